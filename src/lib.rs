@@ -1,0 +1,1 @@
+//! A 2D collision solver for thousands to millions of bodies.
