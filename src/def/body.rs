@@ -1,0 +1,193 @@
+//! The definition of a body.
+
+use super::{Filter, Material, Model, Shape, check};
+use crate::Error;
+use crate::limits::*;
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BodyKind {
+    /// Gravity, forces and contacts.
+    #[default]
+    Dynamic,
+    /// Nothing.
+    Static,
+    /// Its own velocity, which no contact changes.
+    Kinematic,
+}
+
+/// The definition of a body: a shape, a starting state and a material.
+///
+/// ```
+/// # use jostle::{Body, Shape};
+/// let ball = Body::dynamic(Shape::circle(0.5)).at([0.0, 5.0]).restitution(0.8);
+/// assert_eq!(ball.material.restitution, 0.8);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// What moves the body.
+    pub kind: BodyKind,
+    /// The shape, in the body's frame.
+    pub shape: Shape,
+    /// Where the shape's origin is.
+    pub position: [f64; 2],
+    /// The turn about the shape's origin, in radians, counter-clockwise.
+    pub angle: f64,
+    /// The velocity of the centre of mass.
+    pub velocity: [f64; 2],
+    /// Radians per second, counter-clockwise.
+    pub spin: f64,
+    /// Kilograms per square metre. Default 1.
+    pub density: f64,
+    /// The mass in kilograms, which overrides the density. Inertia follows from the shape.
+    pub mass: Option<f64>,
+    /// The surface, unless a part of a compound has its own.
+    pub material: Material,
+    /// What the body collides with, unless a part of a compound says otherwise.
+    pub filter: Filter,
+    /// Whether torques leave the body unturned.
+    pub fixed_rotation: bool,
+    /// Multiplies gravity for this body. Default 1.
+    pub gravity_scale: f64,
+    /// The rate, per second, at which velocity decays.
+    pub linear_damping: f64,
+    /// The rate, per second, at which spin decays.
+    pub angular_damping: f64,
+    /// Whether the body is also swept against moving bodies. Every body is swept against static ones.
+    pub bullet: bool,
+    /// Whether the body only reports overlaps and exerts no force.
+    pub sensor: bool,
+    /// The side from which the body is solid, as a direction in its own frame: `[0, 1]` makes a platform that others
+    /// can jump up through.
+    pub one_way: Option<[f64; 2]>,
+    /// A number of the caller's, kept with the body.
+    pub user_data: u64,
+}
+
+impl Body {
+    /// A body of the given kind, at rest at the origin.
+    pub fn new(kind: BodyKind, shape: Shape) -> Self {
+        Self {
+            kind,
+            shape,
+            position: [0.0; 2],
+            angle: 0.0,
+            velocity: [0.0; 2],
+            spin: 0.0,
+            density: 1.0,
+            mass: None,
+            material: Material::default(),
+            filter: Filter::default(),
+            fixed_rotation: false,
+            gravity_scale: 1.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            bullet: false,
+            sensor: false,
+            one_way: None,
+            user_data: 0,
+        }
+    }
+
+    /// A body that gravity, forces and contacts move.
+    pub fn dynamic(shape: Shape) -> Self {
+        Self::new(BodyKind::Dynamic, shape)
+    }
+
+    /// A body that never moves.
+    #[doc(alias = "static")]
+    pub fn fixed(shape: Shape) -> Self {
+        Self::new(BodyKind::Static, shape)
+    }
+
+    /// A body that keeps its velocity, whatever it meets.
+    pub fn kinematic(shape: Shape) -> Self {
+        Self::new(BodyKind::Kinematic, shape)
+    }
+
+    /// Sets [`position`](field@Self::position).
+    #[must_use]
+    pub fn at(self, position: [f64; 2]) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Sets the material's [`friction`](field@Material::friction).
+    #[must_use]
+    pub fn friction(self, friction: f64) -> Self {
+        Self { material: self.material.friction(friction), ..self }
+    }
+
+    /// Sets the material's [`restitution`](field@Material::restitution).
+    #[must_use]
+    pub fn restitution(self, restitution: f64) -> Self {
+        Self { material: self.material.restitution(restitution), ..self }
+    }
+
+    /// Sets the material's [`rolling_resistance`](field@Material::rolling_resistance).
+    #[must_use]
+    pub fn rolling_resistance(self, rolling_resistance: f64) -> Self {
+        Self { material: self.material.rolling_resistance(rolling_resistance), ..self }
+    }
+
+    /// Sets the filter's [`category`](field@Filter::category).
+    #[must_use]
+    pub fn category(self, category: u64) -> Self {
+        Self { filter: self.filter.category(category), ..self }
+    }
+
+    /// Sets the filter's [`mask`](field@Filter::mask).
+    #[must_use]
+    pub fn mask(self, mask: u64) -> Self {
+        Self { filter: self.filter.mask(mask), ..self }
+    }
+
+    setters! {
+        angle: f64, velocity: [f64; 2], spin: f64, density: f64, mass: f64, material: Material, filter: Filter,
+        fixed_rotation: bool, gravity_scale: f64, linear_damping: f64, angular_damping: f64, bullet: bool, sensor: bool,
+        one_way: [f64; 2], user_data: u64,
+    }
+
+    /// Checks every number. Faults of geometry, such as a crossed outline, show when the shape is split into pieces.
+    pub(crate) fn validate(&self, model: Model) -> Result<(), Error> {
+        self.shape.validate(model).map_err(|error| error.within("shape"))?;
+        self.material.validate(model)?;
+        self.validate_motion()?;
+        check::positive("density", self.density)?;
+        if let Some(mass) = self.mass {
+            check::within("mass", mass, MIN_MASS..=MAX_MASS)?;
+        }
+        if let Some(direction) = self.one_way {
+            check::direction("one_way", direction)?;
+            if model == Model::Soft {
+                return Err(Error::unsupported("one_way", "the soft model has no one-way bodies"));
+            }
+        }
+        if model == Model::Soft && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
+            let cause = format!("a dynamic body in the soft model must be a circle, not a {}", self.shape.name());
+            return Err(Error::unsupported("shape", cause));
+        }
+        Ok(())
+    }
+
+    fn validate_motion(&self) -> Result<(), Error> {
+        check::position("position", self.position)?;
+        check::angle("angle", self.angle)?;
+        check::velocity("velocity", self.velocity)?;
+        check::spin("spin", self.spin)?;
+        check::within("gravity_scale", self.gravity_scale, -MAX_COEFFICIENT..=MAX_COEFFICIENT)?;
+        check::rate("linear_damping", self.linear_damping)?;
+        check::rate("angular_damping", self.angular_damping)?;
+        if self.kind == BodyKind::Static && (self.velocity != [0.0; 2] || self.spin != 0.0) {
+            let place = if self.velocity != [0.0; 2] { "velocity" } else { "spin" };
+            return Err(Error::invalid(place, "a static body cannot move; make it kinematic"));
+        }
+        Ok(())
+    }
+}
+
+impl AsRef<Body> for Body {
+    fn as_ref(&self) -> &Body {
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! Tests of checking, splitting and weighing.
