@@ -1,8 +1,45 @@
-//! A 2D collision solver for thousands to millions of bodies.
+//! A fast, deterministic 2D collision solver for thousands to millions of bodies.
+//!
+//! ```
+//! use jostle::{Body, Shape, World};
+//!
+//! let mut world = World::default(); // gravity (0, -10), 60 steps a second, every core
+//! world.add(Body::fixed(Shape::rect(100.0, 2.0)).at([0.0, -1.0]))?;
+//! let ball = world.add(Body::dynamic(Shape::circle(0.5)).at([0.0, 5.0]))?;
+//! for _ in 0..120 {
+//!     world.step()?;
+//! }
+//! let [_, height] = world.body(ball)?.position();
+//! assert!((height - 0.5).abs() < 0.01);
+//! # Ok::<(), jostle::Error>(())
+//! ```
+//!
+//! Describe things with [`Settings`], [`Body`], [`Shape`] and [`Joint`]; a [`World`] owns them and gives out handles.
+//! Units are SI and radians, with y up. Bad input is an [`Error`] that names the place and the cause, never a panic.
+#![deny(missing_docs, unsafe_code)]
 
+mod broadphase;
+mod colouring;
+mod crew;
 mod def;
 mod error;
+mod geometry;
+mod islands;
+mod lanes;
 mod limits;
+mod narrowphase;
+mod profile;
+mod solver;
+mod store;
+mod sweep;
+mod tuning;
+mod world;
 
+pub use crew::Threads;
 pub use def::{Body, BodyKind, Filter, Joint, JointKind, Material, Model, Motor, Part, Settings, Shape, Spring};
 pub use error::{Error, ErrorKind};
+pub use lanes::VectorWidth;
+pub use solver::ForceLaw;
+pub use world::{
+    BodyId, BodyMut, BodyRef, Contact, Convex, Energy, Events, Hit, JointId, JointMut, JointRef, Snapshot, Step, World,
+};

@@ -1,0 +1,272 @@
+//! The search for new pairs: each tile's tree descends against itself, its neighbours and the static tree.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use glam::Vec2;
+use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
+
+use super::pairs::Link;
+use super::{Dormant, Entry, Tree};
+use crate::geometry::{Aabb, Node, Probe};
+use crate::lanes::{BATCH, Lanes, set_bits};
+use crate::store::{Image, Store, Wrap};
+
+/// Pairs that a tile may find between two looks at the world's total.
+const TALLY_PERIOD: usize = 1 << 14;
+
+/// What one tile found.
+#[derive(Clone, Default)]
+pub(super) struct Found {
+    pub here: Vec<Link>,
+    /// With the region that each belongs to.
+    pub elsewhere: Vec<(u32, Link)>,
+    /// Pairs of leaves that were looked into.
+    pub visits: u64,
+    pub islands: Vec<u32>,
+    /// Overlapping slots, not yet filtered.
+    candidates: Vec<[u32; 2]>,
+    tallied: usize,
+}
+
+pub(super) struct Finder<'a> {
+    pub store: &'a Store,
+    pub tree: &'a Tree,
+    pub statics: &'a RTree<Entry>,
+    pub wrap: Wrap,
+    /// Look at pieces that have not moved, too.
+    pub everything: bool,
+    /// Pairs in the world so far. The search gives up beyond `limit`.
+    pub total: &'a AtomicUsize,
+    pub limit: usize,
+}
+
+/// One leaf in a meeting of two.
+#[derive(Clone, Copy)]
+struct Leaf<'a> {
+    first: usize,
+    fat: &'a Node,
+    known: &'a Node,
+    bounds: Aabb,
+    moved: u32,
+}
+
+impl Finder<'_> {
+    #[inline(always)]
+    pub fn search_tile<L: Lanes>(&self, l: L, number: usize, found: &mut Found) {
+        found.here.clear();
+        found.elsewhere.clear();
+        (found.visits, found.tallied) = (0, 0);
+        let tile = &self.tree.tiles[number];
+        for image in self.wrap.forward_images() {
+            let bounds = tile.bounds.shifted(self.wrap.box_shift(image));
+            for (group, node) in self.tree.top.iter().enumerate() {
+                for other in set_bits(node.overlapping(l, bounds)).map(|lane| group * BATCH + lane) {
+                    let moved = self.everything || tile.any_moved || self.tree.tiles[other].any_moved;
+                    if moved
+                        && (other >= number || image != Image::ZERO)
+                        && !self.meet_tiles(l, [number, other], image, found)
+                    {
+                        return;
+                    }
+                }
+            }
+        }
+        if (self.everything || tile.any_moved) && !self.meet_statics(l, number, found) {
+            return;
+        }
+        self.tally(found, 0);
+    }
+
+    #[inline(always)]
+    fn leaf(&self, tile: usize, leaf: usize) -> Leaf<'_> {
+        let (first, tile) = (self.store.layout().tile_slots(tile).start + leaf * BATCH, &self.tree.tiles[tile]);
+        let moved = if self.everything { u16::MAX } else { tile.moved[leaf] };
+        let (fat, known) = (&self.store.fat[first / BATCH], &self.store.known[first / BATCH]);
+        Leaf { first, fat, known, bounds: tile.leaf_box(leaf), moved: moved.into() }
+    }
+
+    /// Returns false if the world has too many pairs.
+    #[inline(always)]
+    fn meet_tiles<L: Lanes>(&self, l: L, [ours, theirs]: [usize; 2], image: Image, found: &mut Found) -> bool {
+        let (other, shift) = (&self.tree.tiles[theirs], self.wrap.box_shift(image));
+        let (in_place, within) = (image == Image::ZERO, ours == theirs && image == Image::ZERO);
+        for number in 0..self.store.layout().tile_leaves() {
+            let bounds = self.tree.tiles[ours].leaf_box(number).shifted(shift);
+            if !bounds.overlaps(other.bounds) {
+                continue;
+            }
+            // Inside a tile, a leaf looks only at itself and at later ones.
+            let (leaf, earliest) = (self.leaf(ours, number), if within { number } else { 0 });
+            for branch in set_bits(other.root.overlapping(l, bounds) & u32::MAX << (earliest / BATCH)) {
+                let later = u32::MAX << earliest.saturating_sub(branch * BATCH);
+                for lane in set_bits(other.branches[branch].overlapping(l, bounds) & later) {
+                    let neighbour = self.leaf(theirs, branch * BATCH + lane);
+                    if leaf.moved | neighbour.moved == 0 {
+                        continue;
+                    }
+                    found.visits += 1;
+                    if !in_place {
+                        meet_leaves(l, &leaf, u16::MAX.into(), Some(shift), &neighbour, &mut found.candidates);
+                        continue;
+                    }
+                    // Go through the side with fewer pieces near the other.
+                    let (near, far) = (leaf.fat.overlapping(l, neighbour.bounds), neighbour.fat.overlapping(l, bounds));
+                    let (one, two, bits) = if near.count_ones() <= far.count_ones() {
+                        (&leaf, &neighbour, near)
+                    } else {
+                        (&neighbour, &leaf, far)
+                    };
+                    meet_leaves(l, one, bits, None, two, &mut found.candidates);
+                }
+            }
+            if !self.accept(ours, image, found) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn meet_statics<L: Lanes>(&self, l: L, tile: usize, found: &mut Found) -> bool {
+        let mut descent = Descent::new(self.statics);
+        for image in self.wrap.images() {
+            let shift = self.wrap.box_shift(image);
+            for number in 0..self.store.layout().tile_leaves() {
+                let leaf = self.leaf(tile, number);
+                descent.start(leaf.moved);
+                while let Some((entry, bits)) = descent.next(l, leaf.fat, leaf.moved, shift) {
+                    let old = leaf.known.overlapping(l, self.store.known_box(entry as usize).shifted(shift));
+                    found.candidates.extend(set_bits(bits & !old).map(|lane| [entry, (leaf.first + lane) as u32]));
+                }
+                // The static tree's shape depends on its history, which must not show.
+                found.candidates.sort_unstable();
+                if !self.accept(tile, image, found) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Turns the candidates that may meet into pairs.
+    #[inline(always)]
+    fn accept(&self, tile: usize, image: Image, found: &mut Found) -> bool {
+        for [shifted, other] in found.candidates.drain(..).map(|slots| slots.map(|slot| slot as usize)) {
+            if self.store.may_meet(shifted, other) {
+                let link = Link::new(self.store, shifted, image, other);
+                match link.region(self.store) {
+                    region if region == tile => found.here.push(link),
+                    region => found.elsewhere.push((region as u32, link)),
+                }
+            }
+        }
+        self.tally(found, TALLY_PERIOD)
+    }
+
+    #[inline(always)]
+    fn tally(&self, found: &mut Found, period: usize) -> bool {
+        let new = found.here.len() + found.elsewhere.len() - found.tallied;
+        if new < period {
+            return true;
+        }
+        found.tallied += new;
+        self.total.fetch_add(new, Relaxed) + new <= self.limit
+    }
+}
+
+/// Lists the new overlaps of the `chosen` pieces of `one` with those of `two`.
+#[inline(always)]
+fn meet_leaves<L: Lanes>(
+    l: L,
+    one: &Leaf,
+    chosen: u32,
+    shift: Option<Vec2>,
+    two: &Leaf,
+    candidates: &mut Vec<[u32; 2]>,
+) {
+    let same = one.first == two.first && shift.is_none();
+    for lane in set_bits(if two.moved == 0 { chosen & one.moved } else { chosen }) {
+        let (mut fat, mut known) = (one.fat.get(lane), one.known.get(lane));
+        if let Some(shift) = shift {
+            (fat, known) = (fat.shifted(shift), known.shifted(shift));
+        }
+        let later = if same { !1 << lane } else { u32::MAX };
+        for other in set_bits(two.fat.overlapping(l, fat) & !two.known.overlapping(l, known) & later) {
+            candidates.push([(one.first + lane) as u32, (two.first + other) as u32]);
+        }
+    }
+}
+
+/// A walk down an rstar tree that tests each of its boxes against a whole leaf of ours.
+struct Descent<'a> {
+    root: &'a ParentNode<Entry>,
+    /// The children still to visit at each depth. A node has at least two, so no tree is deeper.
+    path: [&'a [RTreeNode<Entry>]; 32],
+    depth: usize,
+}
+
+impl<'a> Descent<'a> {
+    #[inline(always)]
+    fn new(tree: &'a RTree<Entry>) -> Self {
+        Self { root: tree.root(), path: [&[]; _], depth: 0 }
+    }
+
+    #[inline(always)]
+    fn start(&mut self, chosen: u32) {
+        (self.path[0], self.depth) = (self.root.children(), usize::from(chosen != 0));
+    }
+
+    /// The next entry that overlaps any of the `chosen` boxes of `leaf`, and which.
+    #[inline(always)]
+    fn next<L: Lanes>(&mut self, l: L, leaf: &Node, chosen: u32, shift: Vec2) -> Option<(u32, u32)> {
+        while self.depth > 0 {
+            let Some(node) = self.path[self.depth - 1].split_off_first() else {
+                self.depth -= 1;
+                continue;
+            };
+            let bits = leaf.overlapping(l, Aabb::from(node.envelope()).shifted(shift)) & chosen;
+            match node {
+                _ if bits == 0 => {}
+                RTreeNode::Leaf(entry) => return Some((entry.data, bits)),
+                RTreeNode::Parent(parent) => {
+                    self.path[self.depth] = parent.children();
+                    self.depth += 1;
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Lists the islands with a piece that one of the tile's moved pieces overlaps and may meet.
+#[inline(always)]
+pub(super) fn probe_sleepers<L: Lanes>(
+    l: L,
+    store: &Store,
+    tree: &Tree,
+    dormant: &Dormant,
+    wrap: Wrap,
+    tile: usize,
+    islands: &mut Vec<u32>,
+) {
+    islands.clear();
+    let mut descent = Descent::new(&dormant.sleepers);
+    for (first, &moved) in store.layout().tile_slots(tile).step_by(BATCH).zip(&tree.tiles[tile].moved) {
+        // An overlap across an edge is decided by rounding on one side or the other, so look a little wider there.
+        for shift in wrap.images().map(|image| wrap.box_shift(image)) {
+            descent.start(moved.into());
+            while let Some((island, bits)) = descent.next(l, &store.fat[first / BATCH], moved.into(), shift) {
+                for slot in set_bits(bits).map(|lane| first + lane) {
+                    let mut probe = Probe::at_rest(
+                        store.fat_box(slot).shifted(-shift).grown(shift.abs().max_element() * Aabb::ROUNDING),
+                    );
+                    dormant.islands[island].search(&mut probe, &mut |sleeper, _| {
+                        if islands.last() != Some(&island) && store.may_meet(slot, sleeper) {
+                            islands.push(island);
+                        }
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Graph colouring: from a region's constraints to batches in which no two lanes share a moving body.
+//!
+//! Each region is coloured alone and greedily, so all are coloured in parallel. A body with more constraints than
+//! there are colours, such as a plank under sand, leaves the rest to *serial* batches, which run lane by lane.
+
+use crate::crew::{Crew, each};
+use crate::lanes::{BATCH, Indices};
+use crate::narrowphase::{ContactList, Kind};
+use crate::profile::zone;
+use crate::store::Layout;
+
+/// Colours for each kind of constraint. The bucket after them takes what is left.
+const COLOURS: usize = 16;
+const BUCKETS: usize = Kind::COUNT * (COLOURS + 1);
+/// A colour with fewer members is quicker lane by lane.
+const LEAST_MEMBERS: u32 = 3;
+/// Bodies this many slots apart share a record of their colours. That can cost a colour, but never correctness.
+const TABLE: usize = 4096;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Batch {
+    /// The constraint in each lane. Idle lanes hold 0.
+    pub members: Indices,
+    pub len: u8,
+    pub kind: Kind,
+    /// Lanes may share bodies.
+    pub serial: bool,
+    /// Among those of its kind.
+    pub colour: u8,
+}
+
+/// One region's batches, in the order in which they run.
+#[derive(Clone, Default)]
+pub(crate) struct Plan {
+    pub batches: Vec<Batch>,
+    pub colours: usize,
+    /// For each body and kind, a bit for each colour that it has.
+    taken: Vec<[u16; Kind::COUNT]>,
+    buckets: Vec<u8>,
+}
+
+impl Plan {
+    /// Colours the constraints, which are numbered from 1. Each names two slots; an immovable body is left out by
+    /// naming the other one twice.
+    pub fn build(&mut self, span: usize, constraints: impl ExactSizeIterator<Item = (u32, u32, Kind)>) {
+        self.batches.clear();
+        self.colours = 0;
+        if constraints.len() == 0 {
+            return;
+        }
+        self.taken.clear();
+        self.taken.resize(span.next_power_of_two().min(TABLE), [0; _]);
+        let (taken, mut counts) = (&mut self.taken[..], [0_u32; BUCKETS]);
+        let wrap = taken.len() - 1;
+        self.buckets.clear();
+        self.buckets.extend(constraints.map(|(a, b, kind)| {
+            let (a, b, kind) = (a as usize & wrap, b as usize & wrap, usize::from(kind.0) % Kind::COUNT);
+            let colour = (taken[a][kind] | taken[b][kind]).trailing_ones();
+            taken[a][kind] |= (1_u32 << colour) as u16;
+            taken[b][kind] |= (1_u32 << colour) as u16;
+            let bucket = kind * (COLOURS + 1) + colour as usize;
+            counts[bucket] += 1;
+            bucket as u8
+        }));
+
+        // The place of each bucket's next member, counted in lanes.
+        let mut next = [0; BUCKETS];
+        for kind in 0..Kind::COUNT {
+            let (first, mut leftover) = (kind * (COLOURS + 1), 0);
+            let buckets = first..first + COLOURS + 1;
+            let is_serial = |bucket: usize| counts[bucket] < LEAST_MEMBERS || bucket == first + COLOURS;
+            if counts[first] == 0 {
+                continue;
+            }
+            for bucket in buckets.clone().filter(|&bucket| !is_serial(bucket)) {
+                next[bucket] = self.batches.len() * BATCH;
+                self.open(counts[bucket] as usize, Kind(kind as u8), bucket - first);
+                self.colours += 1;
+            }
+            for bucket in buckets.filter(|&bucket| is_serial(bucket)) {
+                next[bucket] = self.batches.len() * BATCH + leftover;
+                leftover += counts[bucket] as usize;
+            }
+            self.open(leftover, Kind(kind as u8), COLOURS);
+            self.colours += usize::from(leftover > 0);
+        }
+        for (constraint, &bucket) in (1..).zip(&self.buckets) {
+            let place = &mut next[usize::from(bucket)];
+            self.batches[*place / BATCH].members[*place % BATCH] = constraint;
+            *place += 1;
+        }
+    }
+
+    fn open(&mut self, members: usize, kind: Kind, colour: usize) {
+        let batch = |first: usize| Batch {
+            members: [0; _],
+            len: (members - first).min(BATCH) as u8,
+            kind,
+            serial: colour == COLOURS,
+            colour: colour as u8,
+        };
+        self.batches.extend((0..members).step_by(BATCH).map(batch));
+    }
+}
+
+pub(crate) fn colour(crew: &Crew, layout: Layout, contacts: &[ContactList], plans: &mut Vec<Plan>) {
+    plans.resize_with(contacts.len(), Plan::default);
+    crew.run(each(plans), |region, plan| {
+        zone!("colour region");
+        let constraints = contacts[region].records()[1..].iter().map(|contact| {
+            let kind = contact.kind();
+            (if kind.is_free() { contact.a } else { contact.b }, contact.b, kind)
+        });
+        plan.build(layout.region_slots(region).len(), constraints);
+    });
+}

@@ -1,0 +1,134 @@
+//! Where the stepping thread posts a phase and all threads claim its tasks.
+//!
+//! Each seat has a queue: the same run of tasks in every phase, so a tile stays in one core's cache. A thread takes
+//! from the front of its own queue, then from the back of the others'.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+
+use super::Share;
+
+/// Polls before a waiting thread starts to yield its core, which matters when threads outnumber cores.
+const SPINS: u32 = 128;
+/// Yields before an idle helper goes back to its pool: during a step, and after one.
+const PATIENCE: [u32; 2] = [20_000, 200];
+
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Padded<T>(T);
+
+#[derive(Default)]
+pub(super) struct Board {
+    /// Each seat's unclaimed tasks: the first in the low half, the end in the high half. Seat 0 is the poster's.
+    queues: Vec<Padded<AtomicU64>>,
+    taken: Vec<AtomicBool>,
+    phase: Padded<AtomicUsize>,
+    /// Points at a [`Job`] on the poster's stack, for as long as a task is unfinished.
+    job: AtomicPtr<()>,
+    unfinished: Padded<AtomicUsize>,
+    open: AtomicBool,
+    posting: AtomicBool,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Board {
+    pub fn new(seats: usize) -> Self {
+        let queues = (0..seats).map(|_| Padded::default()).collect();
+        Self { queues, taken: (0..seats).map(|seat| AtomicBool::new(seat == 0)).collect(), ..Self::default() }
+    }
+
+    pub fn seats(&self) -> usize {
+        self.queues.len()
+    }
+
+    pub fn set_open(&self, open: bool) {
+        self.open.store(open, Relaxed);
+    }
+
+    pub fn take_vacant_seat(&self) -> Option<usize> {
+        self.taken.iter().position(|taken| !taken.load(Relaxed) && !taken.swap(true, Relaxed))
+    }
+
+    pub fn run<W: Share>(&self, work: W, task: impl Fn(usize, W::Item) + Sync) {
+        let (count, seats) = (work.tasks() as u64, self.seats() as u64);
+        assert!(count <= u32::MAX.into() && !self.posting.swap(true, Acquire), "one phase at a time");
+        // SAFETY: the queues below hold each number under `count` once, and a claim removes it.
+        let job: Job = &|number| task(number, unsafe { work.take(number) });
+        self.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        self.unfinished.0.store(count as usize, Relaxed);
+        for (seat, queue) in (0..).zip(&self.queues) {
+            queue.0.store((seat * count).div_ceil(seats) | ((seat + 1) * count).div_ceil(seats) << 32, Release);
+        }
+        self.phase.0.fetch_add(1, Release);
+        self.work(0);
+        let mut waited = 0;
+        while self.unfinished.0.load(Acquire) != 0 {
+            pause(&mut waited);
+        }
+        self.posting.store(false, Release);
+        let panic = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(payload) = panic {
+            resume_unwind(payload);
+        }
+    }
+
+    /// Works on phases as they come, and gives up the seat when none has come for a while.
+    pub fn help(&self, seat: usize) {
+        let (mut seen, mut waited) = (usize::MAX, 0);
+        while waited < SPINS + PATIENCE[usize::from(!self.open.load(Relaxed))] {
+            let phase = self.phase.0.load(Acquire);
+            if phase == seen {
+                pause(&mut waited);
+            } else {
+                (seen, waited) = (phase, 0);
+                self.work(seat);
+            }
+        }
+        self.taken[seat].store(false, Relaxed);
+    }
+
+    fn work(&self, seat: usize) {
+        let mut done = 0;
+        for queue in (seat..self.seats()).chain(0..seat) {
+            while let Some(task) = self.claim(queue, queue == seat) {
+                // SAFETY: the claim read a queue that `run` filled after it stored the job, and `run` cannot return
+                // or post again until this task is counted as finished, below.
+                let job = unsafe { *self.job.load(Relaxed).cast::<Job>() };
+                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job(task))) {
+                    self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
+                }
+                done += 1;
+            }
+        }
+        if done > 0 {
+            self.unfinished.0.fetch_sub(done, Release);
+        }
+    }
+
+    fn claim(&self, queue: usize, from_front: bool) -> Option<usize> {
+        let queue = &self.queues[queue].0;
+        let mut seen = queue.load(Relaxed);
+        loop {
+            let (first, end) = (seen as u32, (seen >> 32) as u32);
+            if first >= end {
+                return None;
+            }
+            let (rest, task) = if from_front { (seen + 1, first) } else { (seen - (1 << 32), end - 1) };
+            match queue.compare_exchange_weak(seen, rest, AcqRel, Relaxed) {
+                Ok(_) => return Some(task as usize),
+                Err(now) => seen = now,
+            }
+        }
+    }
+}
+
+fn pause(waited: &mut u32) {
+    *waited = waited.saturating_add(1);
+    if *waited < SPINS { std::hint::spin_loop() } else { std::thread::yield_now() }
+}

@@ -1,0 +1,164 @@
+//! The threads of a step.
+//!
+//! A step is some forty short parallel phases. A rayon fork and join for each would cost more than a small world's
+//! whole step, and would hand a tile to another core each time. So the stepping thread posts phases on a [`Board`],
+//! and helpers, which are ordinary rayon jobs, stay at it until the step is over. The stepping thread works too and
+//! never waits for a helper to arrive, so a busy pool slows a step down but cannot block it.
+
+mod board;
+mod share;
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use board::Board;
+pub(crate) use share::{Share, atomic, chunks, each};
+
+use crate::error::{Error, ErrorKind};
+use crate::limits::MAX_THREADS;
+use crate::profile::Stopwatch;
+
+/// Where a world's steps run. The results are the same, bit for bit, whichever is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threads {
+    /// On the rayon pool of the caller: the one it runs in, or else the global one.
+    #[default]
+    Shared,
+    /// On this many threads: the calling one, and a pool that belongs to the world.
+    Own(usize),
+    /// On the calling thread alone, with no pool.
+    One,
+}
+
+/// A choice of [`Threads`], ready for work.
+#[derive(Default)]
+pub(crate) struct Workforce {
+    choice: Threads,
+    pool: Option<Arc<rayon::ThreadPool>>,
+    board: Option<Arc<Board>>,
+}
+
+impl Clone for Workforce {
+    fn clone(&self) -> Self {
+        Self { choice: self.choice, pool: self.pool.clone(), board: None }
+    }
+}
+
+impl Workforce {
+    pub fn new(choice: Threads) -> Result<Self, Error> {
+        let pool = match choice {
+            Threads::Shared | Threads::One | Threads::Own(1) => None,
+            Threads::Own(count) if count == 0 || count > MAX_THREADS => {
+                return Err(Error::invalid("threads", format!("must be from 1 to {MAX_THREADS}, not {count}")));
+            }
+            Threads::Own(count) => {
+                let builder = rayon::ThreadPoolBuilder::new().num_threads(count - 1);
+                let pool = builder.thread_name(|number| format!("jostle-{}", number + 1)).build();
+                Some(Arc::new(pool.map_err(|cause| Error::new(ErrorKind::Io, "threads", cause.to_string()))?))
+            }
+        };
+        Ok(Self { choice, pool, board: None })
+    }
+
+    pub fn threads(&self) -> usize {
+        match self.choice {
+            Threads::Shared => rayon::current_num_threads(),
+            Threads::Own(count) => count,
+            Threads::One => 1,
+        }
+    }
+
+    /// A crew of at most `most` threads, for one step or one bulk call.
+    pub fn crew(&mut self, most: usize) -> Crew {
+        let threads = if most > 1 { self.threads().min(most) } else { 1 };
+        if threads > 1 && self.board.as_ref().is_none_or(|board| board.seats() != threads) {
+            self.board = Some(Arc::new(Board::new(threads)));
+        }
+        self.crew_at(self.board.clone().filter(|_| threads > 1))
+    }
+
+    /// A crew with a board of its own, for calls that share the world with others.
+    pub fn visiting_crew(&self, most: usize) -> Crew {
+        let threads = if most > 1 { self.threads().min(most) } else { 1 };
+        self.crew_at((threads > 1).then(|| Arc::new(Board::new(threads))))
+    }
+
+    fn crew_at(&self, board: Option<Arc<Board>>) -> Crew {
+        board.iter().for_each(|board| board.set_open(true));
+        Crew { pool: board.as_ref().and(self.pool.clone()), board, parallel_time: Cell::default() }
+    }
+}
+
+/// Runs parallel phases, one after another. The default crew is the calling thread alone.
+#[derive(Default)]
+pub(crate) struct Crew {
+    board: Option<Arc<Board>>,
+    pool: Option<Arc<rayon::ThreadPool>>,
+    parallel_time: Cell<Duration>,
+}
+
+impl Crew {
+    /// Calls `task` with the number and the item of each task in `work`, and returns when all are done.
+    pub fn run<W: Share>(&self, work: W, task: impl Fn(usize, W::Item) + Sync) {
+        let count = work.tasks();
+        let stopwatch = (count > 1).then(Stopwatch::start);
+        match &self.board {
+            Some(board) if count > 1 => {
+                self.call_helpers(board);
+                board.run(work, task);
+            }
+            _ => share::in_order(work, task),
+        }
+        if let Some(stopwatch) = stopwatch {
+            self.parallel_time.set(self.parallel_time.get() + stopwatch.elapsed());
+        }
+    }
+
+    /// Time spent so far in phases of more than one task.
+    pub fn parallel_time(&self) -> Duration {
+        self.parallel_time.get()
+    }
+
+    fn call_helpers(&self, board: &Arc<Board>) {
+        while let Some(seat) = board.take_vacant_seat() {
+            let board = Arc::clone(board);
+            let job = move || board.help(seat);
+            match &self.pool {
+                Some(pool) => pool.spawn(job),
+                None => rayon::spawn(job),
+            }
+        }
+    }
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        self.board.iter().for_each(|board| board.set_open(false));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_task_runs_once_in_every_phase() {
+        let crew = Workforce::new(Threads::Own(4)).unwrap().crew(4);
+        let mut counts = vec![0_usize; 1000];
+        for len in 1..200 {
+            crew.run(chunks(&mut counts, len), |task, chunk| {
+                chunk.iter_mut().enumerate().for_each(|(i, count)| *count += task * len + i);
+            });
+        }
+        assert!(counts.iter().enumerate().all(|(i, &count)| count == 199 * i));
+    }
+
+    #[test]
+    fn a_panic_in_a_task_reaches_the_caller() {
+        let crew = Workforce::new(Threads::Own(2)).unwrap().crew(2);
+        let run = || crew.run(each(&mut [0; 8]), |task, _| assert_ne!(task, 7));
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
+    }
+}

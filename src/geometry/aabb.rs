@@ -1,0 +1,174 @@
+//! Axis-aligned boxes, alone and sixteen to an R-tree node.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec2};
+
+use crate::lanes::{BATCH, Column, Float, Lanes, Mask};
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Aabb {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Aabb {
+    /// Overlaps nothing.
+    pub const EMPTY: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+    /// Share of a coordinate by which a box is widened to cover rounding.
+    pub const ROUNDING: f32 = 2.0 * f32::EPSILON;
+
+    /// A box that holds all within `margin` of both points, whatever the rounding.
+    pub fn around(a: DVec2, b: DVec2, margin: f32) -> Self {
+        Self { min: a.min(b).as_vec2(), max: a.max(b).as_vec2() }.grown(margin)
+    }
+
+    pub fn grown(self, margin: f32) -> Self {
+        let margin = self.min.abs().max(self.max.abs()) * Self::ROUNDING + margin;
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        let min = Vec2::new(self.min.x.least(other.min.x), self.min.y.least(other.min.y));
+        Self { min, max: Vec2::new(self.max.x.most(other.max.x), self.max.y.most(other.max.y)) }
+    }
+
+    #[inline(always)]
+    pub fn shifted(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    pub fn half_perimeter(self) -> f32 {
+        (self.max - self.min).element_sum()
+    }
+
+    pub fn envelope(self) -> rstar::AABB<[f32; 2]> {
+        rstar::AABB::from_corners(self.min.into(), self.max.into())
+    }
+}
+
+impl From<rstar::AABB<[f32; 2]>> for Aabb {
+    #[inline(always)]
+    fn from(envelope: rstar::AABB<[f32; 2]>) -> Self {
+        Self { min: envelope.lower().into(), max: envelope.upper().into() }
+    }
+}
+
+/// Sixteen boxes, laid out so that one is tested against all at once.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Node {
+    pub min: [Column; 2],
+    pub max: [Column; 2],
+}
+
+impl Node {
+    pub const EMPTY: Self =
+        Self { min: [Column([f32::INFINITY; BATCH]); 2], max: [Column([f32::NEG_INFINITY; BATCH]); 2] };
+
+    /// The box in lane `index`, modulo the node's size.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Aabb {
+        let lane = index % BATCH;
+        Aabb {
+            min: Vec2::new(self.min[0].0[lane], self.min[1].0[lane]),
+            max: Vec2::new(self.max[0].0[lane], self.max[1].0[lane]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, aabb: Aabb) {
+        let lane = index % BATCH;
+        [self.min[0].0[lane], self.min[1].0[lane]] = aabb.min.into();
+        [self.max[0].0[lane], self.max[1].0[lane]] = aabb.max.into();
+    }
+
+    /// A bit for each box that overlaps `aabb`.
+    #[inline(always)]
+    pub fn overlapping<L: Lanes>(&self, l: L, aabb: Aabb) -> u32 {
+        let (min, max) = (l.splat2(aabb.min), l.splat2(aabb.max));
+        let mut bits = 0;
+        for at in l.parts(BATCH) {
+            let (low, high) = (l.load2(&self.min, at).most(min), l.load2(&self.max, at).least(max));
+            bits |= (low.x.at_most(high.x) & low.y.at_most(high.y)).bits() << at;
+        }
+        bits
+    }
+
+    /// A bit for each box that is not the same in `other`.
+    #[inline(always)]
+    pub fn differing<L: Lanes>(&self, l: L, other: &Self) -> u32 {
+        let mut bits = 0;
+        for (ours, theirs) in self.min.iter().chain(&self.max).zip(other.min.iter().chain(&other.max)) {
+            for at in l.parts(BATCH) {
+                let (ours, theirs) = (l.load(ours, at), l.load(theirs, at));
+                bits |= (ours.below(theirs) | ours.above(theirs)).bits() << at;
+            }
+        }
+        bits
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb {
+        let min = Vec2::new(fold(&self.min[0], f32::least), fold(&self.min[1], f32::least));
+        Aabb { min, max: Vec2::new(fold(&self.max[0], f32::most), fold(&self.max[1], f32::most)) }
+    }
+}
+
+/// Folds by halves, a shape that the compiler turns into vector code.
+#[inline(always)]
+fn fold(column: &Column, pick: impl Fn(f32, f32) -> f32) -> f32 {
+    let eight: [f32; 8] = std::array::from_fn(|lane| pick(column.0[lane], column.0[lane + 8]));
+    let four: [f32; 4] = std::array::from_fn(|lane| pick(eight[lane], eight[lane + 4]));
+    pick(pick(four[0], four[2]), pick(four[1], four[3]))
+}
+
+/// A box that travels in a straight line: what a query looks for in an R-tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    start: Aabb,
+    /// The reciprocal of the travel, kept finite.
+    pace: Vec2,
+    /// The share of the travel that is still of interest.
+    pub limit: f32,
+}
+
+impl Probe {
+    pub fn new(start: Aabb, travel: Vec2) -> Self {
+        let pace = travel.map(|along| if along.abs() > 1e-25 { 1.0 / along } else { 1e25 });
+        Self { start: start.grown(travel.abs().max_element() * Aabb::ROUNDING), pace, limit: 1.0 }
+    }
+
+    pub fn at_rest(aabb: Aabb) -> Self {
+        Self::new(aabb, Vec2::ZERO)
+    }
+
+    /// The share of the travel after which the probe enters `aabb`, if it does.
+    #[inline(always)]
+    pub fn entry(&self, aabb: Aabb) -> Option<f32> {
+        let (near, far) = ((aabb.min - self.start.max) * self.pace, (aabb.max - self.start.min) * self.pace);
+        let enter = near.x.least(far.x).most(near.y.least(far.y)).most(0.0);
+        let leave = near.x.most(far.x).least(near.y.most(far.y)).least(self.limit);
+        ((enter <= leave) & !aabb.is_empty()).then_some(enter)
+    }
+
+    /// A bit for each box of `node` that the probe meets.
+    #[inline(always)]
+    pub fn meets(&self, node: &Node) -> u32 {
+        (0..BATCH).fold(0, |bits, lane| bits | u32::from(self.entry(node.get(lane)).is_some()) << lane)
+    }
+}

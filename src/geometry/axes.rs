@@ -1,0 +1,61 @@
+//! The choice among the face axes of a separating axis test.
+//!
+//! The axis of widest gap is the wrong one where a corner skims past a corner: it makes a box catch on the seam
+//! between two floor tiles. So the test looks along the pair's motion, and forgives overlap up to the slop. Between
+//! sharp shapes the axis that holds longest wins, and the widest gap only breaks ties. If some other axis than the
+//! contact's holds for all of the motion, the shapes merely graze.
+
+use super::Meeting;
+use crate::lanes::{Float, V2};
+
+pub(super) struct Axes<F: Float> {
+    pub normal: V2<F>,
+    /// The widest gap between the cores along any axis.
+    pub widest: F,
+    /// The chosen axis's gap between the cores.
+    pub gap: F,
+    rank: F,
+    holds_until: F,
+    /// A box around the normals of the axes that hold throughout.
+    safe: [V2<F>; 2],
+}
+
+impl<F: Float> Axes<F> {
+    #[inline(always)]
+    pub fn new(like: F) -> Self {
+        let (lowest, zero) = (like.all(f32::MIN), like.all(0.0));
+        let safe = [V2::both(like.all(2.0)), V2::both(like.all(-2.0))];
+        Self { normal: V2::both(zero), widest: lowest, gap: lowest, rank: lowest, holds_until: zero, safe }
+    }
+
+    /// Weighs one axis. `handicap` keeps the choice from flickering between two faces that lie flush.
+    #[inline(always)]
+    pub fn consider<const SWEPT: bool>(&mut self, meeting: &Meeting<F>, normal: V2<F>, gap: F, handicap: F) {
+        let radius = meeting.radius_a + meeting.radius_b;
+        let (room, closing) = (gap - radius + meeting.slop, -normal.dot(meeting.motion));
+        let safe = room.above(closing.at_least_zero());
+        self.safe = [
+            V2::pick(safe, normal.least(self.safe[0]), self.safe[0]),
+            V2::pick(safe, normal.most(self.safe[1]), self.safe[1]),
+        ];
+
+        let rank = gap - handicap;
+        let mut better = rank.above(self.rank);
+        if SWEPT {
+            let until = F::pick(safe, gap.all(1.0), room / closing).only(room.positive() & !radius.positive());
+            better = until.above(self.holds_until) | (better & self.holds_until.at_most(until));
+            self.holds_until = until.most(self.holds_until);
+        }
+        self.normal = V2::pick(better, normal, self.normal);
+        self.gap = F::pick(better, gap, self.gap);
+        self.rank = F::pick(better, rank, self.rank);
+        self.widest = gap.most(self.widest);
+    }
+
+    /// Whether an axis further than `angle` from `normal` holds throughout.
+    #[inline(always)]
+    pub fn grazes(&self, normal: V2<F>, angle: F) -> F::Mask {
+        let away = (normal - self.safe[0]).most(self.safe[1] - normal);
+        away.x.most(away.y).above(angle)
+    }
+}

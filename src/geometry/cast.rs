@@ -1,0 +1,125 @@
+//! Distance and time of impact for one pair of shapes, on the narrowphase's own kernels.
+
+use glam::{DVec2, Vec2};
+
+use super::{Aabb, Corners, Family, Hulls, Meeting, Slab, ball_ball, hull_extent, outline_ball, outline_outline};
+use crate::lanes::{BATCH, Row, Scalar, V2};
+
+/// Each round of advancement gets past one face or halves the way round a corner.
+const MOST_ROUNDS: usize = 48;
+
+/// A convex shape somewhere in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub family: Family,
+    /// Half extents of a slab; one for a hull.
+    pub half: Vec2,
+    pub radius: f32,
+    pub hulls: &'a [Row],
+    pub hull: u32,
+    pub position: DVec2,
+    pub turn: Vec2,
+}
+
+impl Placed<'_> {
+    pub fn ball(position: DVec2, radius: f32) -> Self {
+        Self {
+            family: Family::Ball,
+            half: Vec2::ZERO,
+            radius,
+            hulls: &[],
+            hull: Hulls::SQUARE,
+            position,
+            turn: Vec2::X,
+        }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let [low, high] = if self.family == Family::Hull {
+            hull_extent(Scalar, self.hulls, &[self.hull; BATCH], self.turn.into()).map(Vec2::from)
+        } else {
+            let reach = Slab(self.half.into()).extent(self.turn.into()).into();
+            [Vec2::ZERO - reach, reach]
+        };
+        Aabb::around(self.position + low.as_dvec2(), self.position + high.as_dvec2(), self.radius)
+    }
+
+    fn corners(&self) -> Corners<f32> {
+        let mut corners = Corners::new(0.0);
+        corners.load(Scalar, self.hulls, &[self.hull; BATCH], self.half.into());
+        corners
+    }
+}
+
+/// Where two shapes come nearest, or overlap most.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nearest {
+    /// From the first shape to the second.
+    pub normal: Vec2,
+    /// Along the normal. It is the distance, or between two sharp corners a little less.
+    pub gap: f32,
+    /// Midway between the surfaces.
+    pub point: DVec2,
+}
+
+pub(crate) fn nearest(a: &Placed, b: &Placed) -> Nearest {
+    if a.family < b.family {
+        let flipped = nearest(b, a);
+        return Nearest { normal: -flipped.normal, ..flipped };
+    }
+    let turn = V2::from(a.turn);
+    let meeting = Meeting {
+        position: V2::from((b.position - a.position).as_vec2()).unrotate(turn),
+        turn: V2::from(b.turn).unrotate(turn),
+        motion: V2::both(0.0),
+        radius_a: a.radius,
+        radius_b: b.radius,
+        slop: 0.0,
+    };
+    let slab = |shape: &Placed| Slab(V2::from(shape.half));
+    let manifold = match (a.family, b.family) {
+        (Family::Ball, _) => ball_ball(&meeting),
+        (Family::Slab, Family::Ball) => outline_ball(&slab(a), &meeting),
+        (Family::Slab, _) => outline_outline(&slab(a), &slab(b), &meeting),
+        (Family::Hull, Family::Ball) => outline_ball(&a.corners(), &meeting),
+        (Family::Hull, _) => outline_outline(&a.corners(), &b.corners(), &meeting),
+    };
+    let point = manifold.points[usize::from(manifold.gaps[1] < manifold.gaps[0])];
+    let normal = Vec2::from(manifold.normal.rotate(turn));
+    Nearest {
+        normal: if normal == Vec2::ZERO { Vec2::Y } else { normal },
+        gap: manifold.gap,
+        point: b.position + Vec2::from(point.rotate(turn)).as_dvec2(),
+    }
+}
+
+/// The share of `travel`, up to `limit`, after which `b` touches `a`, and where. It is zero if they overlap already.
+///
+/// The gap along a separating axis says how far `b` can go for certain, so each round advances by that much.
+pub(crate) fn cast(a: &Placed, b: &Placed, travel: DVec2, limit: f64) -> Option<(f64, Nearest)> {
+    let (mut share, mut moved) = (0.0, *b);
+    let mut last: Option<Nearest> = None;
+    for _ in 0..MOST_ROUNDS {
+        let near = nearest(a, &moved);
+        let tolerance =
+            4.0 * f32::EPSILON * ((moved.position - a.position).abs().max_element() as f32 + a.radius + b.radius);
+        let closing = -travel.dot(near.normal.as_dvec2());
+        if near.gap <= tolerance {
+            // Rounding may carry a point just through a segment; the axis that it arrived along is still right.
+            let normal =
+                last.filter(|_| closing <= 0.0 || a.radius + b.radius == 0.0).map_or(near.normal, |last| last.normal);
+            return (last.is_some() || near.gap < -tolerance || closing > 0.0)
+                .then_some((share, Nearest { normal, ..near }));
+        }
+        if closing <= 0.0 {
+            return None;
+        }
+        // Stopping a little short makes up for the rounding of a long way.
+        share += f64::from(near.gap - 0.5 * tolerance) / closing;
+        if share > limit {
+            return None;
+        }
+        (moved.position, last) = (b.position + travel * share, Some(near));
+    }
+    last.map(|near| (share, near))
+}

@@ -1,0 +1,186 @@
+//! Where two convex shapes touch: a normal from the separating axis test, and up to two points from clipping.
+//!
+//! All is in the axes of shape A. Points are measured from the origin of B, which callers make the smaller shape,
+//! so that a wide floor costs no precision.
+
+use super::axes::Axes;
+use super::convex::{Edge, Outline};
+use crate::lanes::{Float, Mask, V2};
+
+/// The gap of a point that does not exist.
+pub(crate) const NO_POINT: f32 = 1e30;
+/// Radians by which another axis must differ from a contact's normal to make it a graze: on a face, and on a corner.
+const GRAZE_ANGLES: [f32; 2] = [0.25, 0.004];
+/// The sine of the angle within which a rounded corner still counts as lying on a face.
+const FLUSH: f32 = 0.05;
+
+/// Shape B as shape A sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Meeting<F> {
+    pub position: V2<F>,
+    pub turn: V2<F>,
+    /// How far B is going to move.
+    pub motion: V2<F>,
+    pub radius_a: F,
+    pub radius_b: F,
+    /// Overlap too small to matter.
+    pub slop: F,
+}
+
+pub(crate) struct Manifold<F: Float> {
+    /// From A to B.
+    pub normal: V2<F>,
+    /// The gap between the shapes along the normal; negative where they overlap.
+    pub gap: F,
+    /// Midway between the surfaces, in order along the normal's left.
+    pub points: [V2<F>; 2],
+    pub gaps: [F; 2],
+    /// The shapes pass each other with less overlap than the slop.
+    pub grazing: F::Mask,
+}
+
+impl<F: Float> Manifold<F> {
+    /// One point, by the spot on B's core and the distance between the cores.
+    #[inline(always)]
+    fn single(meeting: &Meeting<F>, normal: V2<F>, on_b: V2<F>, distance: F, grazing: F::Mask) -> Self {
+        let gap = distance - (meeting.radius_a + meeting.radius_b);
+        let point = on_b - normal * (meeting.radius_b + gap * 0.5);
+        Self { normal, gap, points: [point; 2], gaps: [gap, gap.all(NO_POINT)], grazing }
+    }
+}
+
+/// Two circles. Where their centres coincide the normal is zero, for the caller to choose.
+#[inline(always)]
+pub(crate) fn ball_ball<F: Float>(meeting: &Meeting<F>) -> Manifold<F> {
+    let distance = meeting.position.length();
+    let (normal, centre) = (meeting.position * distance.inverse(), V2::both(distance.all(0.0)));
+    Manifold::single(meeting, normal, centre, distance, distance.negative())
+}
+
+#[inline(always)]
+pub(crate) fn outline_ball<F: Float>(a: &impl Outline<F>, meeting: &Meeting<F>) -> Manifold<F> {
+    let (centre, zero) = (meeting.position, meeting.slop.all(0.0));
+    let mut axes = Axes::new(zero);
+    for number in 0..a.faces() {
+        let (normal, height) = a.face(number, centre);
+        axes.consider::<false>(meeting, normal, normal.dot(centre) - height, zero);
+    }
+    let [from, to] = a.edge(axes.normal);
+    let tangent = axes.normal.perp();
+    let beyond = zero.between((centre - to).dot(tangent), (centre - from).dot(tangent));
+    let at_corner = axes.gap.positive() & beyond.magnitude().positive();
+    let apart = axes.normal * axes.gap + tangent * beyond;
+    let distance = F::pick(at_corner, apart.length(), axes.gap);
+    let normal = V2::pick(at_corner, apart * distance.inverse(), axes.normal);
+    let grazing = at_corner & axes.grazes(normal, zero.all(GRAZE_ANGLES[1]));
+    Manifold::single(meeting, normal, V2::both(zero), distance, grazing)
+}
+
+#[inline(always)]
+pub(crate) fn outline_outline<F: Float, O: Outline<F>>(a: &O, b: &O, meeting: &Meeting<F>) -> Manifold<F> {
+    let Meeting { position, turn, slop, .. } = *meeting;
+    let mut axes = Axes::new(slop);
+    for number in 0..a.faces() {
+        let (normal, height) = a.face(number, position);
+        let gap = normal.dot(position) - height - b.depth(normal.unrotate(turn));
+        axes.consider::<true>(meeting, normal, gap, slop.all(0.0));
+    }
+    let a_from_b = -position.unrotate(turn);
+    for number in 0..b.faces() {
+        let (outward, height) = b.face(number, a_from_b);
+        let turned = outward.rotate(turn);
+        axes.consider::<true>(meeting, -turned, outward.dot(a_from_b) - height - a.depth(turned), slop * 0.02);
+    }
+
+    let [a_from, a_to] = a.edge(axes.normal);
+    let [b_from, b_to] = b.edge(-axes.normal.unrotate(turn));
+    let (edge_a, edge_b) = ([a_from - position, a_to - position], [b_to.rotate(turn), b_from.rotate(turn)]);
+    let (mut manifold, disjoint) = clip(meeting, &axes, edge_a, edge_b);
+    let rounded = (meeting.radius_a + meeting.radius_b).positive() & axes.widest.positive();
+    if rounded.any() {
+        round_corners(&mut manifold, meeting, &axes, [edge_a, edge_b], [rounded, disjoint]);
+    }
+    manifold
+}
+
+/// The ends of the stretch over which two edges face each other, and where there is no such stretch.
+/// Both edges run along the normal's left.
+#[inline(always)]
+fn clip<F: Float>(meeting: &Meeting<F>, axes: &Axes<F>, a: Edge<F>, b: Edge<F>) -> (Manifold<F>, F::Mask) {
+    let (normal, radius) = (axes.normal, meeting.radius_a + meeting.radius_b);
+    let (a, b) = (Profile::new(a, normal), Profile::new(b, normal));
+    let (low, high) = (a.from.y.most(b.from.y), a.to.y.least(b.to.y));
+    let mut manifold = Manifold {
+        normal,
+        gap: axes.gap - radius,
+        points: [normal; 2],
+        gaps: [radius; 2],
+        grazing: axes.grazes(normal, radius.all(GRAZE_ANGLES[0])),
+    };
+    for (end, along) in [low, high].into_iter().enumerate() {
+        let on_b = b.at(along);
+        let gap = on_b.x - a.at(along).x - radius;
+        manifold.gaps[end] = gap;
+        manifold.points[end] = V2::new(on_b.x - meeting.radius_b - gap * 0.5, on_b.y).rotate(normal);
+    }
+    // Two points this close are one: keep the deeper.
+    let (single, second) = ((high - low).below(meeting.slop), manifold.gaps[1].below(manifold.gaps[0]));
+    manifold.gaps[0] = F::pick(single & second, radius.all(NO_POINT), manifold.gaps[0]);
+    manifold.gaps[1] = F::pick(single & !second, radius.all(NO_POINT), manifold.gaps[1]);
+    (manifold, high.below(low))
+}
+
+/// An edge with x along a normal and y along the normal's left.
+struct Profile<F> {
+    from: V2<F>,
+    to: V2<F>,
+    slope: F,
+}
+
+impl<F: Float> Profile<F> {
+    #[inline(always)]
+    fn new(edge: Edge<F>, normal: V2<F>) -> Self {
+        let (from, to) = (edge[0].unrotate(normal), edge[1].unrotate(normal));
+        Self { from, to, slope: (to.x - from.x) * (to.y - from.y).inverse() }
+    }
+
+    #[inline(always)]
+    fn at(&self, along: F) -> V2<F> {
+        let along = along.between(self.from.y, self.to.y);
+        V2::new(self.from.x + self.slope * (along - self.from.y), along)
+    }
+}
+
+/// Replaces the face contact where the nearest features of two rounded shapes are both corners.
+#[inline(always)]
+fn round_corners<F: Float>(
+    manifold: &mut Manifold<F>,
+    meeting: &Meeting<F>,
+    axes: &Axes<F>,
+    [a, b]: [Edge<F>; 2],
+    [rounded, disjoint]: [F::Mask; 2],
+) {
+    let (mut apart, mut on_b) = (b[0] - a[0], b[0]);
+    let (mut inward_a, mut inward_b) = (a[1] - a[0], b[1] - b[0]);
+    for (i, j) in [(0, 1), (1, 0), (1, 1)] {
+        let candidate = b[j] - a[i];
+        let nearer = candidate.dot(candidate).below(apart.dot(apart));
+        (apart, on_b) = (V2::pick(nearer, candidate, apart), V2::pick(nearer, b[j], on_b));
+        inward_a = V2::pick(nearer, a[1 - i] - a[i], inward_a);
+        inward_b = V2::pick(nearer, b[1 - j] - b[j], inward_b);
+    }
+    let distance = apart.length();
+    let normal = apart * distance.inverse();
+    let both_ends = !inward_a.dot(apart).positive() & !inward_b.dot(apart).negative();
+    let tilted = normal.cross(axes.normal).magnitude().above(distance.all(FLUSH));
+    let corners = rounded & both_ends & (tilted | disjoint) & distance.positive();
+
+    let single = Manifold::single(meeting, normal, on_b, distance, axes.grazes(normal, distance.all(GRAZE_ANGLES[1])));
+    manifold.normal = V2::pick(corners, normal, manifold.normal);
+    manifold.gap = F::pick(corners, single.gap, manifold.gap);
+    manifold.grazing = (corners & single.grazing) | (!corners & manifold.grazing);
+    for end in 0..2 {
+        manifold.points[end] = V2::pick(corners, single.points[end], manifold.points[end]);
+        manifold.gaps[end] = F::pick(corners, single.gaps[end], manifold.gaps[end]);
+    }
+}

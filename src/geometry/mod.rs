@@ -1,0 +1,12 @@
+//! Boxes, convex shapes and the separating axis test. Nothing here knows of worlds.
+
+mod aabb;
+mod axes;
+mod cast;
+mod convex;
+mod manifold;
+
+pub(crate) use aabb::{Aabb, Node, Probe};
+pub(crate) use cast::{Placed, cast, nearest};
+pub(crate) use convex::{Corners, Family, Hulls, Slab, hull_extent};
+pub(crate) use manifold::{Manifold, Meeting, ball_ball, outline_ball, outline_outline};

@@ -1,0 +1,213 @@
+//! Vector lanes: kernels are written once against [`Lanes`] and run at any width.
+//!
+//! Every operation here is exact IEEE arithmetic on each lane alone, so a lane's result does not depend on the
+//! width or the CPU. There is no fused multiply-add and no approximate reciprocal.
+//!
+//! A kernel must be `#[inline(always)]` all the way down and must not put vector arithmetic in closures: only code
+//! inlined into [`on_lanes!`] is compiled for the chosen instruction set.
+
+mod planar;
+mod scalar;
+mod wide;
+mod width;
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
+
+use bytemuck::{Pod, Zeroable};
+
+pub(crate) use planar::{V2, reduce_angle};
+pub(crate) use scalar::Scalar;
+pub(crate) use wide::Wide;
+pub use width::VectorWidth;
+pub(crate) use width::{Isa, on_lanes};
+
+/// Lanes in a batch. The layout of the data is the same on every CPU; narrower ones take a batch in parts.
+pub(crate) const BATCH: usize = 16;
+
+/// Four numbers that are loaded and stored together.
+pub(crate) type Row = [f32; 4];
+
+/// One value for each lane of a batch, on a cache line of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Column(pub [f32; BATCH]);
+
+/// One array index for each lane of a batch.
+pub(crate) type Indices = [u32; BATCH];
+
+/// A width, and the proof that this CPU has it.
+///
+/// `at` is the first lane of the batch that a call works on, a multiple of the width.
+pub(crate) trait Lanes: Copy {
+    const WIDTH: usize;
+    type F: Float<Mask = Self::M>;
+    type M: Mask;
+
+    fn splat(self, value: f32) -> Self::F;
+    /// Lane `i` is set where bit `i` is.
+    fn mask(self, bits: u32) -> Self::M;
+    fn load(self, column: &Column, at: usize) -> Self::F;
+    fn store(self, column: &mut Column, at: usize, value: Self::F);
+    /// Row number `row` of the record that each lane indexes, transposed.
+    fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Self::F; 4];
+    /// The reverse of [`Lanes::gather`]. Where lanes share an index, the last wins.
+    fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Self::F; 4]);
+
+    /// Row number `row` of the records from `first` on, transposed.
+    #[inline(always)]
+    fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Self::F; 4] {
+        self.gather(&records[first..first + Self::WIDTH], row, &IN_ORDER, 0)
+    }
+
+    #[inline(always)]
+    fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Self::F; 4]) {
+        self.scatter(&mut records[first..first + Self::WIDTH], row, &IN_ORDER, 0, value);
+    }
+
+    #[inline(always)]
+    fn zero(self) -> Self::F {
+        self.splat(0.0)
+    }
+
+    #[inline(always)]
+    fn splat2(self, value: glam::Vec2) -> V2<Self::F> {
+        V2::new(self.splat(value.x), self.splat(value.y))
+    }
+
+    #[inline(always)]
+    fn load2(self, columns: &[Column; 2], at: usize) -> V2<Self::F> {
+        V2::new(self.load(&columns[0], at), self.load(&columns[1], at))
+    }
+
+    #[inline(always)]
+    fn store2(self, columns: &mut [Column; 2], at: usize, value: V2<Self::F>) {
+        self.store(&mut columns[0], at, value.x);
+        self.store(&mut columns[1], at, value.y);
+    }
+
+    /// Adds to a column.
+    #[inline(always)]
+    fn accumulate(self, column: &mut Column, at: usize, value: Self::F) {
+        self.store(column, at, self.load(column, at) + value);
+    }
+
+    /// Stores lanes that hold the bits of integers.
+    #[inline(always)]
+    fn store_indices(self, indices: &mut Indices, at: usize, bits: Self::F) {
+        let mut column = Column::default();
+        self.store(&mut column, 0, bits);
+        for lane in 0..Self::WIDTH {
+            indices[(at + lane) % BATCH] = column.0[lane].to_bits();
+        }
+    }
+
+    /// The values of `at` that cover the first `len` lanes of a batch.
+    #[inline(always)]
+    fn parts(self, len: usize) -> std::iter::StepBy<Range<usize>> {
+        (0..len.min(BATCH)).step_by(Self::WIDTH)
+    }
+}
+
+const IN_ORDER: Indices = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// One `f32` in each lane.
+pub(crate) trait Float:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + Add<f32, Output = Self>
+    + Sub<f32, Output = Self>
+    + Mul<f32, Output = Self>
+{
+    type Mask: Mask;
+
+    /// `value` in every lane; `self` only supplies the width.
+    fn all(self, value: f32) -> Self;
+    fn magnitude(self) -> Self;
+    fn root(self) -> Self;
+    fn below(self, other: Self) -> Self::Mask;
+    fn at_most(self, other: Self) -> Self::Mask;
+    fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// `self` if it is below `other`, else `other`: unlike `f32::min`, the same for zeros and NaN on every CPU.
+    fn least(self, other: Self) -> Self;
+    fn most(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn above(self, other: Self) -> Self::Mask {
+        other.below(self)
+    }
+
+    #[inline(always)]
+    fn positive(self) -> Self::Mask {
+        self.all(0.0).below(self)
+    }
+
+    #[inline(always)]
+    fn negative(self) -> Self::Mask {
+        self.below(self.all(0.0))
+    }
+
+    #[inline(always)]
+    fn at_least_zero(self) -> Self {
+        self.most(self.all(0.0))
+    }
+
+    #[inline(always)]
+    fn between(self, low: Self, high: Self) -> Self {
+        self.most(low).least(high)
+    }
+
+    /// Zero outside `mask`.
+    #[inline(always)]
+    fn only(self, mask: Self::Mask) -> Self {
+        Self::pick(mask, self, self.all(0.0))
+    }
+
+    #[inline(always)]
+    fn negated_if(self, mask: Self::Mask) -> Self {
+        Self::pick(mask, -self, self)
+    }
+
+    /// The reciprocal of what is positive, and zero otherwise.
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        (self.all(1.0) / self).only(self.above(self.all(f32::MIN_POSITIVE)))
+    }
+
+    /// The nearest whole number, for magnitudes under 2²².
+    #[inline(always)]
+    fn nearest(self) -> Self {
+        const SHIFT: f32 = 12_582_912.0;
+        (self + SHIFT) - SHIFT
+    }
+}
+
+/// One truth value in each lane.
+pub(crate) trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// Bit `i` is lane `i`.
+    fn bits(self) -> u32;
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.bits() != 0
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// A mask of the lanes that are in use, for the part of a batch of `len` that starts at `at`.
+#[inline(always)]
+pub(crate) fn used_bits<L: Lanes>(len: usize, at: usize) -> u32 {
+    (1 << (len - at).min(L::WIDTH)) - 1
+}

@@ -1,0 +1,95 @@
+//! A width of one, for constraints that share a body and for single queries.
+
+use bytemuck::Pod;
+
+use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar;
+
+impl Lanes for Scalar {
+    const WIDTH: usize = 1;
+    type F = f32;
+    type M = bool;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> f32 {
+        value
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: u32) -> bool {
+        bits & 1 != 0
+    }
+
+    #[inline(always)]
+    fn load(self, column: &Column, at: usize) -> f32 {
+        column.0[at % BATCH]
+    }
+
+    #[inline(always)]
+    fn store(self, column: &mut Column, at: usize, value: f32) {
+        column.0[at % BATCH] = value;
+    }
+
+    #[inline(always)]
+    fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> Row {
+        bytemuck::cast_slice(std::slice::from_ref(&records[indices[at % BATCH] as usize]))[row]
+    }
+
+    #[inline(always)]
+    fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: Row) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut records[indices[at % BATCH] as usize]))[row] = value;
+    }
+}
+
+impl Float for f32 {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn all(self, value: f32) -> f32 {
+        value
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> f32 {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn root(self) -> f32 {
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn below(self, other: f32) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn at_most(self, other: f32) -> bool {
+        self <= other
+    }
+
+    #[inline(always)]
+    fn pick(mask: bool, yes: f32, no: f32) -> f32 {
+        std::hint::select_unpredictable(mask, yes, no)
+    }
+
+    #[inline(always)]
+    fn least(self, other: f32) -> f32 {
+        if self < other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn most(self, other: f32) -> f32 {
+        if self > other { self } else { other }
+    }
+}
+
+impl Mask for bool {
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.into()
+    }
+}

@@ -1,0 +1,115 @@
+//! The narrowphase's output.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+/// 64 bytes, read as four rows. The bodies are heads; if one cannot move, it is `a`.
+///
+/// A contact keeps lever arms and no points: with the normal fixed for a step, its gap is linear in how the bodies move.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Contact {
+    /// From `a` to `b`.
+    pub normal: Vec2,
+    pub friction: f32,
+    pub restitution: f32,
+    /// Each body's arm to the first point, crossed with the normal.
+    pub arms: [f32; 2],
+    pub gap: f32,
+    /// `a`'s arm crossed with the tangent, which is the normal's left. Both points share it.
+    pub slip_arm_a: f32,
+    pub second_arms: [f32; 2],
+    pub second_gap: f32,
+    pub slip_arm_b: f32,
+    pub a: u32,
+    pub b: u32,
+    /// The index of the pair, under the [`Kind`].
+    pub tag: u32,
+    pub slop: f32,
+}
+
+/// Contacts of one kind share batches and a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kind(pub u8);
+
+impl Kind {
+    pub const COUNT: usize = 4;
+    pub(super) const SHIFT: u32 = 30;
+
+    #[inline(always)]
+    pub fn has_two_points(self) -> bool {
+        self.0 & 1 == 0
+    }
+
+    /// Whether both bodies can move. The others come later in a pass, and so have the last word.
+    #[inline(always)]
+    pub fn is_free(self) -> bool {
+        self.0 & 2 == 0
+    }
+}
+
+impl Contact {
+    #[inline(always)]
+    pub fn kind(&self) -> Kind {
+        Kind((self.tag >> Kind::SHIFT) as u8)
+    }
+
+    #[inline(always)]
+    pub fn pair(&self) -> usize {
+        Self::pair_in(self.tag)
+    }
+
+    #[inline(always)]
+    pub fn pair_in(tag: u32) -> usize {
+        (tag & ((1 << Kind::SHIFT) - 1)) as usize
+    }
+
+    /// From a body's centre of mass to a point: `end` 0 is `a`.
+    pub fn arm(&self, end: usize, point: usize) -> Vec2 {
+        self.normal * [self.slip_arm_a, self.slip_arm_b][end]
+            - self.normal.perp() * [self.arms, self.second_arms][point][end]
+    }
+}
+
+/// One region's contacts.
+#[derive(Clone, Default)]
+pub(crate) struct ContactList {
+    /// Record 0 is an inert contact for idle lanes. Records from `end` on are room to write in.
+    pub(super) records: Vec<Contact>,
+    pub(super) end: usize,
+    /// Pairs in which a sensor overlaps the other piece.
+    pub sensed: Vec<u32>,
+    /// Pieces that are sunk deep into something immovable.
+    pub sunk: Vec<u32>,
+    /// Pairs to look at again, and after how long: for this round and the next.
+    pub(super) again: [(Vec<u32>, Vec<f32>); 2],
+}
+
+impl ContactList {
+    pub fn clear(&mut self) {
+        self.end = 1;
+        self.sensed.clear();
+        self.sunk.clear();
+    }
+
+    /// Makes record 0 inert again; lanes with nothing to say have written over it.
+    pub(super) fn seal(&mut self, idle_slot: usize) {
+        let inert = Contact { a: idle_slot as u32, b: idle_slot as u32, ..Zeroable::zeroed() };
+        match self.records.first_mut() {
+            Some(first) => *first = inert,
+            None => self.records.push(inert),
+        }
+    }
+
+    /// The inert record, then the contacts.
+    pub fn records(&self) -> &[Contact] {
+        &self.records[..self.end]
+    }
+
+    /// Follows a sort of the store.
+    pub fn renumber(&mut self, target: impl Fn(u32) -> u32) {
+        for contact in &mut self.records[1..self.end] {
+            (contact.a, contact.b) = (target(contact.a), target(contact.b));
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! One kernel for every class of pair and every width.
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use super::{Contact, ContactList, Detail, Kind, Narrowphase};
+use crate::broadphase::{CLASSES, Pair};
+use crate::geometry::{Corners, Family, Manifold, Meeting, Slab, ball_ball, outline_ball, outline_outline};
+use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, set_bits, used_bits};
+use crate::store::Flags;
+use crate::tuning::{CONTACT_MARGIN, ONE_WAY_COSINE, SWEEP_THRESHOLD};
+
+/// Times that a pair may be moved ahead towards its impact.
+const ROUNDS: usize = 6;
+
+pub(super) struct Collider<'a> {
+    pub stage: &'a Narrowphase<'a>,
+    pub pairs: &'a mut [Pair],
+    pub out: &'a mut ContactList,
+}
+
+/// The pairs in the lanes.
+struct Selection {
+    pairs: Indices,
+    slots: [Indices; 2],
+    used: u32,
+    loaded: u32,
+    immovable: [u32; 2],
+    special: u32,
+}
+
+/// One piece of each pair.
+#[derive(Clone, Copy)]
+struct Side<F> {
+    coarse: V2<F>,
+    fine: V2<F>,
+    turn: V2<F>,
+    arm: V2<F>,
+    half: V2<F>,
+    radius: F,
+    slop: F,
+    friction: F,
+    restitution: F,
+    /// The bits of indices.
+    head: F,
+    hull: F,
+    /// At the piece's origin.
+    velocity: V2<F>,
+    spin: F,
+}
+
+/// A manifold in the world's axes, with arms from each piece's origin.
+struct Touch<F> {
+    normal: V2<F>,
+    /// By point, then by piece.
+    arms: [[V2<F>; 2]; 2],
+    gaps: [F; 2],
+    slop: F,
+}
+
+impl Collider<'_> {
+    #[inline(always)]
+    pub fn run<L: Lanes, const CLASS: usize>(&mut self, l: L, indices: &[u32]) {
+        let mut corners = None;
+        if CLASSES[CLASS][0] == Family::Hull {
+            corners = Some([Corners::new(l.zero()), Corners::new(l.zero())]);
+        }
+        let [mut due, mut later] = std::mem::take(&mut self.out.again);
+        for round in 0..=ROUNDS {
+            let (indices, times) = if round == 0 { (indices, &[][..]) } else { (&due.0[..], &due.1[..]) };
+            later.0.clear();
+            later.1.clear();
+            for first in (0..indices.len()).step_by(L::WIDTH) {
+                let selection = self.select::<L>(indices, first);
+                let mut ahead = Column::default();
+                if round > 0 {
+                    ahead.0.iter_mut().zip(&times[first..]).for_each(|(ahead, &time)| *ahead = time);
+                }
+                let later = (round < ROUNDS && self.stage.detail != Detail::Neighbours).then_some(&mut later);
+                self.collide::<L, CLASS>(l, &selection, l.load(&ahead, 0), corners.as_mut(), later);
+            }
+            if later.0.is_empty() {
+                break;
+            }
+            std::mem::swap(&mut due, &mut later);
+        }
+        self.out.again = [due, later];
+    }
+
+    #[inline(always)]
+    fn select<L: Lanes>(&self, indices: &[u32], first: usize) -> Selection {
+        let (mut pairs, mut slots, mut tags, mut loads) = ([0; BATCH], [[0; BATCH]; 2], [0; BATCH], [0; BATCH]);
+        for (lane, &index) in indices[first..].iter().take(L::WIDTH).enumerate() {
+            let pair = &self.pairs[index as usize];
+            (pairs[lane], slots[0][lane], slots[1][lane], tags[lane]) = (index, pair.a, pair.b, pair.tag);
+            loads[lane] = u32::from(pair.impulses[0] + pair.impulses[1] > 0.0);
+        }
+        Selection {
+            pairs,
+            slots,
+            used: used_bits::<L>(indices.len(), first),
+            loaded: lanes_with::<L>(&loads, 1),
+            immovable: [lanes_with::<L>(&tags, Pair::A_IMMOVABLE), lanes_with::<L>(&tags, Pair::B_IMMOVABLE)],
+            special: lanes_with::<L>(&tags, Pair::SENSOR | Pair::ONE_WAY),
+        }
+    }
+
+    #[inline(always)]
+    fn side<L: Lanes, const CLASS: usize>(&self, l: L, selection: &Selection, end: usize) -> Side<L::F> {
+        let (store, slots) = (self.stage.store, &selection.slots[end]);
+        let [x, y, fine_x, fine_y] = l.gather(&store.frame, 0, slots, 0);
+        let [half_x, half_y, radius, slop] = l.gather(&store.catalog.form, 0, slots, 0);
+        let [friction, restitution, head, hull] = l.gather(&store.catalog.form, 1, slots, 0);
+        let (mut turn, mut arm, mut heads) = (l.splat2(Vec2::X), l.splat2(Vec2::ZERO), *slots);
+        let mounted = store.catalog.seen.has(Flags::MOUNTED);
+        if mounted || CLASSES[CLASS][end] != Family::Ball {
+            let [cos, sin, arm_x, arm_y] = l.gather(&store.frame, 1, slots, 0);
+            arm = V2::new(arm_x, arm_y);
+            if CLASSES[CLASS][end] != Family::Ball {
+                turn = V2::new(cos, sin);
+            }
+        }
+        if mounted {
+            l.store_indices(&mut heads, 0, head);
+        }
+        let [vx, vy, mut spin, _] = l.gather(&store.motion, 0, &heads, 0);
+        if self.stage.detail != Detail::Manifold {
+            spin = spin.only(l.mask(selection.immovable[end]));
+        }
+        let (coarse, fine, half) = (V2::new(x, y), V2::new(fine_x, fine_y), V2::new(half_x, half_y));
+        let velocity = V2::new(vx, vy) + arm.perp() * spin;
+        Side { coarse, fine, turn, arm, half, radius, slop, friction, restitution, head, hull, velocity, spin }
+    }
+
+    /// From the origin of each `a` to that of its `b`.
+    #[inline(always)]
+    fn apart<L: Lanes>(&self, l: L, selection: &Selection, a: &Side<L::F>, b: &Side<L::F>) -> V2<L::F> {
+        let (mut coarse, mut fine) = (b.coarse - a.coarse, b.fine - a.fine);
+        if self.stage.wrap.is_on() {
+            let mut shifts = [[Column::default(); 2]; 2];
+            for lane in set_bits(selection.used) {
+                let shift = self.stage.wrap.shift(self.pairs[selection.pairs[lane] as usize].image_of_b());
+                for (axis, along) in shift.to_array().into_iter().enumerate() {
+                    shifts[0][axis].0[lane] = along as f32;
+                    shifts[1][axis].0[lane] = (along - f64::from(along as f32)) as f32;
+                }
+            }
+            (coarse, fine) = (coarse + l.load2(&shifts[0], 0), fine + l.load2(&shifts[1], 0));
+        }
+        coarse + fine
+    }
+
+    /// Looks at the pairs as they will be `ahead` seconds from now.
+    #[inline(always)]
+    fn collide<L: Lanes, const CLASS: usize>(
+        &mut self,
+        l: L,
+        selection: &Selection,
+        ahead: L::F,
+        corners: Option<&mut [Corners<L::F>; 2]>,
+        later: Option<&mut (Vec<u32>, Vec<f32>)>,
+    ) {
+        let Narrowphase { outlook, detail, .. } = *self.stage;
+        let (a, b) = (self.side::<L, CLASS>(l, selection, 0), self.side::<L, CLASS>(l, selection, 1));
+        let (velocity, remaining) = (b.velocity - a.velocity, l.splat(outlook.horizon) - ahead);
+        let apart = self.apart(l, selection, &a, &b) + velocity * ahead;
+        let slop = a.slop.least(b.slop);
+        let turned = CLASSES[CLASS][0] != Family::Ball;
+        let meeting = Meeting {
+            position: if turned { apart.unrotate(a.turn) } else { apart },
+            turn: b.turn.unrotate(a.turn),
+            motion: velocity.unrotate(a.turn) * remaining,
+            radius_a: a.radius,
+            radius_b: b.radius,
+            slop,
+        };
+        let manifold = self.manifold::<L, CLASS>(l, [&a, &b], &meeting, corners);
+        let normal = if turned { manifold.normal.rotate(a.turn) } else { part_twins(l, selection, manifold.normal) };
+        let closing = -velocity.dot(normal);
+
+        let fall = outlook.gravity.length() * outlook.horizon * outlook.horizon;
+        let margin = slop * CONTACT_MARGIN + (a.radius + b.radius) * outlook.skin + fall;
+        let mut touch = Touch { normal, arms: [[apart; 2]; 2], gaps: manifold.gaps, slop };
+        let mut kept = [0; 2];
+        for point in 0..if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 } {
+            let from_b = if turned { manifold.points[point].rotate(a.turn) } else { manifold.points[point] };
+            touch.arms[point] = [from_b + apart, from_b];
+            let speed = closing + a.spin * (from_b + apart).cross(normal) - b.spin * from_b.cross(normal);
+            kept[point] = touch.gaps[point].below(margin + speed.at_least_zero() * remaining).bits();
+        }
+        let mut touching = (kept[0] | kept[1]) & selection.used & !(ahead.positive() & !closing.positive()).bits();
+        if detail != Detail::Neighbours {
+            touching &= selection.loaded | !manifold.grazing.bits();
+        }
+        if selection.special != 0 {
+            touching &= !self.sense_and_pass(l, selection, normal, manifold.gap, ahead);
+        }
+        if let Some(later) = later {
+            let hits = manifold.gap.above(slop) & manifold.gap.below(closing * remaining);
+            let askew = (velocity.cross(normal).magnitude() * manifold.gap).above(slop * closing);
+            let postponed = touching & !selection.loaded & (hits & askew).bits();
+            if postponed != 0 {
+                let mut times = Column::default();
+                l.store(&mut times, 0, ahead + manifold.gap / closing);
+                later.0.extend(set_bits(postponed).map(|lane| selection.pairs[lane]));
+                later.1.extend(set_bits(postponed).map(|lane| times.0[lane]));
+                touching &= !postponed;
+            }
+        }
+        for lane in set_bits(selection.loaded & !touching) {
+            self.pairs[selection.pairs[lane] as usize].impulses = [0.0; 4];
+        }
+        if touching == 0 {
+            return;
+        }
+
+        let mut two_points = kept[0] & kept[1];
+        let mut second = l.mask(!kept[0]);
+        if detail != Detail::Manifold {
+            (two_points, second) = (0, touch.gaps[1].below(touch.gaps[0]));
+            touch.gaps = [manifold.gap; 2];
+        }
+        if CLASSES[CLASS][1] != Family::Ball {
+            touch.gaps[0] = L::F::pick(second, touch.gaps[1], touch.gaps[0]);
+            touch.arms[0] = [
+                V2::pick(second, touch.arms[1][0], touch.arms[0][0]),
+                V2::pick(second, touch.arms[1][1], touch.arms[0][1]),
+            ];
+        }
+        touch.gaps = [touch.gaps[0] + closing * ahead, touch.gaps[1] + closing * ahead];
+        self.note_sunk(l, selection, touching & (-manifold.gap).above(slop).bits(), manifold.gap);
+        self.emit(l, selection, [touching, two_points], [&a, &b], &touch);
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes, const CLASS: usize>(
+        &self,
+        l: L,
+        sides: [&Side<L::F>; 2],
+        meeting: &Meeting<L::F>,
+        corners: Option<&mut [Corners<L::F>; 2]>,
+    ) -> Manifold<L::F> {
+        let Some(corners) = corners.filter(|_| CLASSES[CLASS][0] == Family::Hull) else {
+            return match CLASSES[CLASS] {
+                [Family::Ball, _] => ball_ball(meeting),
+                [_, Family::Ball] => outline_ball(&Slab(sides[0].half), meeting),
+                _ => outline_outline(&Slab(sides[0].half), &Slab(sides[1].half), meeting),
+            };
+        };
+        for end in 0..if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 } {
+            let mut keys = [0; BATCH];
+            l.store_indices(&mut keys, 0, sides[end].hull);
+            corners[end].load(l, &self.stage.store.catalog.hulls.rows, &keys, sides[end].half);
+        }
+        match CLASSES[CLASS][1] {
+            Family::Ball => outline_ball(&corners[0], meeting),
+            _ => outline_outline(&corners[0], &corners[1], meeting),
+        }
+    }
+
+    /// Handles sensors and one-way pieces, and returns the lanes that exert no force.
+    #[inline(always)]
+    fn sense_and_pass<L: Lanes>(
+        &mut self,
+        l: L,
+        selection: &Selection,
+        normal: V2<L::F>,
+        gap: L::F,
+        ahead: L::F,
+    ) -> u32 {
+        let (mut normals, overlapping, now) = ([Column::default(); 2], gap.negative().bits(), !ahead.positive().bits());
+        l.store2(&mut normals, 0, normal);
+        let mut ghosts = 0;
+        for lane in set_bits(selection.special) {
+            let (pair, overlaps) = (&mut self.pairs[selection.pairs[lane] as usize], overlapping >> lane & 1 != 0);
+            if pair.tag & Pair::SENSOR != 0 {
+                self.out.sensed.extend(overlaps.then_some(selection.pairs[lane]));
+                ghosts |= 1 << lane;
+                continue;
+            }
+            let normal = Vec2::new(normals[0].0[lane], normals[1].0[lane]);
+            let solid = |slot: u32, outward: Vec2| {
+                self.stage.store.solid_side(slot as usize).is_none_or(|side| side.dot(outward) >= ONE_WAY_COSINE)
+            };
+            // What entered from an open side passes on until it is clear.
+            let passing =
+                !(solid(pair.a, normal) && solid(pair.b, -normal)) || (pair.tag & Pair::PASSING != 0 && overlaps);
+            if now >> lane & 1 != 0 {
+                pair.tag = pair.tag & !Pair::PASSING | if passing { Pair::PASSING } else { 0 };
+            }
+            ghosts |= u32::from(passing) << lane;
+        }
+        ghosts
+    }
+
+    #[inline(always)]
+    fn note_sunk<L: Lanes>(&mut self, l: L, selection: &Selection, overlapping: u32, gap: L::F) {
+        let mut gaps = Column::default();
+        l.store(&mut gaps, 0, gap);
+        for lane in set_bits(overlapping & (selection.immovable[0] | selection.immovable[1])) {
+            let slot = selection.slots[(selection.immovable[0] >> lane & 1) as usize][lane];
+            if -gaps.0[lane] > (1.0 - SWEEP_THRESHOLD) / 2.0 * self.stage.store.catalog.part[slot as usize].core {
+                self.out.sunk.push(slot);
+            }
+        }
+    }
+
+    /// Appends the `touching` lanes to the list.
+    #[inline(always)]
+    fn emit<L: Lanes>(
+        &mut self,
+        l: L,
+        selection: &Selection,
+        [touching, two_points]: [u32; 2],
+        [a, b]: [&Side<L::F>; 2],
+        touch: &Touch<L::F>,
+    ) {
+        let out = &mut *self.out;
+        if out.records.len() < out.end + BATCH {
+            out.records.resize(out.end + BATCH, Contact::zeroed());
+        }
+        let (mut places, mut tags) = ([0; BATCH], Column::default());
+        let one_sided = selection.immovable[0] | selection.immovable[1];
+        for lane in 0..L::WIDTH {
+            let kind = (!two_points >> lane & 1) | (one_sided >> lane & 1) << 1;
+            tags.0[lane] = f32::from_bits(selection.pairs[lane] | kind << Kind::SHIFT);
+            let before = (touching & ((1 << lane) - 1)).count_ones();
+            places[lane] = if touching >> lane & 1 != 0 { out.end as u32 + before } else { 0 };
+        }
+        out.end += touching.count_ones() as usize;
+
+        let flip = l.mask(selection.immovable[1]);
+        let normal = touch.normal.negated_if(flip);
+        let mut slip_arms = [l.zero(); 2];
+        for point in 0..2 {
+            let (of_a, of_b) = (touch.arms[point][0] + a.arm, touch.arms[point][1] + b.arm);
+            let (first, second) = (V2::pick(flip, of_b, of_a), V2::pick(flip, of_a, of_b));
+            if point == 0 {
+                slip_arms = [first.dot(normal), second.dot(normal)];
+            }
+            let row = [first.cross(normal), second.cross(normal), touch.gaps[point], slip_arms[point]];
+            l.scatter(&mut out.records, 1 + point, &places, 0, row);
+        }
+        let (friction, restitution) = ((a.friction * b.friction).root(), a.restitution.most(b.restitution));
+        l.scatter(&mut out.records, 0, &places, 0, [normal.x, normal.y, friction, restitution]);
+        let heads = [L::F::pick(flip, b.head, a.head), L::F::pick(flip, a.head, b.head)];
+        l.scatter(&mut out.records, 3, &places, 0, [heads[0], heads[1], l.load(&tags, 0), touch.slop]);
+    }
+}
+
+/// A bit for each lane whose word has any of `flags`.
+#[inline(always)]
+fn lanes_with<L: Lanes>(words: &Indices, flags: u32) -> u32 {
+    (0..L::WIDTH).fold(0, |bits, lane| bits | u32::from(words[lane] & flags != 0) << lane)
+}
+
+/// Gives circles with one centre a direction to part in: another for each pair, and the same on every run.
+#[inline(always)]
+fn part_twins<L: Lanes>(l: L, selection: &Selection, normal: V2<L::F>) -> V2<L::F> {
+    let twins = !normal.dot(normal).positive();
+    if twins.bits() & selection.used == 0 {
+        return normal;
+    }
+    let mut angles = Column::default();
+    for (angle, (a, b)) in angles.0.iter_mut().zip(selection.slots[0].iter().zip(selection.slots[1])) {
+        let mixed = (a.wrapping_mul(0x9E37_79B9) ^ b).wrapping_mul(0x85EB_CA6B);
+        *angle = (mixed >> 16) as f32 * (std::f32::consts::TAU / 65_536.0);
+    }
+    V2::pick(twins, V2::from_angle(l.load(&angles, 0)), normal)
+}

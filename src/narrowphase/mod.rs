@@ -1,0 +1,57 @@
+//! The narrowphase: from each region's pairs to its contacts, a vector of pairs at a time.
+//!
+//! Contacts are *speculative*: a pair that is apart but will touch within the step is a contact too, and the solver
+//! lets it close the gap and no more. Where such a pair also moves sideways, the kernel runs again at the moment of
+//! touch, so the normal is the one at impact and a near miss is a miss.
+
+mod contact;
+mod kernel;
+
+pub(crate) use contact::{Contact, ContactList, Kind};
+
+use crate::broadphase::PairList;
+use crate::crew::{Crew, each};
+use crate::lanes::{Isa, on_lanes};
+use crate::profile::zone;
+use crate::store::{Outlook, Store, Wrap};
+use kernel::Collider;
+
+/// What a contact model wants to know of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Up to two points, at the moment of impact.
+    Manifold,
+    /// One plane, at the moment of impact. The spin of dynamic bodies plays no part.
+    Plane,
+    /// One plane, now, for every pair that could touch.
+    Neighbours,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Narrowphase<'a> {
+    pub store: &'a Store,
+    pub outlook: Outlook,
+    pub detail: Detail,
+    pub wrap: Wrap,
+}
+
+impl Narrowphase<'_> {
+    pub fn run(&self, crew: &Crew, isa: Isa, lists: &mut [PairList], contacts: &mut Vec<ContactList>) {
+        contacts.resize_with(lists.len(), ContactList::default);
+        crew.run((each(lists), each(contacts)), |region, (list, contacts)| {
+            zone!("collide region");
+            contacts.clear();
+            let PairList { pairs, by_class, .. } = list;
+            let mut collider = Collider { stage: self, pairs, out: contacts };
+            macro_rules! each_class {
+                ($($class:literal)*) => {$(
+                    if !by_class[$class].is_empty() {
+                        on_lanes!(isa, |l| collider.run::<_, $class>(l, &by_class[$class]));
+                    }
+                )*};
+            }
+            each_class!(0 1 2 3 4);
+            contacts.seal(self.store.layout().region_slots(region).start);
+        });
+    }
+}

@@ -1,0 +1,86 @@
+//! The solver: what a batch of contacts does. That is all in which the contact models differ.
+//!
+//! A further model is a type that implements [`ContactModel`], and one more arm in [`model`].
+
+mod arcade;
+mod rigid;
+mod rows;
+mod soft;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+pub(crate) use rigid::joint_reaction;
+pub(crate) use rows::Rows;
+pub use soft::ForceLaw;
+pub(crate) use soft::stored_energy;
+
+use crate::broadphase::PairList;
+use crate::colouring::Plan;
+use crate::crew::Crew;
+use crate::lanes::{Column, Isa, Row};
+use crate::narrowphase::{ContactList, Detail};
+use crate::store::{Outlook, Store, Wrap};
+use crate::{Model, Settings};
+
+pub(crate) trait ContactModel: Send + Sync {
+    fn detail(&self) -> Detail;
+
+    /// How far ahead one pass of the pipeline looks.
+    fn outlook(&self, settings: &Settings) -> Outlook;
+
+    /// Runs before the narrowphase of each pass.
+    fn begin(&self, _crew: &Crew, _store: &mut Store, _pace: &Pace) {}
+
+    /// Leaves each body's new velocity and its travel in the rows, and returns how many substeps that covers.
+    /// If it is fewer than are due, the pipeline runs again, with fresh contacts, for the rest.
+    fn solve(&mut self, job: Job) -> u32;
+
+    /// Slots or joints have changed.
+    fn forget_joints(&mut self) {}
+}
+
+pub(crate) fn model(model: Model, law: Option<Arc<dyn ForceLaw>>) -> Box<dyn ContactModel> {
+    match model {
+        Model::Rigid => Box::new(rigid::Rigid::default()),
+        Model::Arcade => Box::new(arcade::Arcade::default()),
+        Model::Soft => Box::new(soft::Soft::new(law)),
+    }
+}
+
+/// What holds for all bodies throughout a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace<'a> {
+    /// Seconds in a substep.
+    pub h: f32,
+    pub gravity: Vec2,
+    /// Force and torque by body index; empty if there are none.
+    pub forces: &'a [Row],
+}
+
+/// One pass's work. The slices are by region.
+pub(crate) struct Job<'a> {
+    pub crew: &'a Crew,
+    pub isa: Isa,
+    pub settings: &'a Settings,
+    pub pace: Pace<'a>,
+    pub wrap: Wrap,
+    /// Substeps due.
+    pub substeps: u32,
+    pub store: &'a mut Store,
+    pub pairs: &'a mut [PairList],
+    pub contacts: &'a [ContactList],
+    pub plans: &'a [Plan],
+    pub rows: &'a mut Rows,
+    pub outcomes: &'a mut [Vec<Outcome>],
+}
+
+/// What a batch did.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Outcome {
+    /// Summed over the pass: along the normal at each point, and along the tangent.
+    pub impulses: [Column; 3],
+    /// A bit for each lane that touched.
+    pub touching: u32,
+}

@@ -1,0 +1,202 @@
+//! The rigid model: soft constraints with substeps (Catto, "Solver2D", 2024).
+//!
+//! Each substep accelerates the bodies, applies last substep's impulses again, *solves* with a spring that pushes
+//! overlap out, moves the bodies, and *relaxes* without the spring so that its push does not stay as speed.
+//!
+//! - Lever arms are fixed for a step, so applying the impulses again just repeats each body's change of velocity in
+//!   the substep before. Only the first substep needs a pass over the contacts for it.
+//! - A tile relaxes one substep and solves the next in one visit, while its batches are still in cache.
+
+mod batch;
+mod bounce;
+mod joint;
+mod passes;
+mod prepare;
+mod region;
+
+use std::f32::consts::TAU;
+
+pub(crate) use joint::reaction as joint_reaction;
+
+use super::rows::{Bodies, Schedule};
+use super::{ContactModel, Job, Pace};
+use crate::Settings;
+use crate::crew::{atomic, each};
+use crate::lanes::{Row, on_lanes};
+use crate::narrowphase::Detail;
+use crate::profile::zone;
+use crate::store::{Catalog, Outlook};
+use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
+use region::Region;
+
+#[derive(Default)]
+pub(super) struct Rigid {
+    regions: Vec<Region>,
+    joints_routed: bool,
+}
+
+/// A constraint as a stiff, damped spring, solved implicitly.
+#[derive(Clone, Copy)]
+struct Softness {
+    /// Share of the error that is undone each second.
+    rate: f32,
+    /// Share of the rigid impulse that is applied.
+    scale: f32,
+    /// The error at which the spring holds a load that would change the speed by 1 m/s in a substep.
+    sag: f32,
+}
+
+impl Softness {
+    const RIGID: Self = Self { rate: 0.0, scale: 1.0, sag: 0.0 };
+
+    /// `cycles` is the natural frequency times the substep.
+    fn new(cycles: f32, damping: f32, h: f32) -> Self {
+        let phase = TAU * cycles;
+        let stiffness = phase * (2.0 * damping + phase);
+        Self {
+            rate: phase / (2.0 * damping + phase) / h,
+            scale: stiffness / (1.0 + stiffness),
+            sag: h / (phase * phase),
+        }
+    }
+}
+
+/// The constants of a step's passes.
+#[derive(Clone, Copy)]
+struct Tempo {
+    h: f32,
+    dt: f32,
+    /// Seconds since the step began, for which kinematic bodies have moved.
+    elapsed: f32,
+    /// Between moving bodies, and with an immovable one.
+    contact: [Softness; 2],
+    joint: Softness,
+}
+
+impl ContactModel for Rigid {
+    fn detail(&self) -> Detail {
+        Detail::Manifold
+    }
+
+    fn outlook(&self, settings: &Settings) -> Outlook {
+        Outlook::new(settings, settings.dt)
+    }
+
+    fn forget_joints(&mut self) {
+        self.joints_routed = false;
+    }
+
+    fn solve(&mut self, mut job: Job) -> u32 {
+        let (layout, isa, pace, h) = (job.store.layout(), job.isa, job.pace, job.pace.h);
+        let mut tempo = Tempo {
+            h,
+            dt: h * job.substeps as f32,
+            elapsed: 0.0,
+            contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind], CONTACT_DAMPING[kind], h)),
+            joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
+        };
+        self.prepare(&job, &tempo);
+
+        let (motion, catalog) = (&job.store.motion, &*job.store.catalog);
+        let bodies = job.rows.bodies(layout);
+        let mut schedule =
+            Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
+        schedule.tiles(|tile, region, bodies| {
+            zone!("warm start");
+            let slots = layout.tile_slots(tile);
+            start(&pace, catalog, slots.start, &motion[slots], bodies);
+            region.warm_start(isa, bodies);
+        });
+        schedule.borders(|_, region, bodies| region.warm_start(isa, bodies));
+        schedule.tiles(|_, region, bodies| region.solve(isa, &tempo, bodies));
+        for substep in 1..=job.substeps {
+            schedule.borders(|_, region, bodies| region.solve(isa, &tempo, bodies));
+            schedule.tiles(|_, _, bodies| on_lanes!(isa, |_l| drift(h, bodies)));
+            tempo.elapsed = h * substep as f32;
+            schedule.borders(|_, region, bodies| region.relax(isa, &tempo, bodies));
+            schedule.tiles(|tile, region, bodies| {
+                region.relax(isa, &tempo, bodies);
+                if substep < job.substeps {
+                    on_lanes!(isa, |_l| accelerate(&pace, catalog, layout.tile_slots(tile).start, bodies));
+                    region.solve(isa, &tempo, bodies);
+                } else {
+                    region.separate(isa, &tempo, bodies);
+                }
+            });
+        }
+        schedule.borders(|_, region, bodies| region.separate(isa, &tempo, bodies));
+        self.write_back(&mut job);
+        job.substeps
+    }
+}
+
+impl Rigid {
+    fn prepare(&mut self, job: &Job, tempo: &Tempo) {
+        self.regions.resize_with(job.plans.len(), Region::default);
+        let reroute = !std::mem::replace(&mut self.joints_routed, true);
+        if reroute {
+            joint::route(job.store, self.regions.iter_mut().map(|region| &mut region.joints));
+        }
+        let (store, isa, pairs, contacts, plans) = (&*job.store, job.isa, &*job.pairs, job.contacts, job.plans);
+        let (gravity, wrap) = (job.pace.gravity, job.wrap);
+        job.crew.run(each(&mut self.regions), |number, region| {
+            zone!("prepare region");
+            let slots = store.layout().region_slots(number);
+            let source = prepare::Source {
+                store,
+                pairs: &pairs[number].pairs,
+                contacts: contacts[number].records(),
+                first: slots.start,
+                tempo,
+                gravity,
+            };
+            region.prepare(isa, &source, &plans[number]);
+            if reroute {
+                region.joints.colour(store, slots.len());
+            }
+            region.joints.prepare(store, wrap, slots.start, tempo.h);
+        });
+    }
+
+    fn write_back(&mut self, job: &mut Job) {
+        let (joint_impulses, isa) = (atomic(job.store.joint_impulses.as_flattened_mut()), job.isa);
+        job.crew.run((each(&mut self.regions), each(job.pairs), each(job.outcomes)), |_, (region, pairs, outcomes)| {
+            zone!("store impulses");
+            region.write_back(isa, &mut pairs.pairs, outcomes);
+            region.joints.write_back(joint_impulses);
+        });
+    }
+}
+
+/// Fills a tile's rows, and accelerates it for the first substep. The spare row keeps the velocity before contacts.
+fn start(pace: &Pace, catalog: &Catalog, first: usize, motion: &[Row], bodies: &mut Bodies) {
+    bodies.spare.copy_from_slice(motion);
+    pace.kick_all(catalog, first, bodies.spare);
+    bodies.velocity.copy_from_slice(bodies.spare);
+    bodies.travel.iter_mut().zip(motion).for_each(|(travel, motion)| *travel = [0.0, 0.0, 0.0, motion[3]]);
+}
+
+/// Accelerates a tile for a later substep, and repeats what its constraints did in the last.
+#[inline(always)]
+fn accelerate(pace: &Pace, catalog: &Catalog, first: usize, bodies: &mut Bodies) {
+    for (velocity, free) in bodies.velocity.as_flattened_mut().iter_mut().zip(bodies.spare.as_flattened_mut()) {
+        (*velocity, *free) = (*velocity - *free, *velocity);
+    }
+    pace.kick_all(catalog, first, bodies.spare);
+    bodies
+        .velocity
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(bodies.spare.as_flattened())
+        .for_each(|(velocity, free)| *velocity += free);
+}
+
+#[inline(always)]
+fn drift(h: f32, bodies: &mut Bodies) {
+    let times: [f32; 16] = std::array::from_fn(|i| if i % 4 == 3 { 0.0 } else { h });
+    let (travel, velocity) =
+        (bodies.travel.as_flattened_mut().as_chunks_mut::<16>().0, bodies.velocity.as_flattened().as_chunks::<16>().0);
+    for (travel, velocity) in travel.iter_mut().zip(velocity) {
+        *travel = std::array::from_fn(|i| travel[i] + velocity[i] * times[i]);
+    }
+}

@@ -1,0 +1,161 @@
+//! The passes over a batch of contacts.
+
+use super::Tempo;
+use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING, UNCONSTRAINED, load_all};
+use crate::lanes::{Float, Lanes};
+use crate::solver::rows::Bodies;
+use crate::tuning::PUSH_SPEED;
+
+/// Some lanes of a batch.
+pub(super) struct Part<'a, const P: usize, const C: usize> {
+    pub batch: &'a mut Batch<P, C>,
+    pub extra: &'a mut Extra,
+    pub uses: u8,
+    pub at: usize,
+}
+
+pub(super) trait Pass {
+    /// If not zero, the pass is only for batches that use this.
+    const ONLY: u8 = 0;
+
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    );
+}
+
+/// Applies the impulses that the last step ended with.
+pub(super) struct WarmStart;
+
+impl Pass for WarmStart {
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let Part { batch, extra, uses, at } = part;
+        let (mut ends, normal) = (batch.gather::<L, FREE>(l, bodies.velocity, at), l.load2(&batch.normal, at));
+        ends.push(normal, batch.load_arms(l, at), load_all(l, &batch.impulse, at));
+        ends.push(normal.perp(), [load_all(l, &batch.slip_arms, at)], [l.load(&batch.slip_impulse, at)]);
+        if uses & ROLLING != 0 {
+            ends.twist(l.load(&extra.rolling_impulse, at));
+        }
+        batch.scatter(l, bodies.velocity, at, &ends);
+    }
+}
+
+/// Lets gaps close and no more, and pushes on overlap with a spring.
+pub(super) struct Solve<'a>(pub &'a Tempo);
+
+impl Pass for Solve<'_> {
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let (Part { batch, at, .. }, spring) = (part, self.0.contact[usize::from(!FREE)]);
+        let (mut ends, normal) = (batch.gather::<L, FREE>(l, bodies.velocity, at), l.load2(&batch.normal, at));
+        let (arms, old, gaps) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at), load_all(l, &batch.gap, at));
+        let mut wanted = gaps;
+        for point in 0..P {
+            let gap = gaps[point];
+            let allowed =
+                L::F::pick(gap.positive(), gap * (1.0 / self.0.h), (gap * spring.rate).most(l.splat(-PUSH_SPEED)));
+            wanted[point] = -(ends.parting(normal, arms[point], 1.0) + allowed);
+        }
+        let mut change = batch.settle(l, at, old, wanted);
+        for point in 0..P {
+            let new = L::F::pick(gaps[point].positive(), change[point], change[point] * spring.scale);
+            l.store(&mut batch.impulse[point], at, new);
+            change[point] = new - old[point];
+        }
+        ends.push(normal, arms, change);
+        batch.scatter(l, bodies.velocity, at, &ends);
+    }
+}
+
+/// Measures the gaps after a move, takes the spring's push out of the velocities, and applies friction.
+pub(super) struct Relax<'a>(pub &'a Tempo);
+
+impl Pass for Relax<'_> {
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let Part { batch, extra, uses, at } = part;
+        let (travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
+        let mut ends = batch.gather::<L, FREE>(l, bodies.velocity, at);
+        let (arms, old) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at));
+        let mut wanted = old;
+        for point in 0..P {
+            let gap = l.load(&batch.first_gap[point], at) + travel.parting(normal, arms[point], self.0.elapsed);
+            l.store(&mut batch.gap[point], at, gap);
+            let parting = ends.parting(normal, arms[point], 1.0);
+            wanted[point] = -(parting + gap.at_least_zero() * (1.0 / self.0.h));
+            if uses & BOUNCY != 0 {
+                // A hit that will bounce in the next substep must keep its speed until then.
+                let bounces = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
+                wanted[point] = L::F::pick(bounces, l.splat(UNCONSTRAINED), wanted[point]);
+            }
+        }
+        let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
+        for point in 0..P {
+            l.store(&mut batch.impulse[point], at, change[point]);
+            l.accumulate(&mut batch.total[point], at, change[point]);
+            (load, change[point]) = (load + change[point], change[point] - old[point]);
+        }
+        ends.push(normal, arms, change);
+        let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), load);
+        l.store(&mut batch.slip_impulse, at, slip);
+        l.accumulate(&mut batch.slip_total, at, slip);
+
+        if uses & ROLLING != 0 {
+            let (spin_a, inverse_a) = if FREE {
+                (ends.a.angular, ends.a.inverse_inertia)
+            } else {
+                (l.load(&extra.surface_spin, at), l.zero())
+            };
+            let (old, limit) = (l.load(&extra.rolling_impulse, at), l.load(&extra.rolling, at) * load);
+            let new = (old - (ends.b.angular - spin_a) * (inverse_a + ends.b.inverse_inertia).inverse())
+                .between(-limit, limit);
+            l.store(&mut extra.rolling_impulse, at, new);
+            ends.twist(new - old);
+        }
+        batch.scatter(l, bodies.velocity, at, &ends);
+    }
+}
+
+/// Undoes overlap that no load explains, such as that of bodies made on one spot, by moving them and nothing else.
+pub(super) struct Separate<'a>(pub &'a Tempo);
+
+impl Pass for Separate<'_> {
+    const ONLY: u8 = DEEP;
+
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let Part { batch, extra, at, .. } = part;
+        let (mut travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
+        let (arms, mut wanted) = (batch.load_arms(l, at), [l.zero(); P]);
+        for point in 0..P {
+            let push = l.load(&extra.push[point], at);
+            let short = (push - travel.parting(normal, arms[point], self.0.elapsed)).least(push);
+            wanted[point] = L::F::pick(push.positive(), short, l.splat(UNCONSTRAINED));
+        }
+        travel.push(normal, arms, batch.settle(l, at, [l.zero(); P], wanted));
+        batch.scatter(l, bodies.travel, at, &travel);
+    }
+}

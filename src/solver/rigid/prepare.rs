@@ -1,0 +1,161 @@
+//! From contacts to batches.
+
+use glam::Vec2;
+
+use super::Tempo;
+use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING};
+use crate::broadphase::Pair;
+use crate::colouring;
+use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
+use crate::narrowphase::Contact;
+use crate::solver::rows::localise;
+use crate::store::{Flags, Store};
+use crate::tuning::{BOUNCE_STEPS, PUSH_SPEED, SAG_ALLOWANCE};
+
+/// The least determinant of two points' matrix, as a share of its diagonal's product. They are nearly one point there.
+const LEAST_DETERMINANT: f32 = 1e-3;
+
+pub(super) struct Source<'a> {
+    pub store: &'a Store,
+    pub pairs: &'a [Pair],
+    pub contacts: &'a [Contact],
+    /// The region's first slot.
+    pub first: usize,
+    pub tempo: &'a Tempo,
+    pub gravity: Vec2,
+}
+
+/// What a batch needs at the end of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub pairs: Indices,
+    /// Lanes that touched from the start.
+    pub touching: u32,
+}
+
+impl Source<'_> {
+    /// Fills `batch`, and as much of `extra` as the returned flags say.
+    #[inline(always)]
+    pub fn prepare<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &self,
+        l: L,
+        planned: &colouring::Batch,
+        batch: &mut Batch<P, C>,
+        extra: &mut Extra,
+    ) -> (u8, Origin) {
+        let (mut uses, mut origin) = (0, Origin { pairs: [0; BATCH], touching: 0 });
+        for at in l.parts(planned.len.into()) {
+            uses |= self.prepare_part::<L, P, C, FREE>(l, planned, at, batch, extra, &mut origin);
+        }
+        if self.store.catalog.seen.has(Flags::ROLLING) {
+            uses |= self.prepare_rolling(&origin.pairs[..planned.len.into()], extra);
+        }
+        batch.bodies.iter_mut().for_each(|slots| localise(slots, self.first));
+        (uses, origin)
+    }
+
+    #[inline(always)]
+    fn prepare_part<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &self,
+        l: L,
+        planned: &colouring::Batch,
+        at: usize,
+        batch: &mut Batch<P, C>,
+        extra: &mut Extra,
+        origin: &mut Origin,
+    ) -> u8 {
+        let (members, used) = (&planned.members, used_bits::<L>(planned.len.into(), at));
+        let [nx, ny, friction, restitution] = l.gather(self.contacts, 0, members, at);
+        let points = [l.gather(self.contacts, 1, members, at), l.gather(self.contacts, 2, members, at)];
+        let [a, b, tag, slop] = l.gather(self.contacts, 3, members, at);
+        l.store_indices(&mut batch.bodies[0], at, a);
+        l.store_indices(&mut batch.bodies[1], at, b);
+        l.store_indices(&mut origin.pairs, at, tag);
+        origin.pairs.iter_mut().for_each(|tag| *tag = Contact::pair_in(*tag) as u32);
+
+        let [vx, vy, spin_a, inverse_mass_a] = l.gather(&self.store.motion, 0, &batch.bodies[0], at);
+        let inverse_mass = inverse_mass_a + l.gather(&self.store.motion, 0, &batch.bodies[1], at)[3];
+        let [inverse_a, weight_a, ..] = l.gather(&self.store.catalog.inertia, 0, &batch.bodies[0], at);
+        let [inverse_b, weight_b, ..] = l.gather(&self.store.catalog.inertia, 0, &batch.bodies[1], at);
+        let (normal, surface, inverse) = (V2::new(nx, ny), V2::new(vx, vy), [inverse_a, inverse_b]);
+        l.store2(&mut batch.normal, at, normal);
+        l.store2(&mut batch.inverse_inertia, at, V2::new(inverse_a, inverse_b));
+
+        let [first, second, slip, _] = l.gather(self.pairs, 1, &origin.pairs, at);
+        let (live, slip_arms) = (l.mask(used), [points[0][3], points[1][3]]);
+        let slip_arm_a = if FREE { slip_arms[0] } else { surface.dot(normal.perp()) + spin_a * slip_arms[0] };
+        l.store2(&mut batch.slip_arms, at, V2::new(slip_arm_a, slip_arms[1]));
+        l.store(&mut batch.slip_mass, at, response(inverse_mass, inverse, slip_arms, slip_arms).inverse());
+        l.store(&mut batch.friction, at, friction);
+        l.store(&mut batch.slip_impulse, at, slip.only(live));
+        l.store(&mut batch.slip_total, at, l.zero());
+
+        // Points have no names. They come in order along the surface, and a load that was on one point goes to the deeper.
+        let (load, arms) = ((first + second).only(live), [[points[0][0], points[0][1]], [points[1][0], points[1][1]]]);
+        let mut impulses = [load, l.zero()];
+        let own =
+            [response(inverse_mass, inverse, arms[0], arms[0]), response(inverse_mass, inverse, arms[1], arms[1])];
+        let coupling = response(inverse_mass, inverse, arms[0], arms[1]);
+        if let [stored, of_own, of_other] = &mut batch.coupling[..] {
+            let (both, deeper) = (first.least(second).positive() & live, points[0][2].at_most(points[1][2]));
+            impulses = [L::F::pick(both, first, load.only(deeper)), L::F::pick(both, second, load.only(!deeper))];
+            // Scaled to a unit diagonal first: the plain determinant leaves `f32` for very light or heavy bodies.
+            let (mass, ratio) = (own[0].inverse(), coupling * own[1].inverse());
+            let gain = mass / (-(coupling * mass * ratio) + 1.0).most(l.splat(LEAST_DETERMINANT));
+            l.store(stored, at, coupling);
+            l.store(of_own, at, gain);
+            l.store(of_other, at, gain * ratio);
+        }
+
+        let (spring, mut uses) = (self.tempo.contact[usize::from(!FREE)], 0);
+        for point in 0..P {
+            let [arm_a, arm_b, gap, _] = points[point];
+            let strain =
+                if P == 2 { own[point] * impulses[point] + coupling * impulses[1 - point] } else { own[0] * load };
+            let excess = (-gap - (strain.at_least_zero() * (SAG_ALLOWANCE * spring.sag) + slop)).at_least_zero();
+            let arm_a = if FREE { arm_a } else { surface.dot(normal) + spin_a * arm_a };
+            l.store2(&mut batch.arms[point], at, V2::new(arm_a, arm_b));
+            l.store(&mut batch.gap[point], at, gap + excess);
+            l.store(&mut batch.first_gap[point], at, gap + excess);
+            l.store(&mut batch.mass[point], at, own[point].inverse());
+            l.store(&mut batch.impulse[point], at, impulses[point]);
+            l.store(&mut batch.total[point], at, l.zero());
+            l.store(&mut extra.push[point], at, excess.least(l.splat(PUSH_SPEED * self.tempo.dt)));
+            uses |= if excess.positive().any() { DEEP } else { 0 };
+            origin.touching |= (gap.at_most(slop).bits() & used) << at;
+        }
+
+        let (bouncy, falling) = (restitution.positive(), -normal.dot(l.splat2(self.gravity)));
+        let weight = weight_a.magnitude().most(weight_b.magnitude()) * self.tempo.dt;
+        let slowest = falling.magnitude() * weight * BOUNCE_STEPS[0] + slop * 0.2;
+        let slowest_loaded = slowest.most(weight * (self.gravity.length() * BOUNCE_STEPS[1]));
+        l.store(&mut extra.restitution, at, restitution);
+        l.store(&mut extra.pull, at, falling * (weight_b - weight_a));
+        l.store2(
+            &mut extra.bounce_speed,
+            at,
+            V2::pick(bouncy, V2::new(slowest, slowest_loaded), V2::both(l.splat(f32::MAX))),
+        );
+        l.store(&mut extra.surface_spin, at, spin_a);
+        uses | if bouncy.any() { BOUNCY } else { 0 }
+    }
+
+    /// A pair resists with its larger coefficient, times the reach of its smaller moving piece.
+    fn prepare_rolling(&self, pairs: &[u32], extra: &mut Extra) -> u8 {
+        (extra.rolling, extra.rolling_impulse) = Default::default();
+        for (lane, pair) in pairs.iter().map(|&pair| &self.pairs[pair as usize]).enumerate() {
+            let parts = [pair.a, pair.b].map(|slot| &self.store.catalog.part[slot as usize]);
+            let reach = parts.map(|part| if part.flags.has(Flags::DYNAMIC) { part.reach } else { f32::MAX });
+            extra.rolling.0[lane] =
+                parts[0].rolling_resistance.most(parts[1].rolling_resistance) * reach[0].least(reach[1]);
+            extra.rolling_impulse.0[lane] = pair.impulses[3];
+        }
+        if extra.rolling == Default::default() { 0 } else { ROLLING }
+    }
+}
+
+/// The parting speed at one pair of arms from a unit impulse at another.
+#[inline(always)]
+pub(super) fn response<F: Float>(inverse_mass: F, inverse_inertia: [F; 2], at: [F; 2], from: [F; 2]) -> F {
+    inverse_mass + inverse_inertia[0] * at[0] * from[0] + inverse_inertia[1] * at[1] * from[1]
+}

@@ -1,0 +1,191 @@
+//! One region's constraints, and the walk over its batches that all passes share.
+
+use bytemuck::Zeroable;
+
+use super::Tempo;
+use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING};
+use super::bounce::Bounce;
+use super::joint::Joints;
+use super::passes::{Part, Pass, Relax, Separate, Solve, WarmStart};
+use super::prepare::{Origin, Source};
+use crate::broadphase::Pair;
+use crate::colouring::Plan;
+use crate::lanes::{Column, Float, Isa, Lanes, Mask, Scalar, on_lanes};
+use crate::narrowphase::Kind;
+use crate::profile::zone;
+use crate::solver::Outcome;
+use crate::solver::rows::{Bodies, make_room};
+
+/// How often, in one substep, a blow may be handed on. What is left after that lands without a bounce.
+const MOST_BOUNCE_SWEEPS: usize = 24;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Into the batches with its number of points.
+    index: u32,
+    /// Into the extras. Those who use none share the first.
+    extra: u32,
+    len: u8,
+    kind: Kind,
+    serial: bool,
+    uses: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Region {
+    entries: Vec<Entry>,
+    origins: Vec<Origin>,
+    singles: Vec<Batch<1, 0>>,
+    doubles: Vec<Batch<2, 3>>,
+    extras: Vec<Extra>,
+    /// What any batch uses.
+    uses: u8,
+    pub joints: Joints,
+}
+
+/// Binds `$batch` to an entry's batch and `FREE` to whether both its bodies move, and runs `$body`.
+macro_rules! with_batch {
+    ($region:ident, $entry:ident, |$batch:ident| $body:expr) => {
+        match ($entry.kind.has_two_points(), $entry.kind.is_free()) {
+            (true, true) => with_batch!(@ $region.doubles, true, $entry, $batch, $body),
+            (true, false) => with_batch!(@ $region.doubles, false, $entry, $batch, $body),
+            (false, true) => with_batch!(@ $region.singles, true, $entry, $batch, $body),
+            (false, false) => with_batch!(@ $region.singles, false, $entry, $batch, $body),
+        }
+    };
+    (@ $batches:expr, $free:literal, $entry:ident, $batch:ident, $body:expr) => {{
+        #[allow(dead_code)]
+        const FREE: bool = $free;
+        let $batch = &mut $batches[$entry.index as usize];
+        $body
+    }};
+}
+
+impl Region {
+    pub fn is_busy(&self) -> bool {
+        !self.entries.is_empty() || !self.joints.is_empty()
+    }
+
+    pub fn prepare(&mut self, isa: Isa, source: &Source, plan: &Plan) {
+        let doubles = plan.batches.iter().filter(|planned| planned.kind.has_two_points()).count();
+        make_room(&mut self.doubles, doubles);
+        make_room(&mut self.singles, plan.batches.len() - doubles);
+        self.entries.clear();
+        self.origins.clear();
+        self.extras.clear();
+        self.uses = 0;
+        if plan.batches.is_empty() {
+            return;
+        }
+        let (mut extra, mut counts) = (Extra::zeroed(), [0; 2]);
+        self.extras.push(extra);
+        on_lanes!(isa, |l| for planned in &plan.batches {
+            let count = &mut counts[usize::from(planned.kind.has_two_points())];
+            let mut entry = Entry {
+                index: *count,
+                extra: 0,
+                len: planned.len,
+                kind: planned.kind,
+                serial: planned.serial,
+                uses: 0,
+            };
+            *count += 1;
+            let (uses, origin) =
+                with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut extra));
+            if uses != 0 {
+                (entry.uses, entry.extra) = (uses, self.extras.len() as u32);
+                self.extras.push(extra);
+                self.uses |= uses;
+            }
+            self.entries.push(entry);
+            self.origins.push(origin);
+        });
+    }
+
+    pub fn warm_start(&mut self, isa: Isa, bodies: &mut Bodies) {
+        self.joints.warm_start(isa, bodies);
+        self.walk(isa, &mut WarmStart, bodies);
+    }
+
+    pub fn solve(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        zone!("solve region");
+        for _ in 0..if self.uses & BOUNCY != 0 { MOST_BOUNCE_SWEEPS } else { 0 } {
+            let mut bounce = Bounce { tempo, any_hit: false };
+            self.walk(isa, &mut bounce, bodies);
+            if !bounce.any_hit {
+                break;
+            }
+        }
+        self.joints.solve::<true>(isa, tempo, bodies);
+        self.walk(isa, &mut Solve(tempo), bodies);
+    }
+
+    pub fn relax(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        zone!("relax region");
+        self.joints.solve::<false>(isa, tempo, bodies);
+        self.walk(isa, &mut Relax(tempo), bodies);
+    }
+
+    pub fn separate(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        if self.uses & DEEP != 0 {
+            self.walk(isa, &mut Separate(tempo), bodies);
+        }
+    }
+
+    #[inline(never)]
+    fn walk<X: Pass>(&mut self, isa: Isa, pass: &mut X, bodies: &mut Bodies) {
+        on_lanes!(isa, |l| for number in 0..self.entries.len() {
+            let entry = self.entries[number];
+            if entry.uses & X::ONLY != X::ONLY {
+                continue;
+            }
+            if entry.serial {
+                self.run_serially(entry, pass, bodies);
+            } else {
+                self.run(l, entry, pass, bodies);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn run_serially<X: Pass>(&mut self, entry: Entry, pass: &mut X, bodies: &mut Bodies) {
+        self.run(Scalar, entry, pass, bodies);
+    }
+
+    #[inline(always)]
+    fn run<L: Lanes, X: Pass>(&mut self, l: L, entry: Entry, pass: &mut X, bodies: &mut Bodies) {
+        let extra = &mut self.extras[entry.extra as usize];
+        with_batch!(self, entry, |batch| for at in l.parts(entry.len.into()) {
+            pass.run::<L, _, _, FREE>(l, Part { batch, extra, uses: entry.uses, at }, bodies);
+        });
+    }
+
+    /// Keeps the impulses for the next step, and reports the totals.
+    pub fn write_back(&mut self, isa: Isa, pairs: &mut [Pair], outcomes: &mut Vec<Outcome>) {
+        outcomes.clear();
+        let none = Column::default();
+        on_lanes!(isa, |l| for (&entry, origin) in self.entries.iter().zip(&self.origins) {
+            let rolling =
+                if entry.uses & ROLLING != 0 { &self.extras[entry.extra as usize].rolling_impulse } else { &none };
+            let (impulses, totals, slip, slip_total) = with_batch!(self, entry, |batch| (
+                &batch.impulse[..],
+                &batch.total[..],
+                &batch.slip_impulse,
+                batch.slip_total
+            ));
+            let columns = [&impulses[0], impulses.get(1).unwrap_or(&none), slip, rolling];
+            for (lane, &pair) in origin.pairs.iter().enumerate().take(entry.len.into()) {
+                pairs[pair as usize].impulses = columns.map(|column| column.0[lane]);
+            }
+            let mut outcome = Outcome {
+                impulses: [totals[0], *totals.get(1).unwrap_or(&none), slip_total],
+                touching: origin.touching,
+            };
+            for at in l.parts(entry.len.into()) {
+                outcome.touching |=
+                    (l.load(&outcome.impulses[0], at) + l.load(&outcome.impulses[1], at)).positive().bits() << at;
+            }
+            outcomes.push(outcome);
+        });
+    }
+}

@@ -1,0 +1,141 @@
+//! The solver's working copy of the awake bodies, and how it is shared out among regions.
+
+use glam::Vec2;
+
+use super::Pace;
+use crate::crew::{Crew, chunks, each};
+use crate::lanes::{BATCH, Column, Row};
+use crate::store::{Catalog, Flags, Layout};
+
+/// Three rows for each slot of the tiles. Between steps they are scratch for sorting.
+#[derive(Clone, Default)]
+pub(crate) struct Rows(pub Vec<Column>);
+
+/// The rows of one region, or of all.
+pub(crate) struct Bodies<'a> {
+    /// Velocity, spin and inverse mass.
+    pub velocity: &'a mut [Row],
+    /// Movement and turn since the pass began, and inverse mass.
+    pub travel: &'a mut [Row],
+    /// For the model's own use.
+    pub spare: &'a mut [Row],
+}
+
+impl Rows {
+    pub fn bodies(&mut self, layout: Layout) -> Bodies<'_> {
+        let len = layout.len();
+        self.0.resize(self.0.len().max(3 * 4 * len / BATCH), Column::default());
+        let (velocity, rest) = bytemuck::cast_slice_mut(&mut self.0).split_at_mut(len);
+        let (travel, rest) = rest.split_at_mut(len);
+        Bodies { velocity, travel, spare: &mut rest[..len] }
+    }
+}
+
+/// Runs phases in which each region works on its own bodies.
+pub(super) struct Schedule<'a, R> {
+    pub crew: &'a Crew,
+    pub layout: Layout,
+    pub regions: &'a mut [R],
+    pub bodies: Bodies<'a>,
+    /// Whether a region has any constraints.
+    pub is_busy: fn(&R) -> bool,
+}
+
+impl<R: Send> Schedule<'_, R> {
+    pub fn tiles(&mut self, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
+        self.level(0, &task);
+    }
+
+    /// The regions above the tiles, one level after another.
+    pub fn borders(&mut self, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
+        for level in 1..self.layout.levels() {
+            if self.regions[self.layout.level(level)].iter().any(self.is_busy) {
+                self.level(level, &task);
+            }
+        }
+    }
+
+    fn level(&mut self, level: usize, task: &(impl Fn(usize, &mut R, &mut Bodies) + Sync)) {
+        let (regions, span, Bodies { velocity, travel, spare }) =
+            (self.layout.level(level), self.layout.span(level), &mut self.bodies);
+        let work = (
+            each(&mut self.regions[regions.clone()]),
+            chunks(velocity, span),
+            chunks(travel, span),
+            chunks(spare, span),
+        );
+        self.crew.run(work, |number, (region, velocity, travel, spare)| {
+            task(regions.start + number, region, &mut Bodies { velocity, travel, spare });
+        });
+    }
+}
+
+impl Pace<'_> {
+    /// Whether gravity is all that acts on the bodies from outside.
+    pub(super) fn is_plain(&self, catalog: &Catalog) -> bool {
+        self.forces.is_empty() && !catalog.seen.has(Flags::DAMPED)
+    }
+
+    /// A body's motion after a substep of gravity alone.
+    #[inline(always)]
+    pub(super) fn fall(&self, gravity_scale: f32, motion: Row) -> Row {
+        let gain = [self.gravity.x * self.h, self.gravity.y * self.h, 0.0, 0.0];
+        std::array::from_fn(|i| motion[i] + gain[i] * gravity_scale)
+    }
+
+    /// A body's motion after a substep of gravity, forces and damping.
+    #[inline(always)]
+    pub(super) fn kick(&self, catalog: &Catalog, slot: usize, motion: Row) -> Row {
+        let inertia = &catalog.inertia[slot];
+        let [mut vx, mut vy, mut spin, inverse_mass] = self.fall(inertia.gravity_scale, motion);
+        if let Some(&[fx, fy, torque, _]) = self.forces.get(catalog.part[slot].body as usize) {
+            [vx, vy] = (Vec2::new(vx, vy) + Vec2::new(fx, fy) * inverse_mass * self.h).into();
+            spin += torque * inertia.inverse * self.h;
+        }
+        let [linear, angular] =
+            [inertia.linear_damping, inertia.angular_damping].map(|rate| 1.0 / (1.0 + rate * self.h));
+        [vx * linear, vy * linear, spin * angular, inverse_mass]
+    }
+
+    /// Kicks the bodies from slot `first` on.
+    #[inline(always)]
+    pub(super) fn kick_all(&self, catalog: &Catalog, first: usize, motion: &mut [Row]) {
+        if !self.is_plain(catalog) {
+            (first..).zip(motion).for_each(|(slot, motion)| *motion = self.kick(catalog, slot, *motion));
+        } else if self.gravity != Vec2::ZERO {
+            motion
+                .iter_mut()
+                .zip(&catalog.inertia[first..])
+                .for_each(|(motion, inertia)| *motion = self.fall(inertia.gravity_scale, *motion));
+        }
+    }
+}
+
+/// Runs `$body` for each part of a batch: at the vector width, or lane by lane if the batch is serial.
+macro_rules! each_part {
+    ($lanes:expr, $len:expr, $serial:expr, |$l:ident, $at:ident| $body:expr) => {
+        if $serial {
+            let $l = $crate::lanes::Scalar;
+            for $at in 0..usize::from($len) {
+                $body;
+            }
+        } else {
+            let $l = $lanes;
+            for $at in $crate::lanes::Lanes::parts($l, usize::from($len)) {
+                $body;
+            }
+        }
+    };
+}
+pub(super) use each_part;
+
+/// Makes slots count from the first of their region.
+#[inline(always)]
+pub(super) fn localise(slots: &mut crate::lanes::Indices, first: usize) {
+    slots.iter_mut().for_each(|slot| *slot = slot.wrapping_sub(first as u32));
+}
+
+/// Makes `items` at least `len` long. What they hold is about to be overwritten.
+pub(super) fn make_room<T: Clone + bytemuck::Zeroable>(items: &mut Vec<T>, len: usize) {
+    items.resize(items.len().max(len), T::zeroed());
+}

@@ -1,0 +1,111 @@
+//! The force between soft balls.
+
+use crate::Settings;
+use crate::lanes::{Column, Float, Lanes, Mask, set_bits};
+
+/// A force law for the soft model, in place of `stiffness (n^-exponent - 1)`.
+///
+/// `reach` is the distance at which two shapes first touch, and `n` is their distance as a share of it, from 0 to 1.
+/// All of a world's threads call the law. Results stay the same on every thread count as long as it is a pure function,
+/// and on every CPU if it also avoids the standard library's `powf`, `exp` and trigonometry.
+///
+/// ```
+/// use jostle::{ForceLaw, Model, Settings, World};
+///
+/// struct Hooke(f64);
+///
+/// impl ForceLaw for Hooke {
+///     fn force(&self, n: f64, reach: f64) -> f64 {
+///         self.0 * (1.0 - n) * reach
+///     }
+/// }
+///
+/// let mut world = World::new(Settings::default().model(Model::Soft))?;
+/// world.set_force_law(Hooke(500.0))?;
+/// # Ok::<(), jostle::Error>(())
+/// ```
+pub trait ForceLaw: Send + Sync + 'static {
+    /// The force in newtons that pushes the shapes apart. A negative force, or NaN, counts as zero.
+    fn force(&self, n: f64, reach: f64) -> f64;
+
+    /// The energy in joules that the contact stores. By default the force is integrated numerically.
+    fn energy(&self, n: f64, reach: f64) -> f64 {
+        const STRIPS: u32 = 64;
+        let width = (1.0 - n) / f64::from(STRIPS);
+        let simpson = |strip: u32| {
+            let force = |share: f64| self.force(n + (f64::from(strip) + share) * width, reach).max(0.0);
+            force(0.0) + 4.0 * force(0.5) + force(1.0)
+        };
+        (0..STRIPS).map(simpson).sum::<f64>() * width * reach / 6.0
+    }
+}
+
+/// Binary places to which an exponent is honoured.
+const FRACTION_BITS: u32 = 20;
+
+/// A world's law, and the other constants of its kicks.
+pub(super) struct Law<'a> {
+    pub h: f32,
+    /// The share of a touching pair's closing speed that one substep removes.
+    pub damping: f32,
+    stiffness: f64,
+    exponent: f64,
+    whole: u32,
+    /// The exponent's binary fraction, from the top bit down.
+    fraction: u32,
+    custom: Option<&'a dyn ForceLaw>,
+}
+
+impl<'a> Law<'a> {
+    pub fn new(settings: &Settings, custom: Option<&'a dyn ForceLaw>) -> Self {
+        let (h, &Settings { stiffness, exponent, contact_damping, .. }) =
+            (settings.dt / f64::from(settings.substeps), settings);
+        let fixed_point = libm::round(exponent * f64::from(1 << FRACTION_BITS)) as u32;
+        let (whole, fraction) = (fixed_point >> FRACTION_BITS, fixed_point << (32 - FRACTION_BITS));
+        Self {
+            h: h as f32,
+            damping: -libm::expm1(-contact_damping * h) as f32,
+            stiffness,
+            exponent,
+            whole,
+            fraction,
+            custom,
+        }
+    }
+
+    /// The force in the `touching` lanes, where `squeeze` is `1 / n`.
+    #[inline(always)]
+    pub fn force<L: Lanes>(&self, l: L, squeeze: L::F, reach: L::F, touching: L::M) -> L::F {
+        if let Some(custom) = self.custom {
+            let (mut inputs, mut forces) = ([Column::default(); 2], Column::default());
+            l.store(&mut inputs[0], 0, squeeze.inverse());
+            l.store(&mut inputs[1], 0, reach);
+            for lane in set_bits(touching.bits()) {
+                forces.0[lane] = (custom.force(inputs[0].0[lane].into(), inputs[1].0[lane].into()) as f32).most(0.0);
+            }
+            return l.load(&forces, 0);
+        }
+        // Squares for the whole part and square roots for the fraction: exact operations, unlike `powf`.
+        let mut power = squeeze;
+        for bit in (0..self.whole.max(1).ilog2()).rev() {
+            power = if self.whole >> bit & 1 != 0 { power * power * squeeze } else { power * power };
+        }
+        let (mut root, mut fraction) = (squeeze, self.fraction);
+        while fraction != 0 {
+            root = root.root();
+            power = if fraction >> 31 != 0 { power * root } else { power };
+            fraction <<= 1;
+        }
+        (power - 1.0) * self.stiffness as f32
+    }
+
+    pub fn energy(&self, distance: f64, reach: f64) -> f64 {
+        let (n, lowered) = ((distance / reach).max(super::kernel::LEAST_DISTANCE.into()), self.exponent - 1.0);
+        match self.custom {
+            _ if n >= 1.0 => 0.0,
+            Some(custom) => custom.energy(n, reach),
+            None if lowered == 0.0 => self.stiffness * reach * (-libm::log(n) - (1.0 - n)),
+            None => self.stiffness * reach * (libm::expm1(-lowered * libm::log(n)) / lowered - (1.0 - n)),
+        }
+    }
+}

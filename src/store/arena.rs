@@ -1,0 +1,92 @@
+//! Records under generational keys.
+
+use std::ops::{Index, IndexMut};
+
+use bytemuck::{Pod, Zeroable};
+
+/// An index that names nothing.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Names one record, and no later one in the same place. All zeros never names any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Key {
+    pub index: u32,
+    pub generation: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Arena<T> {
+    pub records: Vec<T>,
+    /// Odd where the record is live.
+    pub generations: Vec<u32>,
+    pub free: Vec<u32>,
+    pub live: usize,
+}
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self { records: Vec::new(), generations: Vec::new(), free: Vec::new(), live: 0 }
+    }
+}
+
+impl<T> Arena<T> {
+    pub fn len(&self) -> usize {
+        self.live
+    }
+
+    pub fn insert(&mut self, record: T) -> Key {
+        self.live += 1;
+        let Some(index) = self.free.pop() else {
+            self.records.push(record);
+            self.generations.push(1);
+            return self.key(self.records.len() as u32 - 1);
+        };
+        self[index] = record;
+        self.generations[index as usize] += 1;
+        self.key(index)
+    }
+
+    pub fn remove(&mut self, index: u32) {
+        self.live -= 1;
+        let generation = &mut self.generations[index as usize];
+        *generation = generation.wrapping_add(1);
+        // A place whose generations have run out is never used again.
+        if *generation != 0 {
+            self.free.push(index);
+        }
+    }
+
+    pub fn key(&self, index: u32) -> Key {
+        Key { index, generation: self.generations[index as usize] }
+    }
+
+    pub fn holds(&self, key: Key) -> bool {
+        key.generation % 2 == 1 && self.generations.get(key.index as usize) == Some(&key.generation)
+    }
+
+    pub fn is_live(&self, index: u32) -> bool {
+        self.generations.get(index as usize).is_some_and(|generation| generation % 2 == 1)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        (0..)
+            .zip(&self.generations)
+            .filter(|(_, generation)| *generation % 2 == 1)
+            .map(|(index, &generation)| Key { index, generation })
+    }
+}
+
+impl<T> Index<u32> for Arena<T> {
+    type Output = T;
+
+    fn index(&self, index: u32) -> &T {
+        &self.records[index as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Arena<T> {
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.records[index as usize]
+    }
+}

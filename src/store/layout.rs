@@ -1,0 +1,130 @@
+//! The order of the slots, and the regions that share out a step's work.
+//!
+//! ```text
+//! | dormant: static and asleep | tile 0 | tile 1 | ... | tail: new or just woken |
+//! ```
+//! A *tile* is a run of slots whose pieces lie together in space. A *region* is a tile, or eight regions of the level
+//! below. Each constraint belongs to the smallest region that holds all its moving bodies, so the regions of one level
+//! never share a body and need no locks. This is nested dissection (George, 1973): all but a few constraints fall in
+//! tiles, and the top region, which one thread solves, holds only those along a few cuts.
+//!
+//! The layout depends on the number of pieces alone, never on the threads.
+
+use std::ops::Range;
+
+use crate::lanes::BATCH;
+
+/// Nodes between a tile's root and its leaves.
+pub(crate) const MOST_BRANCHES: usize = 8;
+/// Pieces in a leaf after a sort. The last slot is left for a newcomer.
+pub(super) const LEAF_FILL: usize = BATCH - 1;
+/// The levels of regions grow by two to this power.
+const FAN_BITS: usize = 3;
+/// A tile is halved while the halves keep this many pieces, up to [`TILES_FOR_BALANCE`] tiles.
+const SMALLEST_TILE: usize = 400;
+const TILES_FOR_BALANCE: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// The first slot of the first tile. Slot 0 is always empty.
+    pub base: usize,
+    /// Zero or a power of two.
+    pub tiles: usize,
+    /// Slots in a tile. The first is always empty, for idle lanes to point at.
+    pub tile_len: usize,
+}
+
+impl Layout {
+    pub(super) fn new(base: usize, pieces: usize) -> Self {
+        let for_balance = (pieces / SMALLEST_TILE / 2 + 1).next_power_of_two().min(TILES_FOR_BALANCE);
+        let tiles = pieces.div_ceil(MOST_BRANCHES * BATCH * LEAF_FILL).next_power_of_two().max(for_balance);
+        let tile_len = pieces.div_ceil(tiles).div_ceil(LEAF_FILL) * BATCH;
+        Self { base, tiles: if pieces == 0 { 0 } else { tiles }, tile_len }
+    }
+
+    pub fn end(self) -> usize {
+        self.base + self.len()
+    }
+
+    /// Slots in all the tiles.
+    pub fn len(self) -> usize {
+        self.tiles * self.tile_len
+    }
+
+    pub fn slots(self) -> Range<usize> {
+        self.base..self.end()
+    }
+
+    /// The batches of [`Layout::slots`].
+    pub fn leaves(self) -> Range<usize> {
+        self.base / BATCH..self.end() / BATCH
+    }
+
+    pub fn tile_leaves(self) -> usize {
+        self.tile_len / BATCH
+    }
+
+    pub fn tile_slots(self, tile: usize) -> Range<usize> {
+        self.base + tile * self.tile_len..self.base + (tile + 1) * self.tile_len
+    }
+
+    #[inline(always)]
+    pub fn tile_of(self, slot: usize) -> usize {
+        ((slot - self.base) as u32 / self.tile_len as u32) as usize
+    }
+
+    pub fn levels(self) -> usize {
+        if self.tiles == 0 { 0 } else { 1 + (self.tiles.ilog2() as usize).div_ceil(FAN_BITS) }
+    }
+
+    /// The regions of a level. Those of level 0 are the tiles.
+    pub fn level(self, level: usize) -> Range<usize> {
+        let count = |level: usize| self.tiles.div_ceil(1 << (FAN_BITS * level));
+        let first = (0..level).map(count).sum();
+        first..first + count(level)
+    }
+
+    pub fn regions(self) -> usize {
+        self.level(self.levels()).start
+    }
+
+    /// Slots in a region of a level.
+    pub fn span(self, level: usize) -> usize {
+        self.tile_len * self.tiles.min(1 << (FAN_BITS * level))
+    }
+
+    pub fn region_slots(self, region: usize) -> Range<usize> {
+        let level = (0..self.levels()).take_while(|&level| self.level(level).end <= region).count();
+        let first = self.base + (region - self.level(level).start) * self.span(level);
+        first..first + self.span(level)
+    }
+
+    /// The smallest region that holds both slots.
+    #[inline(always)]
+    pub fn region_of(self, a: usize, b: usize) -> usize {
+        let (a, b) = (self.tile_of(a), self.tile_of(b));
+        if a == b {
+            return a;
+        }
+        let level = 1 + (a ^ b).ilog2() as usize / FAN_BITS;
+        self.level(level).start + (a >> (FAN_BITS * level))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_lies_inside_its_region() {
+        for pieces in [1, 15, 16, 799, 800, 5050, 31_000, 100_000, 1_000_000] {
+            let layout = Layout::new(32, pieces);
+            assert!(layout.len() / BATCH * LEAF_FILL >= pieces && layout.tile_leaves() <= MOST_BRANCHES * BATCH);
+            for (a, b) in layout.slots().step_by(97).zip(layout.slots().rev().step_by(31)) {
+                let region = layout.region_of(a, b);
+                let slots = layout.region_slots(region);
+                assert!(region < layout.regions() && slots.contains(&a) && slots.contains(&b));
+            }
+        }
+    }
+}

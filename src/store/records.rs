@@ -1,0 +1,163 @@
+//! The records in the store's columns. Kernels read the hot ones as rows of four numbers, so the order of fields
+//! matters. All zeros is an empty slot.
+
+use std::ops::{BitAnd, BitOr};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec2};
+
+use crate::BodyKind;
+use crate::geometry::Family;
+
+/// Where a piece is. 32 bytes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Frame {
+    /// The piece's origin is `coarse + fine`. Differences of these keep 48 bits without leaving `f32` lanes.
+    pub coarse: Vec2,
+    pub fine: Vec2,
+    pub turn: Vec2,
+    /// From the body's centre of mass to the piece's origin.
+    pub arm: Vec2,
+}
+
+/// What the narrowphase needs of a piece's shape and material. 32 bytes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Form {
+    pub half: Vec2,
+    pub radius: f32,
+    pub slop: f32,
+    pub friction: f32,
+    pub restitution: f32,
+    pub head: u32,
+    pub hull: u32,
+}
+
+/// How a head responds to forces; all zeros unless it is dynamic. 16 bytes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Inertia {
+    pub inverse: f32,
+    pub gravity_scale: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+}
+
+/// A piece's size, and its place in its body. 32 bytes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Part {
+    /// Radii about the piece's origin: of a circle around it, and of one inside it.
+    pub reach: f32,
+    pub core: f32,
+    /// The longest travel that its box covers. Negative for a piece with a [`Mount`].
+    pub stride: f32,
+    pub rolling_resistance: f32,
+    pub body: u32,
+    /// The slot of the body's next piece, or zero.
+    pub next: u32,
+    pub mount: u32,
+    pub flags: Flags,
+}
+
+/// The pose of a piece that is not simply at its body's centre of mass, in the body's axes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Mount {
+    /// From the origin of the body's shape.
+    pub position: DVec2,
+    pub angle: f64,
+    pub turn: DVec2,
+    pub one_way: DVec2,
+}
+
+/// What no step needs of a body. 64 bytes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct BodyRecord {
+    /// The centre of mass, in the shape's frame.
+    pub centre: DVec2,
+    pub user_data: u64,
+    /// The mass with [`Flags::MASS_GIVEN`], else the density.
+    pub weight: f64,
+    /// As defined, whatever the body's kind is now.
+    pub gravity_scale: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub mass: f32,
+    pub inertia: f32,
+    pub flags: Flags,
+    /// The island that it sleeps in, if any.
+    pub island: u32,
+    pub first_joint: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Flags(pub u32);
+
+impl Flags {
+    pub const DYNAMIC: Self = Self(1);
+    pub const KINEMATIC: Self = Self(1 << 1);
+    pub const STATIC: Self = Self(1 << 2);
+    pub const BULLET: Self = Self(1 << 3);
+    pub const FIXED_ROTATION: Self = Self(1 << 4);
+    pub const MASS_GIVEN: Self = Self(1 << 5);
+    pub const SET_ASIDE: Self = Self(1 << 6);
+    pub const ONE_WAY: Self = Self(1 << 7);
+    // The rest belong to pieces alone.
+    pub const SENSOR: Self = Self(1 << 8);
+    pub const MOUNTED: Self = Self(1 << 9);
+    pub const SLAB: Self = Self(1 << 10);
+    pub const HULL: Self = Self(1 << 11);
+    pub const ROLLING: Self = Self(1 << 12);
+    pub const DAMPED: Self = Self(1 << 13);
+    /// Mounted and able to move.
+    pub const CARRIED: Self = Self(1 << 14);
+    /// A slot is live if it has one of these.
+    pub const LIVE: Self = Self(0b111);
+
+    /// Whether any of `flags` is set.
+    #[inline(always)]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self(0) }
+    }
+
+    #[inline(always)]
+    pub fn family(self) -> Family {
+        match (self.has(Self::HULL), self.has(Self::SLAB)) {
+            (true, _) => Family::Hull,
+            (_, true) => Family::Slab,
+            _ => Family::Ball,
+        }
+    }
+
+    pub fn kind(self) -> BodyKind {
+        match (self.has(Self::DYNAMIC), self.has(Self::KINEMATIC)) {
+            (true, _) => BodyKind::Dynamic,
+            (_, true) => BodyKind::Kinematic,
+            _ => BodyKind::Static,
+        }
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Flags {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}

@@ -1,0 +1,69 @@
+//! Edges that wrap around.
+
+use glam::{DVec2, IVec2, Vec2};
+
+use crate::Settings;
+
+/// The periodic cell. An axis that does not wrap has a period of zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Wrap {
+    pub low: DVec2,
+    pub period: DVec2,
+}
+
+/// One of the cell's eight neighbours, or the cell itself.
+pub(crate) type Image = IVec2;
+
+/// The cell, then one of each two opposite neighbours, then the other four.
+const IMAGES: [[i32; 2]; 9] = [[0, 0], [1, 0], [0, 1], [1, 1], [1, -1], [-1, 0], [0, -1], [-1, -1], [-1, 1]];
+
+impl Wrap {
+    pub fn new(settings: &Settings) -> Self {
+        let ([low_x, high_x], [low_y, high_y]) =
+            (settings.wrap_x.unwrap_or_default(), settings.wrap_y.unwrap_or_default());
+        Self { low: DVec2::new(low_x, low_y), period: DVec2::new(high_x - low_x, high_y - low_y) }
+    }
+
+    #[inline(always)]
+    pub fn is_on(self) -> bool {
+        self.period != DVec2::ZERO
+    }
+
+    pub fn images(self) -> impl Iterator<Item = Image> {
+        self.among(&IMAGES)
+    }
+
+    /// Enough images to see each pair of moving pieces once.
+    pub fn forward_images(self) -> impl Iterator<Item = Image> {
+        self.among(&IMAGES[..5])
+    }
+
+    fn among(self, images: &'static [[i32; 2]]) -> impl Iterator<Item = Image> {
+        let exists = move |&[x, y]: &[i32; 2]| (x == 0 || self.period.x > 0.0) && (y == 0 || self.period.y > 0.0);
+        images.iter().copied().take(if self.is_on() { images.len() } else { 1 }).filter(exists).map(Image::from)
+    }
+
+    pub fn shift(self, image: Image) -> DVec2 {
+        self.period * image.as_dvec2()
+    }
+
+    #[inline(always)]
+    pub fn box_shift(self, image: Image) -> Vec2 {
+        self.period.as_vec2() * image.as_vec2()
+    }
+
+    /// The same place, inside the cell.
+    pub fn inside(self, point: DVec2) -> DVec2 {
+        point - self.periods(point - self.low, libm::floor)
+    }
+
+    /// The shortest vector that joins the same two places.
+    pub fn shortest(self, apart: DVec2) -> DVec2 {
+        if self.is_on() { apart - self.periods(apart, libm::round) } else { apart }
+    }
+
+    fn periods(self, length: DVec2, whole: fn(f64) -> f64) -> DVec2 {
+        let along = |length: f64, period: f64| if period > 0.0 { whole(length / period) * period } else { 0.0 };
+        DVec2::new(along(length.x, self.period.x), along(length.y, self.period.y))
+    }
+}

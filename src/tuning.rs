@@ -1,0 +1,55 @@
+//! The tolerances of the physics, with their units. None is a setting: each follows the size of the bodies or the
+//! length of a substep, so grains and boulders behave alike.
+
+/// The *slop* is overlap too small to matter. For a moving piece it is this share of its reach from its centre...
+pub(crate) const SLOP_PER_REACH: f32 = 0.015;
+/// ...but at most this share of its inner radius, so that thin rods stay solid...
+pub(crate) const SLOP_PER_CORE: f32 = 0.25;
+/// ...and at most this many metres...
+pub(crate) const MAX_SLOP: f32 = 0.005;
+/// ...unless `f32` cannot resolve that on a piece so large. A pair uses the smaller of its two.
+pub(crate) const LEAST_SLOP_PER_REACH: f32 = 2e-5;
+
+/// Slops of gap within which a pair is a contact even when it is not closing.
+pub(crate) const CONTACT_MARGIN: f32 = 4.0;
+/// Slops by which a broadphase box is larger than it must be, so that it lasts.
+pub(crate) const BOX_MARGIN: f32 = 6.0;
+/// Further steps of travel that a new broadphase box covers.
+pub(crate) const BOX_LOOKAHEAD: f32 = 1.0;
+/// Reaches of travel in one step over which a body that is no bullet looks for other moving bodies.
+pub(crate) const STRIDE: f32 = 8.0;
+
+/// Natural frequency of a rigid contact, in cycles per substep: between two moving bodies, and with an immovable one.
+pub(crate) const CONTACT_CYCLES: [f32; 2] = [0.125, 0.25];
+/// Damping ratio of a rigid contact, likewise.
+pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
+/// Natural frequency of a joint, in cycles per substep.
+pub(crate) const JOINT_CYCLES: f32 = 0.25;
+pub(crate) const JOINT_DAMPING: f32 = 2.0;
+/// Metres per second at which overlap is undone, at most.
+pub(crate) const PUSH_SPEED: f32 = 3.0;
+/// Overlap beyond this multiple of what a contact's load explains is undone by moving the bodies, not by force.
+pub(crate) const SAG_ALLOWANCE: f32 = 2.0;
+/// A hit bounces if it is faster than gravity makes a body in this many steps: on a free contact, and on a loaded one.
+pub(crate) const BOUNCE_STEPS: [f32; 2] = [1.0, 3.0];
+
+/// Share of its radius by which a soft ball may leave its predicted path before its contacts are listed anew.
+pub(crate) const SOFT_SKIN: f32 = 0.08;
+/// A soft hit that closes more than this share of the distance in one substep is reflected, not integrated.
+pub(crate) const SOFT_HARD_HIT: f32 = 0.15;
+/// The soft force is capped at a spring whose squared angular frequency is this, per substep.
+pub(crate) const SOFT_STIFFEST: f32 = 0.5;
+
+/// A piece is swept against static shapes once it moves, or overlaps, by this share of its inner radius.
+pub(crate) const SWEEP_THRESHOLD: f32 = 0.5;
+/// Share of the inner radius that the sweep keeps out of static shapes.
+pub(crate) const SWEEP_CORE: f32 = 0.25;
+/// Cosine of the widest angle from its direction at which a one-way shape is solid.
+pub(crate) const ONE_WAY_COSINE: f32 = 0.7;
+
+/// Slops per second under which a body counts as still: with weight, and without.
+pub(crate) const SLEEP_SPEED: [f32; 2] = [3.0, 0.02];
+/// Seconds for which all of an island must be still before it sleeps.
+pub(crate) const SLEEP_TIME: f32 = 0.5;
+/// Steps between two searches for islands that can sleep.
+pub(crate) const SLEEP_PERIOD: u64 = 8;

@@ -1,0 +1,90 @@
+//! Finding places for what is in the tail, and sorting the store when its order has worn out.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::crew::Crew;
+use crate::lanes::BATCH;
+use crate::store::{Flags, moved_to};
+
+/// A tail that is more than this share of the tiles calls for a sort, not for vacant slots.
+const LONGEST_TAIL: usize = 24;
+
+impl World {
+    /// Indexes the bodies added since the last step, which the next step would otherwise do first.
+    ///
+    /// Call it at the end of a large load to have that cost there. Results are the same with it as without, as long as
+    /// nothing is changed between it and the step.
+    pub fn prepare(&mut self) {
+        if !self.store.tail().is_empty() {
+            let crew = self.crew();
+            self.last.elapsed = 0.0;
+            self.admit(&crew);
+        }
+    }
+
+    pub(super) fn admit(&mut self, crew: &Crew) {
+        if self.store.tail().is_empty() {
+            if self.broadphase.is_worn(&self.store) {
+                self.sort(crew, 0);
+            }
+            return;
+        }
+        let is_static = |slot: &usize| self.store.flags(*slot).has(Flags::STATIC);
+        let mut statics: Vec<u32> = self.store.tail().filter(is_static).map(|slot| slot as u32).collect();
+        if !self.broadphase.is_worn(&self.store) && self.fill_vacancies(crew) {
+            statics.iter_mut().for_each(|slot| *slot = moved_to(&self.scratch.moves, *slot));
+        } else {
+            self.sort(crew, 0);
+            statics.iter_mut().for_each(|slot| *slot = self.scratch.sorter.target(*slot));
+        }
+        if !statics.is_empty() {
+            Arc::make_mut(&mut self.broadphase.dormant).add_statics(&self.store, &statics);
+            self.broadphase.fresh.append(&mut statics);
+        }
+        self.scratch.newcomers.invalidate();
+        self.model.forget_joints();
+    }
+
+    /// Sorts the store, leaving at least `spare` free dormant slots.
+    pub(super) fn sort(&mut self, crew: &Crew, spare: usize) {
+        self.scratch.sorter.sort(crew, &mut self.store, spare, &mut self.scratch.rows.0);
+        self.broadphase.follow_sort(crew, self.isa, &self.store, &self.scratch.sorter);
+        self.model.forget_joints();
+    }
+
+    /// Moves the tail into empty slots nearby, if there are enough.
+    fn fill_vacancies(&mut self, crew: &Crew) -> bool {
+        let (store, moves) = (&mut self.store, &mut self.scratch.moves);
+        if store.tail().len() > 1 + store.layout().len() / LONGEST_TAIL {
+            return false;
+        }
+        if store.tail().any(|slot| !store.known_box(slot).is_empty()) {
+            self.broadphase.purge(crew, store);
+        }
+        moves.clear();
+        let mut dormant = store.catalog.free_dormant.len();
+        for slot in store.tail() {
+            let vacancy = match store.flags(slot) {
+                flags if !flags.has(Flags::LIVE) => continue,
+                flags if flags.has(Flags::STATIC) => dormant.checked_sub(1).map(|left| {
+                    dormant = left;
+                    store.catalog.free_dormant[left] as usize
+                }),
+                // The box reserves the slot. Should a sort follow after all, it ignores slots that are not live.
+                _ => self.broadphase.tree.vacancy(store, store.frame[slot].coarse).inspect(|&vacancy| {
+                    let aabb = store.fat_box(slot);
+                    store.fat[vacancy / BATCH].set(vacancy, aabb);
+                }),
+            };
+            let Some(vacancy) = vacancy else { return false };
+            moves.push([slot as u32, vacancy as u32]);
+        }
+        store.edit().free_dormant.truncate(dormant);
+        store.relocate(moves);
+        store.drop_tail();
+        self.broadphase.rehome(store, |slot| moved_to(moves, slot));
+        self.broadphase.tree.refit(crew, self.isa, store);
+        true
+    }
+}

@@ -1,0 +1,193 @@
+//! Adding, finding and removing bodies.
+
+use std::sync::Arc;
+
+use super::{BodyId, BodyMut, BodyRef, World};
+use crate::broadphase::entry;
+use crate::def::{Mass, Outline, Piece, mass_properties};
+use crate::geometry::Hulls;
+use crate::limits::{MAX_HULL_VERTICES, MAX_PIECES};
+use crate::store::{BodyRecord, Flags};
+use crate::{Body, BodyKind, Error, ErrorKind, Model};
+
+impl World {
+    /// Adds a body, at any time. On an error the world is unchanged.
+    pub fn add(&mut self, body: impl AsRef<Body>) -> Result<BodyId, Error> {
+        let body = body.as_ref();
+        body.validate(self.settings.model)?;
+        self.with_pieces(|world, pieces| {
+            body.pieces(pieces)?;
+            let mass = world.check_fit(body, pieces)?;
+            let key = world.store.edit().bodies.insert(BodyRecord::new(body, &mass));
+            world.attach(key.index, body, pieces);
+            Ok(BodyId(key))
+        })
+    }
+
+    /// Removes a body and its joints, and wakes what rested on it.
+    pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
+        let body = self.resolve(id)?;
+        while let Some(joint) = { self.store.catalog.joints_of(body).next() } {
+            self.remove_joint_at(joint);
+        }
+        self.detach(body);
+        self.forces.cancel(body);
+        self.store.edit().bodies.remove(body);
+        Ok(())
+    }
+
+    /// A body, for reading.
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef { store: &self.store, body: self.resolve(id)? })
+    }
+
+    /// A body, for changing.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        Ok(BodyMut { body: self.resolve(id)?, world: self })
+    }
+
+    /// All bodies, in the order of their indices.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.store.catalog.bodies.keys().map(BodyId)
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.store.catalog.bodies.len()
+    }
+
+    /// The bodies that the last step set aside, in order.
+    ///
+    /// A body whose speed or place leaves all limits, through a force that overflows for instance, is frozen as a
+    /// static body that touches nothing, so that the others can go on. [`BodyMut::set_kind`] brings it back.
+    pub fn set_aside(&self) -> &[BodyId] {
+        &self.last.set_aside
+    }
+
+    /// The index of a live body.
+    pub(super) fn resolve(&self, id: BodyId) -> Result<u32, Error> {
+        let stale = || {
+            Error::new(
+                ErrorKind::StaleHandle,
+                "body",
+                format!("body {} was removed, or is not of this world", id.index()),
+            )
+        };
+        self.store.catalog.bodies.holds(id.0).then_some(id.0.index).ok_or_else(stale)
+    }
+
+    pub(super) fn is_mobile(&self, body: u32) -> bool {
+        !self.store.catalog.bodies[body].flags.has(Flags::STATIC)
+    }
+
+    fn with_pieces<T>(&mut self, work: impl FnOnce(&mut Self, &mut Vec<Piece>) -> T) -> T {
+        let mut pieces = std::mem::take(&mut self.scratch.pieces);
+        let result = work(self, &mut pieces);
+        self.scratch.pieces = pieces;
+        result
+    }
+
+    /// Checks what a definition alone cannot know, and weighs the body.
+    fn check_fit(&self, body: &Body, pieces: &[Piece]) -> Result<Mass, Error> {
+        let (mass, catalog) = (mass_properties(body, pieces)?, &self.store.catalog);
+        let held = catalog.awake + catalog.layout.base - catalog.free_dormant.len();
+        if held + pieces.len() > MAX_PIECES
+            || catalog.hulls.rows.len() + pieces.len() * MAX_HULL_VERTICES > Hulls::CAPACITY
+        {
+            let cause =
+                format!("a world holds at most {MAX_PIECES} convex pieces and {} polygon vertices", Hulls::CAPACITY);
+            return Err(Error::new(ErrorKind::Limit, "shape", cause));
+        }
+        if body.kind != BodyKind::Dynamic {
+            return Ok(mass);
+        }
+        if self.settings.model == Model::Soft
+            && !(matches!(pieces, [Piece { outline: Outline::Point, angle: 0.0, .. }]) && body.one_way.is_none())
+        {
+            return Err(Error::unsupported("shape", "a dynamic body of the soft model must be a circle"));
+        }
+        let shortest =
+            self.wrap.period.to_array().into_iter().filter(|&period| period > 0.0).fold(f64::INFINITY, f64::min);
+        if self.wrap.is_on()
+            && pieces.iter().any(|piece| 2.0 * ((piece.position - mass.centre).length() + reach(piece)) > shortest)
+        {
+            return Err(Error::invalid("shape", format!("is wider than the {shortest} m after which the world wraps")));
+        }
+        Ok(mass)
+    }
+
+    fn attach(&mut self, body: u32, definition: &Body, pieces: &[Piece]) {
+        self.store.install(body, definition, pieces, &self.outlook, self.wrap);
+        if definition.kind == BodyKind::Static {
+            self.wake_around(body);
+        }
+    }
+
+    /// Takes a body's pieces out of the store and every index.
+    fn detach(&mut self, body: u32) {
+        self.wake(body);
+        let slots: Vec<usize> = self.store.pieces(self.store.head_of(body)).collect();
+        for &slot in slots.iter().filter(|&&slot| slot < self.store.layout().base) {
+            Arc::make_mut(&mut self.broadphase.dormant).statics.remove(&entry(self.store.fat_box(slot), slot as u32));
+        }
+        self.store.uninstall(body);
+        slots.iter().for_each(|&slot| self.broadphase.tree.refit_slot(&self.store, slot));
+        self.broadphase.forgotten = true;
+        self.ledgers.review = true;
+        self.model.forget_joints();
+    }
+
+    /// Changes what a body's pairs or mass depend on, by taking it out and putting it back under the same handle.
+    pub(super) fn rebuild(
+        &mut self,
+        body: u32,
+        flags: Flags,
+        change: impl FnOnce(&mut Body, &mut [Piece]),
+    ) -> Result<(), Error> {
+        self.with_pieces(|world, pieces| {
+            let mut definition = world.store.describe(body, pieces);
+            change(&mut definition, pieces);
+            let mut record = BodyRecord::new(&definition, &world.check_fit(&definition, pieces)?);
+            world.detach(body);
+            let old = &mut world.store.edit().bodies[body];
+            (record.first_joint, record.flags) = (old.first_joint, record.flags | flags);
+            *old = record;
+            world.attach(body, &definition, pieces);
+            Ok(())
+        })
+    }
+
+    /// Brings a mobile, awake body's frames and boxes up to date with its head.
+    pub(super) fn place(&mut self, body: u32) {
+        let mut slot = self.store.head_of(body);
+        while slot != 0 {
+            let before = self.store.fat_box(slot);
+            self.store.place(slot, &self.outlook);
+            if self.store.fat_box(slot) != before {
+                self.broadphase.tree.refit_slot(&self.store, slot);
+                self.scratch.newcomers.invalidate();
+            }
+            slot = self.store.catalog.part[slot].next as usize;
+        }
+    }
+
+    /// Freezes a body that has left all limits.
+    pub(super) fn put_aside(&mut self, id: BodyId) {
+        let freeze = |body: &mut Body, _: &mut [Piece]| {
+            (body.kind, body.velocity, body.spin) = (BodyKind::Static, [0.0; 2], 0.0)
+        };
+        self.forces.cancel(id.0.index);
+        if self.rebuild(id.0.index, Flags::SET_ASIDE, freeze).is_ok() {
+            self.last.set_aside.push(id);
+        }
+    }
+}
+
+fn reach(piece: &Piece) -> f64 {
+    piece.radius
+        + match &piece.outline {
+            Outline::Point => 0.0,
+            Outline::Rect(half) => half.length(),
+            Outline::Hull(vertices) => vertices.iter().map(|vertex| vertex.as_dvec2().length()).fold(0.0, f64::max),
+        }
+}

@@ -1,0 +1,114 @@
+//! The contacts of the last step, as users see them.
+
+use glam::{DVec2, Vec2};
+
+use super::{BodyId, World};
+use crate::def::mass_properties;
+use crate::lanes::{BATCH, set_bits};
+use crate::narrowphase;
+use crate::store::Flags;
+
+/// A point at which two bodies touch. Two faces that lie on each other make two.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The body with the lower index.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// Midway between the surfaces.
+    pub point: [f64; 2],
+    /// A unit vector from `a` to `b`.
+    pub normal: [f64; 2],
+    /// The overlap when the contact was found, at the start of the step; zero if there was still a gap.
+    pub depth: f64,
+    /// On `b`, in newtons, friction included, as the mean over the step. `a` feels the opposite.
+    pub force: [f64; 2],
+    /// The solver's colour. Contacts of one colour that lie near each other are solved side by side, in vector lanes.
+    pub colour: u32,
+}
+
+/// A contact that touched, and its impulses as in an `Outcome`.
+#[derive(Clone, Copy)]
+pub(super) struct Touch<'a> {
+    pub contact: &'a narrowphase::Contact,
+    pub impulses: [f32; 3],
+    colour: u32,
+}
+
+impl World {
+    /// The contacts of the last step, and those that sleeping bodies fell asleep with, in an order that is the same on
+    /// every run. In the arcade model they are those of the last substep.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        let resting = self.resting.islands.iter().flat_map(|(points, _)| points.iter().copied());
+        self.touches().flat_map(|touch| self.points_of(touch)).chain(resting)
+    }
+
+    /// The mean stress in each dynamic body from its contacts, by [`BodyId::index`], as `[xx, yy, xy]` in newtons per
+    /// metre. Compression is negative, so the pressure is `-(xx + yy) / 2`. Other indices hold zeros.
+    pub fn stresses(&self) -> Vec<[f64; 3]> {
+        let (store, mut pieces) = (&self.store, Vec::new());
+        let mut stresses = vec![[0.0; 3]; store.catalog.bodies.records.len()];
+        for contact in self.contacts() {
+            for (body, force) in [(contact.a, -DVec2::from(contact.force)), (contact.b, contact.force.into())] {
+                let arm = self.wrap.shortest(DVec2::from(contact.point) - store.centre(store.head_of(body.0.index)));
+                let sum = &mut stresses[body.index()];
+                *sum = [
+                    sum[0] + arm.x * force.x,
+                    sum[1] + arm.y * force.y,
+                    sum[2] + (arm.x * force.y + arm.y * force.x) / 2.0,
+                ];
+            }
+        }
+        for (body, stress) in (0..).zip(&mut stresses).filter(|(_, stress)| **stress != [0.0; 3]) {
+            let mut unit = store.describe(body, &mut pieces);
+            (unit.mass, unit.density) = (None, 1.0);
+            let area = mass_properties(&unit, &pieces).map_or(0.0, |unit| unit.mass);
+            *stress = stress.map(|sum| if area > 0.0 { sum / area } else { 0.0 });
+        }
+        stresses
+    }
+
+    /// The last pass's contacts that touched, unless a body has since gone or fallen asleep.
+    pub(super) fn touches(&self) -> impl Iterator<Item = Touch<'_>> {
+        let regions = self
+            .last
+            .contacts
+            .iter()
+            .zip(&self.last.plans)
+            .zip(&self.last.outcomes)
+            .filter(|_| self.last.elapsed > 0.0);
+        let touches = regions.flat_map(|((contacts, plan), outcomes)| {
+            plan.batches.iter().zip(outcomes).flat_map(|(batch, outcome)| {
+                set_bits(outcome.touching).map(|lane| Touch {
+                    contact: &contacts.records()[batch.members[lane] as usize],
+                    impulses: outcome.impulses.each_ref().map(|column| column.0[lane]),
+                    colour: u32::from(batch.kind.0) * (BATCH as u32 + 1) + u32::from(batch.colour),
+                })
+            })
+        });
+        touches.filter(|touch| {
+            [touch.contact.a, touch.contact.b].iter().all(|&slot| self.store.flags(slot as usize).has(Flags::LIVE))
+        })
+    }
+
+    pub(super) fn points_of(&self, Touch { contact, impulses, colour }: Touch) -> impl Iterator<Item = Contact> {
+        let [a, b] = [contact.a, contact.b].map(|slot| BodyId(self.store.body_at(slot as usize)));
+        let (load, sign) = (impulses[0] + impulses[1], if a < b { 1.0 } else { -1.0 });
+        let real =
+            move |point: &usize| impulses[*point] > 0.0 || [contact.gap, contact.second_gap][*point] <= contact.slop;
+        (0..if contact.kind().has_two_points() { 2 } else { 1 }).filter(real).map(move |point| {
+            let share = if load > 0.0 { impulses[point] / load } else { 0.0 };
+            let impulse: Vec2 = contact.normal * impulses[point] + contact.normal.perp() * (impulses[2] * share);
+            Contact {
+                a: a.min(b),
+                b: a.max(b),
+                point: (self.store.centre(contact.b as usize) + contact.arm(1, point).as_dvec2()).into(),
+                normal: (contact.normal.as_dvec2() * sign).into(),
+                depth: f64::from(-[contact.gap, contact.second_gap][point]).max(0.0) + 0.0,
+                force: (impulse.as_dvec2() * sign / f64::from(self.last.elapsed)).into(),
+                colour,
+            }
+        })
+    }
+}

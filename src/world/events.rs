@@ -1,0 +1,150 @@
+//! What began and ended in a step, found by comparing sorted lists of pairs of bodies.
+
+use glam::DVec2;
+
+use super::{BodyId, World};
+use crate::Model;
+use crate::store::{Flags, NONE, Store};
+
+/// What happened in the last step. Each list is sorted by its handles, and names a pair of bodies once, however many
+/// of their pieces touch. All are empty unless [`Settings::events`](crate::Settings::events) is on.
+///
+/// Falling asleep ends nothing. Removing a body does, so [`ended`](Self::ended) and [`left`](Self::left) may hold
+/// stale handles.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Events {
+    /// Pairs that came into touch, the lower handle first.
+    pub began: Vec<[BodyId; 2]>,
+    /// Pairs that parted, the lower handle first.
+    pub ended: Vec<[BodyId; 2]>,
+    /// Impacts at [`Settings::hit_speed`](crate::Settings::hit_speed) or more.
+    pub hits: Vec<Hit>,
+    /// A sensor, and a body that came to overlap it.
+    pub entered: Vec<[BodyId; 2]>,
+    /// A sensor, and a body that no longer overlaps it.
+    pub left: Vec<[BodyId; 2]>,
+}
+
+/// An impact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The body with the lower index.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// Where they met.
+    pub point: [f64; 2],
+    /// A unit vector from `a` to `b`.
+    pub normal: [f64; 2],
+    /// At which they were closing along the normal as the step began.
+    pub speed: f64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Ledgers {
+    pub touching: Ledger,
+    pub sensing: Ledger,
+    /// A body has woken or gone, so parked pairs need a look.
+    pub review: bool,
+}
+
+/// The pairs that are in some relation.
+#[derive(Clone, Default)]
+pub(super) struct Ledger {
+    /// As of the last step, sorted.
+    pub before: Vec<[BodyId; 2]>,
+    /// Between bodies of which neither is awake.
+    pub parked: Vec<[BodyId; 2]>,
+    /// Seen so far in this step.
+    now: Vec<[BodyId; 2]>,
+}
+
+impl Ledger {
+    fn close(&mut self, store: &Store, review: bool, began: &mut Vec<[BodyId; 2]>, ended: &mut Vec<[BodyId; 2]>) {
+        let dormant = |pair: &[BodyId; 2]| {
+            let asleep = |id: &BodyId| store.catalog.bodies[id.0.index].island != NONE;
+            pair.iter().all(|id| store.catalog.bodies.holds(id.0) && store.head_of(id.0.index) < store.layout().base)
+                && pair.iter().any(asleep)
+        };
+        if review {
+            self.before.extend(self.parked.extract_if(.., |pair| !dormant(pair)));
+            self.before.sort_unstable();
+        }
+        self.now.sort_unstable();
+        self.now.dedup();
+        began.extend(difference(&self.now, &self.before));
+        for pair in difference(&self.before, &self.now) {
+            if dormant(&pair) { self.parked.push(pair) } else { ended.push(pair) }
+        }
+        std::mem::swap(&mut self.before, &mut self.now);
+        self.now.clear();
+    }
+}
+
+/// What is in `all` and not in `some`. Both are sorted.
+fn difference<'a, T: Ord + Copy>(all: &'a [T], mut some: &'a [T]) -> impl Iterator<Item = T> {
+    all.iter().copied().filter(move |item| {
+        while some.first().is_some_and(|first| first < item) {
+            some = &some[1..];
+        }
+        some.first() != Some(item)
+    })
+}
+
+impl World {
+    /// What happened in the last step.
+    pub fn events(&self) -> &Events {
+        &self.last.events
+    }
+
+    pub(super) fn clear_events(&mut self) {
+        let Events { began, ended, hits, entered, left } = &mut self.last.events;
+        [began, ended, entered, left].into_iter().for_each(Vec::clear);
+        hits.clear();
+    }
+
+    /// Notes what a pass saw, while the store still has the velocities that it began with.
+    pub(super) fn note_events(&mut self) {
+        let (mut touching, mut hits) =
+            (std::mem::take(&mut self.ledgers.touching.now), std::mem::take(&mut self.last.events.hits));
+        for touch in self.touches() {
+            let (contact, store) = (touch.contact, &self.store);
+            let [a, b] = [contact.a, contact.b].map(|slot| BodyId(store.body_at(slot as usize)));
+            let pair = [a.min(b), a.max(b)];
+            touching.push(pair);
+            let point = usize::from(touch.impulses[1] > touch.impulses[0]);
+            let [of_a, of_b] = [(contact.a, 0), (contact.b, 1)]
+                .map(|(head, end)| store.velocity_at(head as usize, contact.arm(end, point)));
+            let speed = f64::from((of_a - of_b).dot(contact.normal));
+            // A soft contact goes on closing for many steps, and only its first is the hit.
+            let is_old =
+                || self.settings.model == Model::Soft && self.ledgers.touching.before.binary_search(&pair).is_ok();
+            if speed >= self.settings.hit_speed && touch.impulses[point] > 0.0 && !is_old() {
+                let (sum, count) = self
+                    .points_of(touch)
+                    .fold((DVec2::ZERO, 0.0), |(sum, count), at| (sum + DVec2::from(at.point), count + 1.0));
+                let normal = (contact.normal.as_dvec2() * if a < b { 1.0 } else { -1.0 }).into();
+                hits.push(Hit { a: pair[0], b: pair[1], point: (sum / count).into(), normal, speed });
+            }
+        }
+        (self.ledgers.touching.now, self.last.events.hits) = (touching, hits);
+        for (contacts, list) in self.last.contacts.iter().zip(&self.broadphase.lists) {
+            self.ledgers.sensing.now.extend(contacts.sensed.iter().map(|&pair| {
+                let mut slots = [list.pairs[pair as usize].a as usize, list.pairs[pair as usize].b as usize];
+                slots.sort_by_key(|&slot| !self.store.flags(slot).has(Flags::SENSOR));
+                slots.map(|slot| BodyId(self.store.body_at(slot)))
+            }));
+        }
+    }
+
+    pub(super) fn close_events(&mut self) {
+        let (review, Events { began, ended, hits, entered, left }) =
+            (std::mem::take(&mut self.ledgers.review), &mut self.last.events);
+        self.ledgers.touching.close(&self.store, review, began, ended);
+        self.ledgers.sensing.close(&self.store, review, entered, left);
+        hits.sort_by(|one, two| (one.a, one.b).cmp(&(two.a, two.b)).then(two.speed.total_cmp(&one.speed)));
+        hits.dedup_by_key(|hit| (hit.a, hit.b));
+    }
+}

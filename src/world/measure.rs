@@ -1,0 +1,63 @@
+//! Figures of a whole world.
+
+use glam::DVec2;
+
+use super::World;
+use crate::Model;
+use crate::geometry::Probe;
+use crate::solver::stored_energy;
+
+/// The energy of a world's dynamic bodies, in joules.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Energy {
+    /// Of travel and spin.
+    pub kinetic: f64,
+    /// In gravity, counted from the origin.
+    pub potential: f64,
+    /// In the contacts of the soft model; zero in the others.
+    pub stored: f64,
+}
+
+impl Energy {
+    /// The sum of all three.
+    pub fn total(self) -> f64 {
+        self.kinetic + self.potential + self.stored
+    }
+}
+
+impl World {
+    /// The energy now. It is worked out when asked for, and costs a step nothing.
+    pub fn energy(&self) -> Energy {
+        let (store, mut energy) = (&self.store, Energy::default());
+        for key in store.catalog.bodies.keys() {
+            let (record, head) = (&store.catalog.bodies[key.index], store.head_of(key.index));
+            let ([vx, vy, spin, _], mass) = (store.motion[head].map(f64::from), f64::from(record.mass));
+            energy.kinetic += (mass * (vx * vx + vy * vy) + f64::from(record.inertia) * spin * spin) / 2.0;
+            energy.potential -=
+                mass * f64::from(record.gravity_scale) * store.centre(head).dot(DVec2::from(self.settings.gravity));
+        }
+        if self.settings.model == Model::Soft {
+            energy.stored = stored_energy(store, &self.settings, self.law.as_deref(), |aabb, slots| {
+                self.broadphase
+                    .search(store, &self.scratch.newcomers, Probe::at_rest(aabb), |slot, _| slots.push(slot));
+            });
+        }
+        energy
+    }
+
+    /// A hash of every body's pose and motion, in the order of their indices. Runs that agree have the same.
+    pub fn hash(&self) -> u64 {
+        let words = self.store.catalog.bodies.keys().flat_map(|key| {
+            let head = self.store.head_of(key.index);
+            let [vx, vy, spin, _] = self.store.motion[head].map(f64::from);
+            // Adding zero makes the two zeros one.
+            [self.store.x[head], self.store.y[head], self.store.angle[head], vx, vy, spin]
+                .map(|value| (value + 0.0).to_bits())
+        });
+        words.fold(0xcbf2_9ce4_8422_2325, |hash, word| {
+            let mixed = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            mixed ^ mixed >> 32
+        })
+    }
+}
