@@ -43,3 +43,8 @@ pub use solver::ForceLaw;
 pub use world::{
     BodyId, BodyMut, BodyRef, Contact, Convex, Energy, Events, Hit, JointId, JointMut, JointRef, Snapshot, Step, World,
 };
+
+#[cfg(feature = "scene")]
+mod scene;
+#[cfg(feature = "scene")]
+pub use scene::{BuiltinScene, Scene};

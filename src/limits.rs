@@ -48,3 +48,9 @@ pub(crate) const MAX_POLYGON_VERTICES: usize = 4096;
 pub(crate) const MAX_CHAIN_POINTS: usize = MAX_BODY_PIECES;
 /// Most levels of compounds inside compounds.
 pub(crate) const MAX_NESTING: usize = 16;
+/// Longest string or number in a scene file, in bytes.
+#[cfg(feature = "scene")]
+pub(crate) const MAX_TOKEN_BYTES: usize = 4096;
+/// Most moving bodies that a built-in scene is made with.
+#[cfg(feature = "scene")]
+pub(crate) const MAX_BUILTIN_BODIES: usize = 1 << 25;

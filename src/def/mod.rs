@@ -34,6 +34,6 @@ pub(crate) use mass::{Mass, mass_properties};
 pub use material::{Filter, Material};
 pub(crate) use pieces::{Outline, Piece};
 pub use settings::{Model, Settings};
-#[cfg(feature = "scene")]
-pub(crate) use shape::nested_too_deeply;
 pub use shape::{Part, Shape};
+#[cfg(feature = "scene")]
+pub(crate) use shape::{nested_too_deeply, too_many_pieces};

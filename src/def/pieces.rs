@@ -2,9 +2,10 @@
 
 use glam::{DVec2, Vec2};
 
+use super::shape::too_many_pieces;
 use super::{Body, Filter, Material, Model, Part, Shape, outline};
+use crate::Error;
 use crate::limits::{MAX_BODY_PIECES, MIN_SIZE};
-use crate::{Error, ErrorKind};
 
 /// The convex core of a piece, about the piece's own centroid.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,8 +112,7 @@ impl Frame {
             }
         }
         if out.len() > MAX_BODY_PIECES {
-            let cause = format!("a body may have at most {MAX_BODY_PIECES} convex pieces");
-            return Err(Error::new(ErrorKind::Limit, "", cause));
+            return Err(too_many_pieces());
         }
         Ok(())
     }

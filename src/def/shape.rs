@@ -124,7 +124,7 @@ impl Shape {
                 validate_points("points", points, if *closed { 3 } else { 2 }, MAX_CHAIN_POINTS)
             }
             Self::Compound { parts } if parts.is_empty() => Err(Error::invalid("parts", "needs at least one part")),
-            Self::Compound { .. } if depth == MAX_NESTING => Err(nested_too_deeply()),
+            Self::Compound { .. } if depth == MAX_NESTING => Err(nested_too_deeply().within("parts")),
             Self::Compound { parts } => parts.iter().enumerate().try_for_each(|(index, part)| {
                 part.validate(model, depth + 1).map_err(|error| error.within(format_args!("parts[{index}]")))
             }),
@@ -133,7 +133,11 @@ impl Shape {
 }
 
 pub(crate) fn nested_too_deeply() -> Error {
-    Error::new(ErrorKind::Limit, "parts", format!("compounds may be nested at most {MAX_NESTING} deep"))
+    Error::new(ErrorKind::Limit, "", format!("compounds may be nested at most {MAX_NESTING} deep"))
+}
+
+pub(crate) fn too_many_pieces() -> Error {
+    Error::new(ErrorKind::Limit, "", format!("a body may have at most {MAX_BODY_PIECES} convex pieces"))
 }
 
 fn validate_points(place: &str, points: &[[f64; 2]], least: usize, most: usize) -> Result<(), Error> {

@@ -1,0 +1,85 @@
+//! Benchmark results as an SVG chart: a bar for each run, divided into its stages.
+//!
+//! Bars show the time per body, so that runs of very different sizes share one scale.
+
+use std::time::Duration;
+
+use super::Measurement;
+use crate::tally::counted;
+
+const WIDTH: f64 = 880.0;
+const LEFT: f64 = 220.0;
+const BAR_SPAN: f64 = 510.0;
+const TOP: f64 = 48.0;
+const ROW: f64 = 30.0;
+const LEGEND_COLUMNS: usize = 5;
+/// Okabe and Ito's palette, which colour-blind readers can tell apart, and three more.
+const COLOURS: [&str; 10] =
+    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288", "#8c6d31", "#555555"];
+
+pub fn svg(results: &[Measurement]) -> String {
+    let Some(first) = results.first() else { return String::new() };
+    let longest = results.iter().map(|result| ns_per_body(result, result.tally.time)).fold(1e-3, f64::max);
+    let scale = BAR_SPAN / longest;
+    let bottom = TOP + ROW * results.len() as f64;
+    let height = bottom + 70.0 + 20.0 * first.tally.stages.len().div_ceil(LEGEND_COLUMNS) as f64;
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='{WIDTH}' height='{height}' viewBox='0 0 {WIDTH} {height}' \
+         font-family='sans-serif' font-size='13'>\n"
+    );
+    svg += &rectangle([0.0, 0.0, WIDTH, height], "#ffffff");
+    let title = format!("{}: {} model, {}", first.scene, first.model, first.width);
+    svg += &label([LEFT, 28.0], "font-size='16' font-weight='bold'", &title);
+    svg += &axis(longest, scale, bottom);
+    for (row, result) in results.iter().enumerate() {
+        svg += &bar(result, scale, TOP + ROW * row as f64);
+    }
+    for (index, ((name, _), colour)) in first.tally.stages.iter().zip(COLOURS.iter().cycle()).enumerate() {
+        let (row, column) = (index / LEGEND_COLUMNS, index % LEGEND_COLUMNS);
+        let (x, y) = (LEFT + 125.0 * column as f64, bottom + 70.0 + 20.0 * row as f64);
+        svg += &(rectangle([x, y - 11.0, 12.0, 12.0], colour) + &label([x + 17.0, y], "", name));
+    }
+    svg + "</svg>\n"
+}
+
+fn ns_per_body(result: &Measurement, time: Duration) -> f64 {
+    time.as_nanos() as f64 / result.tally.steps as f64 / result.bodies.max(1) as f64
+}
+
+fn axis(longest: f64, scale: f64, bottom: f64) -> String {
+    let decade = 10f64.powf((longest / 8.0).log10().floor());
+    let spacing = decade * [1.0, 2.0, 5.0].into_iter().find(|step| longest <= 8.0 * step * decade).unwrap_or(10.0);
+    let decimals = (-spacing.log10()).ceil().max(0.0) as usize;
+    let mut svg =
+        label([LEFT + BAR_SPAN / 2.0, bottom + 40.0], "text-anchor='middle'", "nanoseconds per body and step");
+    for tick in (0..=(longest / spacing) as u32).map(|index| f64::from(index) * spacing) {
+        let x = LEFT + tick * scale;
+        svg += &rectangle([x - 0.5, TOP - 4.0, 1.0, bottom - TOP + 8.0], "#dddddd");
+        svg += &label([x, bottom + 19.0], "text-anchor='middle'", &format!("{tick:.decimals$}"));
+    }
+    svg
+}
+
+fn bar(result: &Measurement, scale: f64, top: f64) -> String {
+    let name =
+        format!("{}, {}", counted(result.bodies, "body", "bodies"), counted(result.threads, "thread", "threads"));
+    let length = scale * ns_per_body(result, result.tally.time);
+    let mut svg = label([LEFT - 10.0, top + 20.0], "text-anchor='end'", &name);
+    svg += &rectangle([LEFT, top + 5.0, length, 20.0], "#bbbbbb");
+    let mut x = LEFT;
+    for (&(_, time), colour) in result.tally.stages.iter().zip(COLOURS.iter().cycle()) {
+        let width = scale * ns_per_body(result, time);
+        svg += &rectangle([x, top + 5.0, width, 20.0], colour);
+        x += width;
+    }
+    svg + &label([LEFT + length + 8.0, top + 20.0], "", &format!("{:.3} ms a step", result.tally.ms_per_step()))
+}
+
+fn rectangle([x, y, width, height]: [f64; 4], colour: &str) -> String {
+    format!("<rect x='{x:.1}' y='{y:.1}' width='{width:.1}' height='{height:.1}' fill='{colour}'/>\n")
+}
+
+fn label([x, y]: [f64; 2], attributes: &str, text: &str) -> String {
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ");
+    format!("<text x='{x:.1}' y='{y:.1}' {attributes}>{text}</text>\n")
+}

@@ -1,0 +1,68 @@
+//! The `jostle` command. `docs/command.md` is its manual.
+
+mod bench;
+mod failure;
+mod interrupt;
+mod output;
+mod progress;
+mod run;
+mod scene;
+mod source;
+mod tally;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  jostle scene                                     list the built-in scenes
+  jostle run pile --steps 200                      run one and print a summary
+  jostle run my.json --steps 600 --state end.csv   run a file and save the final state
+  jostle bench gas --threads 1,2,4                 see how the speed scales
+
+Exit status: 0 done; 2 bad arguments or a bad scene; 1 anything else.";
+
+/// A 2D collision solver for thousands to millions of bodies.
+#[derive(Parser)]
+#[command(name = "jostle", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a scene
+    Run(run::Arguments),
+    /// Time a scene, stage by stage
+    Bench(bench::Arguments),
+    /// Write a built-in scene as JSON, or list them
+    Scene(scene::Arguments),
+    /// Print a script that makes a shell complete jostle's arguments
+    #[command(after_help = "Example:\n  source <(jostle completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Run(arguments) => run::main(&arguments),
+        Command::Bench(arguments) => bench::main(&arguments),
+        Command::Scene(arguments) => scene::main(&arguments),
+        Command::Completions { shell } => completions(shell),
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics if it cannot write, so it gets a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "jostle", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,94 @@
+//! What a SCENE argument names: a file, standard input or a built-in scene.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use clap::builder::TypedValueParser;
+use jostle::{BodyId, BuiltinScene, Scene, Threads, World};
+
+use crate::failure::Failure;
+
+pub enum Source {
+    File(PathBuf),
+    StandardInput,
+    Builtin(&'static BuiltinScene),
+}
+
+impl Source {
+    /// A file wins over a built-in scene of the same name.
+    pub fn find(argument: &Path) -> Result<Self, Failure> {
+        let builtin = Scene::builtins().iter().find(|builtin| argument.as_os_str().eq_ignore_ascii_case(builtin.name));
+        match builtin {
+            Some(builtin) if !argument.is_file() => Ok(Self::Builtin(builtin)),
+            _ if argument == "-" => Ok(Self::StandardInput),
+            _ if argument.try_exists().is_ok_and(|exists| !exists) => {
+                let names = Scene::builtins().iter().map(|builtin| builtin.name).collect::<Vec<_>>().join(", ");
+                let name = argument.display();
+                Err(Failure::bad_input(format!(
+                    "{name}: no such file or built-in scene; the built-in ones are {names}"
+                )))
+            }
+            _ => Ok(Self::File(argument.into())),
+        }
+    }
+
+    /// The file that the scene comes from, which no output may replace.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::StandardInput => Some(Path::new("/dev/stdin")),
+            Self::Builtin(_) => None,
+        }
+    }
+
+    pub fn load(&self, bodies: Option<usize>) -> Result<Scene, Failure> {
+        let scene = match self {
+            Self::Builtin(builtin) => Scene::builtin(builtin.name, bodies),
+            _ if bodies.is_some() => {
+                return Err(Failure::bad_input(format!("--bodies sizes a built-in scene, and {self} is not one")));
+            }
+            Self::File(path) => Scene::load(path),
+            Self::StandardInput => Scene::read_json(io::stdin().lock()),
+        };
+        scene.map_err(|error| Failure::refused(self, &error))
+    }
+
+    /// Builds a scene that came from here, on `threads` or on every core.
+    pub fn build(&self, scene: Scene, threads: Option<usize>) -> Result<(World, Vec<BodyId>), Failure> {
+        scene.build_on(pool(threads)).map_err(|error| Failure::refused(self, &error))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::StandardInput => f.write_str("standard input"),
+            Self::Builtin(builtin) => f.write_str(builtin.name),
+        }
+    }
+}
+
+/// What a `--threads` argument asks for.
+pub fn pool(threads: Option<usize>) -> Threads {
+    match threads {
+        None => Threads::Shared,
+        Some(1) => Threads::One,
+        Some(count) => Threads::Own(count),
+    }
+}
+
+/// Parses a whole number of at least `least`, written as `1000`, `1_000` or `1e3`.
+pub fn count<T>(least: u64) -> impl TypedValueParser<Value = T>
+where
+    T: TryFrom<u64> + Clone + Send + Sync + 'static,
+{
+    move |text: &str| {
+        let text = text.trim().replace('_', "");
+        let float = text.parse::<f64>().ok().filter(|value| value.fract() == 0.0 && (0.0..1e15).contains(value));
+        let whole = text.parse::<u64>().ok().or(float.map(|value| value as u64)).filter(|&whole| whole >= least);
+        whole
+            .and_then(|whole| T::try_from(whole).ok())
+            .ok_or_else(|| format!("must be a whole number, {least} or more"))
+    }
+}

@@ -1,0 +1,92 @@
+//! Built-in scenes of loose bodies in a closed bin.
+
+use super::kit::{Lattice, Random, add_bin};
+use crate::{Body, Material, Model, Scene, Shape};
+
+pub(super) fn pile(scene: &mut Scene, count: usize) {
+    let mut random = Random::default();
+    let lattice = Lattice::new(count, 6.0, 1.1).no_deeper_than(150);
+    add_bin(scene, lattice.size(), Material::default());
+    for centre in lattice.centres() {
+        let reach = random.between(0.36, 0.52);
+        scene.add(Body::dynamic(random.shape(reach)).at(random.near(centre, 0.54 - reach)).angle(random.angle()));
+    }
+}
+
+pub(super) fn balls(scene: &mut Scene, count: usize) {
+    let mut random = Random::default();
+    let lattice = Lattice { cell: [1.02, 0.88], ..Lattice::new(count, 8.0, 1.0).no_deeper_than(150) };
+    let [width, height] = lattice.size();
+    // For whoever runs the scene in the soft model: stiff enough to carry the bed.
+    scene.settings.stiffness = 500.0;
+    add_bin(scene, [width + 0.51, height + 1.0], Material::default());
+    for [x, y] in lattice.staggered() {
+        scene.add(Body::dynamic(Shape::circle(random.between(0.44, 0.5))).at([x, y + 0.07]));
+    }
+}
+
+pub(super) fn gas(scene: &mut Scene, count: usize) {
+    let mut random = Random::default();
+    let lattice = Lattice::new(count, 1.5, 3.4);
+    let elastic = Material::default().friction(0.0).restitution(1.0);
+    scene.settings.gravity = [0.0; 2];
+    add_bin(scene, lattice.size(), elastic);
+    for centre in lattice.centres() {
+        let shape = if random.below(2) == 0 { Shape::circle(0.5) } else { Shape::rect(0.9, 0.7) };
+        let body = Body::dynamic(shape).at(random.near(centre, 1.1)).angle(random.angle());
+        scene.add(body.velocity(random.velocity(4.0, 16.0)).material(elastic));
+    }
+}
+
+/// A row of square plots. Each holds one body or is quartered, so that every size covers a like share of the area.
+pub(super) fn mixed_sizes(scene: &mut Scene, count: usize) {
+    const FINEST: f64 = 0.25;
+    let mut random = Random::default();
+    // Seven halvings give the full range of sizes; a small scene has too few bodies for that many.
+    let levels = (count.ilog2() / 2).min(7);
+    let side = FINEST * f64::from(1 << levels);
+    let mut columns = 0.0;
+    let mut plots = Vec::new();
+    while scene.bodies.len() < count {
+        let (level, [x, y]) = plots.pop().unwrap_or_else(|| {
+            columns += 1.0;
+            (levels, [(columns - 0.5) * side, side / 2.0])
+        });
+        let width = FINEST * f64::from(1 << level);
+        let whole = if level == levels { columns % 8.0 == 2.0 } else { random.below(level as usize + 1) == 0 };
+        if whole || level == 0 {
+            let reach = width * random.between(0.4, 0.49);
+            let body = Body::dynamic(random.shape(reach)).at(random.near([x, y], width / 2.0 - reach));
+            // Large bodies are less dense, so that masses span no more than sizes do.
+            scene.add(body.angle(random.angle()).density(1.0 / width));
+        } else {
+            let quarters = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+            plots.extend(quarters.map(|[dx, dy]| (level - 1, [x + dx * width / 4.0, y + dy * width / 4.0])));
+        }
+    }
+    add_bin(scene, [columns * side, side], Material::default());
+}
+
+pub(super) fn arcade(scene: &mut Scene, count: usize) {
+    let mut random = Random::default();
+    let lattice = Lattice::new(count, 1.5, 1.6);
+    let bouncy = Material::default().friction(0.02).restitution(0.95);
+    scene.settings = scene.settings.clone().model(Model::Arcade).substeps(1).gravity([0.0; 2]);
+    add_bin(scene, lattice.size(), bouncy);
+    for centre in lattice.centres() {
+        let reach = random.between(0.35, 0.55);
+        let body = Body::dynamic(random.polygon(reach)).at(random.near(centre, 0.24)).angle(random.angle());
+        scene.add(body.velocity(random.velocity(2.0, 10.0)).material(bouncy));
+    }
+}
+
+pub(super) fn soft(scene: &mut Scene, count: usize) {
+    let mut random = Random::default();
+    let lattice = Lattice::new(count, 1.5, 1.06);
+    scene.settings = scene.settings.clone().model(Model::Soft).stiffness(20.0).gravity([0.0; 2]);
+    add_bin(scene, lattice.size(), Material::default());
+    for centre in lattice.centres() {
+        let ball = Body::dynamic(Shape::circle(0.5)).mass(1.0).at(random.near(centre, 0.03));
+        scene.add(ball.velocity(random.velocity(0.5, 3.0)));
+    }
+}

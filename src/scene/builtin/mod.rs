@@ -1,0 +1,80 @@
+//! Scenes that need no file. They use a seeded generator and `libm`, so they are the same on every platform.
+
+mod kit;
+mod loose;
+mod structures;
+
+use super::Scene;
+use crate::limits::MAX_BUILTIN_BODIES;
+use crate::{Error, ErrorKind, Settings};
+
+/// An entry in the list of built-in scenes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BuiltinScene {
+    /// The name that [`Scene::builtin`] takes.
+    pub name: &'static str,
+    /// What the scene holds and what it puts under load, in one line.
+    pub description: &'static str,
+    /// The default number of moving bodies.
+    pub bodies: usize,
+    /// Enough steps to see the scene play out at its default size.
+    pub steps: u64,
+    lay_out: fn(&mut Scene, usize),
+}
+
+const fn entry(
+    name: &'static str,
+    bodies: usize,
+    steps: u64,
+    lay_out: fn(&mut Scene, usize),
+    description: &'static str,
+) -> BuiltinScene {
+    BuiltinScene { name, description, bodies, steps, lay_out }
+}
+
+const BUILTINS: &[BuiltinScene] = &[
+    entry("pyramid", 5_000, 400, structures::pyramid, "one tall stack of boxes: the solver on a deep island"),
+    entry("pyramids", 20_000, 200, structures::pyramids, "shelves of small stacks: the solver on many islands"),
+    entry("tumbler", 2_000, 600, structures::tumbler, "boxes in a turning drum: contacts that come and go"),
+    entry("smash", 10_000, 300, structures::smash, "a heavy ram hits a wall of bricks: a burst of new pairs"),
+    entry("pile", 20_000, 200, loose::pile, "all convex shapes fall into a bin: the narrowphase"),
+    entry("balls", 50_000, 100, loose::balls, "a packed bed of balls: throughput on cheap pairs"),
+    entry("gas", 100_000, 60, loose::gas, "elastic bodies fly about without gravity: the broadphase"),
+    entry("mixed_sizes", 20_000, 200, loose::mixed_sizes, "boulders among gravel: sizes that span 100 to 1"),
+    entry("sleepers", 100_000, 600, structures::sleepers, "stacks fall asleep while a few drums turn: sleep"),
+    entry("joint_grid", 10_000, 300, structures::joint_grid, "a hanging net with two hinges a body: joints"),
+    entry("arcade", 20_000, 200, loose::arcade, "loose polygons bounce round a box: the arcade model"),
+    entry("soft", 100_000, 100, loose::soft, "a dense cloud of balls in a box: the soft model"),
+];
+
+impl Scene {
+    /// Lists the built-in scenes.
+    pub fn builtins() -> &'static [BuiltinScene] {
+        BUILTINS
+    }
+
+    /// Makes a built-in scene with about `bodies` moving bodies, or with its default number. Walls come on top.
+    ///
+    /// ```
+    /// let (mut world, _) = jostle::Scene::builtin("pile", Some(500))?.build()?;
+    /// world.step()?;
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn builtin(name: &str, bodies: Option<usize>) -> Result<Self, Error> {
+        let Some(builtin) = BUILTINS.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name)) else {
+            let names = BUILTINS.iter().map(|builtin| builtin.name).collect::<Vec<_>>().join(", ");
+            return Err(Error::invalid("name", format!("there is no built-in scene {name:?}; there are {names}")));
+        };
+        let bodies = bodies.unwrap_or(builtin.bodies);
+        if !(1..=MAX_BUILTIN_BODIES).contains(&bodies) {
+            let kind = if bodies == 0 { ErrorKind::Invalid } else { ErrorKind::Limit };
+            return Err(Error::new(kind, "bodies", format!("must be from 1 to {MAX_BUILTIN_BODIES}, not {bodies}")));
+        }
+        let mut scene = Self::new(Settings::default().sleep(false));
+        // With a margin for walls, and for layouts that round the number up.
+        scene.bodies.reserve(bodies + bodies / 64).map_err(|error| error.within("bodies"))?;
+        (builtin.lay_out)(&mut scene, bodies);
+        Ok(scene)
+    }
+}

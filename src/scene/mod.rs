@@ -1,0 +1,163 @@
+//! Scenes: a world's definitions in one value, read from a file, written to one, or built in.
+
+mod builtin;
+mod json;
+mod list;
+mod read;
+mod write;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+pub use builtin::BuiltinScene;
+use list::{BodyList, drain_shrinking};
+
+use crate::{Body, BodyId, Error, ErrorKind, Joint, Settings, Threads, World};
+
+/// The newest version of the scene format, which is the one written.
+const VERSION: u64 = 1;
+
+/// All that it takes to make a world: settings, bodies and joints. `docs/scene-format.md` describes its file form.
+///
+/// ```
+/// # use jostle::Scene;
+/// let text = r#"{ "bodies": [{ "shape": { "type": "circle", "radius": 0.5 }, "position": [0, 5] }] }"#;
+/// let (mut world, ids) = Scene::from_json(text)?.build()?;
+/// world.step()?;
+/// assert!(world.body(ids[0])?.position()[1] < 5.0);
+/// # Ok::<(), jostle::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    settings: Settings,
+    bodies: BodyList,
+    joints: Vec<Link>,
+}
+
+/// A joint and the indices of its bodies.
+#[derive(Clone, Debug)]
+struct Link {
+    a: usize,
+    b: usize,
+    joint: Joint,
+    line: Option<usize>,
+}
+
+impl Scene {
+    /// A scene without bodies.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
+    /// Reads a scene from JSON text.
+    pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Self::read_json(text.as_ref())
+    }
+
+    /// Reads a scene from a stream of JSON text, of which it holds only a small window at a time.
+    pub fn read_json(mut source: impl Read) -> Result<Self, Error> {
+        read::scene(&mut source)
+    }
+
+    /// Reads a scene file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let unreadable = |cause: &str| Error::new(ErrorKind::Io, path.display().to_string(), cause);
+        let file = File::open(path).map_err(|error| unreadable(&format!("cannot be read: {error}")))?;
+        Self::read_json(file).map_err(|error| match error.kind() {
+            ErrorKind::Io => unreadable(error.reason()),
+            _ => error,
+        })
+    }
+
+    /// Writes the scene as JSON, a body to a line. A valid scene reads back exactly.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(out);
+        write::scene(self, &mut |text| out.write_all(text.as_bytes()))?;
+        out.flush()
+    }
+
+    /// The text that [`write_json`](Self::write_json) writes.
+    pub fn to_json(&self) -> String {
+        let mut json = String::new();
+        let Ok(()) = write::scene::<std::convert::Infallible>(self, &mut |text| {
+            json.push_str(text);
+            Ok(())
+        });
+        json
+    }
+
+    /// Appends a body and returns its index. It is checked when the scene is built.
+    pub fn add(&mut self, body: Body) -> usize {
+        self.bodies.push(body, None);
+        self.bodies.len() - 1
+    }
+
+    /// Appends a joint between the bodies with indices `a` and `b`. It is checked when the scene is built.
+    pub fn join(&mut self, a: usize, b: usize, joint: Joint) {
+        self.joints.push(Link { a, b, joint, line: None });
+    }
+
+    /// The settings of the world to be.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The settings, to change before building.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+
+    /// A copy of each body, in order.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body> {
+        self.bodies.iter()
+    }
+
+    /// Each joint, after the indices of its two bodies.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = (usize, usize, &Joint)> {
+        self.joints.iter().map(|link| (link.a, link.b, &link.joint))
+    }
+
+    /// Makes the world, and returns it with the handles of the bodies in the scene's order.
+    ///
+    /// The scene gives up its memory as the world grows, so the two never take their full room together.
+    pub fn build(self) -> Result<(World, Vec<BodyId>), Error> {
+        self.build_on(Threads::Shared)
+    }
+
+    /// Like [`build`](Self::build), for a world that is built and stepped on the given threads.
+    pub fn build_on(self, threads: Threads) -> Result<(World, Vec<BodyId>), Error> {
+        let mut world = World::new(self.settings).map_err(|error| error.within("world"))?;
+        world.set_threads(threads)?;
+        let mut ids = Vec::with_capacity(self.bodies.len());
+        for (index, (body, line)) in self.bodies.drain().enumerate() {
+            let added = world.add(&body);
+            ids.push(added.map_err(|error| error.within(format_args!("bodies[{index}]")).at_line(line))?);
+        }
+        for (index, link) in drain_shrinking(self.joints).enumerate() {
+            let line = link.line;
+            let joined = link.add_to(&mut world, &ids);
+            joined.map_err(|error| error.within(format_args!("joints[{index}]")).at_line(line))?;
+        }
+        world.prepare();
+        Ok((world, ids))
+    }
+}
+
+/// Scenes are equal if they define the same world, wherever they were read from.
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings == other.settings && self.bodies().eq(other.bodies()) && self.joints().eq(other.joints())
+    }
+}
+
+impl Link {
+    fn add_to(self, world: &mut World, ids: &[BodyId]) -> Result<(), Error> {
+        let id = |place, index: usize| {
+            let missing = || format!("there is no body {index}: the scene has {}, counted from 0", ids.len());
+            ids.get(index).copied().ok_or_else(|| Error::invalid(place, missing()))
+        };
+        world.join(id("a", self.a)?, id("b", self.b)?, self.joint).map(drop)
+    }
+}

@@ -1,0 +1,123 @@
+//! The scene format's keys, read into definitions.
+
+mod body;
+mod joint;
+
+use std::io::Read;
+
+use super::json::{Parser, Seen, utf8};
+use super::{Scene, VERSION, list};
+use crate::{Error, Model, Settings};
+
+const SCENE_KEYS: &[&str] = &["version", "world", "bodies", "joints", "$schema"];
+const WORLD_KEYS: &[&str] = &[
+    "gravity",
+    "dt",
+    "substeps",
+    "model",
+    "sleep",
+    "stiffness",
+    "exponent",
+    "contact_damping",
+    "static_friction_speed",
+    "wrap_x",
+    "wrap_y",
+    "events",
+    "hit_speed",
+];
+/// In the order of `Model::ALL`.
+const MODELS: &[&str] = &["rigid", "arcade", "soft"];
+
+/// Each definition is checked as soon as it is read, while the lines of its keys are known. Until `world` has been
+/// read that is against the default model, which takes the most; building the scene checks the rest.
+pub(super) fn scene(source: &mut dyn Read) -> Result<Scene, Error> {
+    let mut text = utf8(source)?;
+    let mut json = Parser::new(&mut text);
+    if json.at_end()? {
+        return Err(Error::invalid("", "the scene is empty; it needs at least { \"bodies\": [] }"));
+    }
+    let first_line = json.line();
+    let mut scene = Scene::default();
+    let seen = json.object(SCENE_KEYS, |json, key| match key {
+        "version" => json.located(version).map(drop),
+        "world" => json.located(settings).map(|(settings, _)| scene.settings = settings),
+        "bodies" => json.list(|json| {
+            scene.bodies.reserve(1)?;
+            let (body, line) = json.located(|json| body::body(json, scene.settings.model))?;
+            scene.bodies.push(body, Some(line));
+            Ok(())
+        }),
+        "joints" => json.list(|json| {
+            list::reserve(&mut scene.joints, 1)?;
+            let (link, line) = json.located(|json| joint::link(json, scene.settings.model))?;
+            scene.joints.push(super::Link { line: Some(line), ..link });
+            Ok(())
+        }),
+        _ => json.skip_string(),
+    })?;
+    json.end()?;
+    require(seen, &["bodies"]).map_err(|error| error.at_line(Some(first_line)))?;
+    Ok(scene)
+}
+
+fn version(json: &mut Parser) -> Result<(), Error> {
+    match json.whole()? {
+        0 => Err(Error::invalid("", "versions start at 1")),
+        1..=VERSION => Ok(()),
+        newer => {
+            let cause =
+                format!("the scene is of version {newer}, but this jostle reads up to {VERSION}; upgrade jostle");
+            Err(Error::unsupported("", cause))
+        }
+    }
+}
+
+fn settings(json: &mut Parser) -> Result<Settings, Error> {
+    let mut world = Settings::default();
+    json.object(WORLD_KEYS, |json, key| {
+        match key {
+            "gravity" => world.gravity = json.pair()?,
+            "dt" => world.dt = json.number()?,
+            "substeps" => world.substeps = json.whole()?,
+            "model" => world.model = Model::ALL[json.name(MODELS)?],
+            "sleep" => world.sleep = json.boolean()?,
+            "stiffness" => world.stiffness = json.number()?,
+            "exponent" => world.exponent = json.number()?,
+            "contact_damping" => world.contact_damping = json.number()?,
+            "static_friction_speed" => world.static_friction_speed = json.number()?,
+            "wrap_x" => world.wrap_x = json.optional(Parser::pair)?,
+            "wrap_y" => world.wrap_y = json.optional(Parser::pair)?,
+            "events" => world.events = json.boolean()?,
+            "hit_speed" => world.hit_speed = json.number()?,
+            _ => unreachable!("{key} is listed but not read"),
+        }
+        Ok(())
+    })?;
+    world.validate().map(|()| world)
+}
+
+fn missing(key: &str) -> Error {
+    Error::invalid(key, "the key is required, but missing")
+}
+
+fn require(seen: Seen, keys: &[&str]) -> Result<(), Error> {
+    keys.iter().find(|&&key| !seen.keys().any(|given| given == key)).map_or(Ok(()), |key| Err(missing(key)))
+}
+
+/// The keys that go with one `type` of shape or joint.
+struct Variant {
+    required: &'static [&'static str],
+    optional: &'static [&'static str],
+}
+
+impl Variant {
+    /// `type` may come last in an object, so the keys of other types can be refused only once it has ended.
+    fn check(&self, seen: Seen, name: &str, noun: &str) -> Result<(), Error> {
+        let allowed = || self.required.iter().chain(self.optional).copied();
+        if let Some(key) = seen.keys().find(|&key| key != "type" && !allowed().any(|known| known == key)) {
+            let keys = allowed().collect::<Vec<_>>().join("`, `");
+            return Err(Error::invalid(key, format!("a {name} {noun} has no such key; it has `{keys}`")));
+        }
+        require(seen, self.required)
+    }
+}
