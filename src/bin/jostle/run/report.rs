@@ -39,8 +39,8 @@ pub fn summary(world: &World, tally: &Tally, build_time: Duration) -> String {
         let [total, mean, longest] = [tally.time.as_secs_f64(), tally.ms_per_step(), ms(tally.longest)].map(rounded);
         lines.push(format!("stepped   in {total} s: {mean} ms a step, {longest} ms the longest"));
         let (awake, contacts) =
-            (counted(tally.awake, "body", "bodies"), counted(tally.contacts, "contact", "contacts"));
-        lines.push(format!("at last   {awake} awake, {contacts}"));
+            (counted(tally.awake, "convex piece", "convex pieces"), counted(tally.contacts, "contact", "contacts"));
+        lines.push(format!("last step {awake} awake, {contacts}"));
     }
     if tally.set_aside > 0 {
         lines.push(format!("set aside {}", counted(tally.set_aside, "body", "bodies")));

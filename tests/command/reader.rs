@@ -1,0 +1,200 @@
+//! Reading and writing scene files.
+
+use std::io::{self, Read};
+
+use jostle::{Body, BodyKind, Error, ErrorKind, Filter, Joint, Motor, Part, Scene, Settings, Shape, Spring};
+
+use crate::EVERY_KEY;
+
+fn refusal(text: impl AsRef<[u8]>) -> Error {
+    Scene::from_json(text).and_then(Scene::build).map(drop).unwrap_err()
+}
+
+#[test]
+fn each_key_reaches_its_field() {
+    let world =
+        Settings::default().gravity([0.5, -9.81]).dt(0.01).substeps(3).sleep(false).stiffness(2.0).exponent(3.0);
+    let world = world.contact_damping(0.5).static_friction_speed(0.02).events(true).hit_speed(2.0);
+    let mut scene = Scene::new(world.wrap_x([-100.0, 100.0]).wrap_y([-200.0, 200.0]));
+    scene.add(Body::fixed(Shape::rect(40.0, 2.0)).at([0.0, -1.0]).one_way([0.0, 1.0]));
+    let ball =
+        Body::new(BodyKind::Dynamic, Shape::circle(0.5)).at([1.0, 2.0]).angle(0.3).velocity([4.0, 5.0]).spin(6.0);
+    let ball = ball.density(7.0).mass(8.0).friction(0.1).restitution(0.2).rolling_resistance(0.05);
+    let ball = ball.filter(Filter::new(2, 1 << 63 | 1)).fixed_rotation(true).gravity_scale(0.9).linear_damping(0.01);
+    scene.add(ball.angular_damping(0.02).bullet(true).sensor(true).user_data(u64::MAX));
+    scene.add(Body::dynamic(Shape::polygon([[0.0, 0.0], [2.0, 0.0], [1.0, 0.5], [1.0, 2.0]])).at([4.0, 1.0]));
+    scene.add(Body::dynamic(Shape::capsule(1.0, 0.25)).at([-3.0, 1.0]));
+    scene.add(Body::kinematic(Shape::segment([-9.0, 3.0], [-7.0, 4.0])));
+    scene.add(Body::fixed(Shape::chain([[10.0, 1.0], [12.0, 1.0], [11.0, 3.0]], true)));
+    let part = Part::new(Shape::circle(0.4)).at([0.5, 0.0]).angle(1.0).friction(0.3).restitution(0.4);
+    let part = part.rolling_resistance(0.01).category(4).mask(5).sensor(false);
+    scene.add(Body::dynamic(Shape::compound([part])).at([-6.0, 8.0]));
+    let limits = [-1.0, 1.0];
+    scene.join(0, 2, Joint::revolute([4.0, 1.0]).limits(limits).motor(Motor::new(1.0, 20.0)).collide(true));
+    scene.join(0, 1, Joint::distance_of([0.0; 2], [1.0, 2.0], 2.0).limits([1.0, 3.0]).spring(Spring::new(2.0, 0.5)));
+    scene.join(0, 3, Joint::prismatic([-3.0, 1.0], [1.0, 0.0]).limits(limits).motor(Motor::new(1.0, 2.0)));
+    scene.join(1, 2, Joint::weld([2.0, 2.0]));
+    let wheel = Joint::wheel([-6.0, 8.0], [0.0, 1.0], Spring::new(4.0, 0.7));
+    scene.join(4, 6, wheel.limits(limits).motor(Motor::new(3.0, 4.0)));
+
+    assert_eq!(Scene::from_json(EVERY_KEY).unwrap(), scene);
+    assert_eq!(Scene::from_json(scene.to_json()).unwrap(), scene);
+}
+
+#[test]
+fn awkward_numbers_survive_the_round_trip() {
+    for number in [-0.0, 0.1 + 0.2, 5e-324, 1e-7, 999_999_999.999_999_9] {
+        let mut scene = Scene::default();
+        scene.add(Body::dynamic(Shape::circle(1.0)).angle(number));
+        let body = Scene::from_json(scene.to_json()).unwrap().bodies().next().unwrap();
+        assert_eq!(body.angle.to_bits(), f64::to_bits(number));
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_as_the_clean_one() {
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+    let marked = format!("\u{FEFF}// größe 🎱\n{EVERY_KEY}");
+    let sorted = {
+        let mut value: serde_json::Value = serde_json::from_str(EVERY_KEY).unwrap();
+        value.sort_all_objects();
+        format!("{value:#}")
+    };
+    let variants: [Vec<u8>; _] = [
+        marked.clone().into(),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(EVERY_KEY, u16::to_le_bytes),
+        utf16(EVERY_KEY, u16::to_be_bytes),
+        EVERY_KEY.replace('\n', "\r\n").into(),
+        EVERY_KEY.replace('\n', " // note\r").into(),
+        EVERY_KEY.replace('\n', " # note\n").replace(": ", "/* a ** b */:\t").into(),
+        EVERY_KEY.replace(" }", ", }").replace("1]", "1,]").replace("}\n  ]", "},\n  ]").into(),
+        EVERY_KEY.replace("\"substeps\": 3", "\"substeps\": 3.0").replace("100", "1e2").replace(" 0.5", " +.5").into(),
+        EVERY_KEY.to_uppercase().into(),
+        EVERY_KEY.replace("radius", "r\\u0061dius").into(),
+        EVERY_KEY.replace("\"one_way\"", "\"mass\": null, \"one_way\"").into(),
+        sorted.into(),
+    ];
+    let clean = Scene::from_json(EVERY_KEY).unwrap();
+    for (index, variant) in variants.iter().enumerate() {
+        assert_ne!(variant, EVERY_KEY.as_bytes());
+        assert_eq!(Scene::from_json(variant).as_ref(), Ok(&clean), "variant {index}");
+    }
+}
+
+#[test]
+fn the_way_a_stream_is_cut_makes_no_difference() {
+    struct Trickle<'a>(&'a [u8], usize);
+    impl Read for Trickle<'_> {
+        fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+            (&mut self.0).take(self.1 as u64).read(out)
+        }
+    }
+    let scene = Scene::builtin("pile", Some(1000)).unwrap();
+    let text = scene.to_json().replace('\n', "/* */\r\n");
+    for size in [1, 7, 4095, 4097] {
+        assert!(Scene::read_json(Trickle(text.as_bytes(), size)).unwrap() == scene);
+        let error = Scene::read_json(Trickle(format!("{text}]").as_bytes(), size)).unwrap_err();
+        assert_eq!(error.line(), Some(text.lines().count() + 1));
+    }
+}
+
+#[test]
+fn a_fault_is_named_with_its_path_line_and_cause() {
+    let cases = [
+        ("\"restitution\": 0.2", "\"restituion\": 0.2", "bodies[1].restituion", "did you mean `restitution`"),
+        ("\"fixed_rotation\"", "\"fixedRotation\"", "bodies[1].fixedRotation", "did you mean `fixed_rotation`"),
+        ("\"dt\"", "\"zzz\"", "world.zzz", "expected one of `gravity`"),
+        ("\"spin\": 6", "\"spin\": 6, \"Spin\": 6", "bodies[1].spin", "twice"),
+        ("\"mass\": 8", "\"mass\": -1", "bodies[1].mass", "not -1"),
+        ("\"mass\": 8", "\"mass\": \"8\"", "bodies[1].mass", "found the string \"8\""),
+        ("\"mass\": 8", "\"mass\": 8kg", "bodies[1].mass", "found `8kg`"),
+        ("\"mass\": 8", "\"mass\": 010", "bodies[1].mass", "leading zeros"),
+        ("\"angle\": 0.3", "\"angle\": NaN", "bodies[1].angle", "finite"),
+        ("\"angle\": 0.3", "\"angle\": 1e999", "bodies[1].angle", "finite"),
+        ("[4, 5]", "[1e39, 0]", "bodies[1].velocity", "not 1e39"),
+        ("[4, 5]", "[4, 5, 6]", "bodies[1].velocity", "two numbers"),
+        ("\"category\": 2", "\"category\": -1", "bodies[1].category", "whole number"),
+        ("\"substeps\": 3", "\"substeps\": 2.5", "world.substeps", "whole number"),
+        ("\"exponent\": 3", "\"exponent\": 0", "world.exponent", "from 1 to 32"),
+        ("\"rigid\"", "\"ridgid\"", "world.model", "did you mean `rigid`"),
+        ("\"sleep\"", "'sleep'", "world", "single quote"),
+        ("\"sleep\"", "“sleep”", "world", "curly quote"),
+        ("\"version\": 1", "\"version\": 2", "version", "upgrade"),
+        ("\"radius\": 0.4", "\"radius\": 0", "bodies[6].shape.parts[0].shape.radius", "not 0"),
+        ("\"friction\": 0.3", "\"friction\": -1", "bodies[6].shape.parts[0].friction", "not -1"),
+        ("\"height\": 2", "\"radius\": 2", "bodies[0].shape.radius", "a box shape has no such key"),
+        (", \"height\": 2", "", "bodies[0].shape.height", "missing"),
+        ("[1, 0.5], [1, 2]", "[0, 1], [2, 1]", "bodies[2].shape.vertices", "crosses"),
+        ("\"b\": 3", "\"b\": 7", "joints[2].b", "no body 7"),
+        ("\"weld\"", "\"weld\", \"axis\": [1, 0]", "joints[3].axis", "no such key"),
+        (", \"max_force\": 20", "", "joints[0].motor.max_force", "missing"),
+    ];
+    for (sound, faulty, place, cause) in cases {
+        let line = EVERY_KEY.lines().position(|line| line.contains(sound)).map(|index| index + 1);
+        let error = refusal(EVERY_KEY.replacen(sound, faulty, 1));
+        assert!(error.place() == place && error.line() == line && error.reason().contains(cause), "{faulty}: {error}");
+    }
+}
+
+#[test]
+fn a_model_named_after_the_bodies_still_judges_them() {
+    let error = refusal(
+        "{\"bodies\": [\n{\"shape\": {\"type\": \"box\", \"width\": 1, \"height\": 1}}],\n\"world\": {\"model\": \"soft\"}}",
+    );
+    assert_eq!((error.kind(), error.place(), error.line()), (ErrorKind::Unsupported, "bodies[0].shape", Some(2)));
+}
+
+#[test]
+fn what_is_not_a_scene_is_told_apart() {
+    let cases: [(&[u8], _); _] = [
+        (b" \n", "empty"),
+        (b"{}", "bodies: the key is required"),
+        (b"[]", "expected an object, found a list"),
+        (b"{\"bodies\": []} {}", "nothing after"),
+        (b"{\"bodies\": [] /* ", "never closed"),
+        (b"\x1F\x8B\x08\0", "compressed"),
+        (b"\xFF\xFE\0\0{\0\0\0", "UTF-32"),
+        (b"\x89PNG", "not UTF-8"),
+    ];
+    for (text, cause) in cases {
+        assert!(refusal(text).to_string().contains(cause), "{}", refusal(text));
+    }
+    assert_eq!(Scene::load("no/such/scene.json").unwrap_err().kind(), ErrorKind::Io);
+}
+
+#[test]
+fn a_file_cut_anywhere_is_refused_and_one_damaged_anywhere_does_not_panic() {
+    let text = EVERY_KEY.trim_end().as_bytes();
+    for at in 0..text.len() {
+        assert_eq!(refusal(&text[..at]).kind(), ErrorKind::Invalid);
+        for &byte in b"\"\\,]}/-9e\0\xFF" {
+            let damaged = [&text[..at], &[byte], &text[at + 1..]].concat();
+            if let Err(error) = Scene::from_json(damaged) {
+                assert!(at < 4 || error.line().is_some(), "{error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn endless_input_meets_a_limit() {
+    struct Endless(std::iter::Cycle<std::str::Bytes<'static>>);
+    impl Read for Endless {
+        fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+            Ok(out.iter_mut().zip(&mut self.0).map(|(slot, byte)| *slot = byte).count())
+        }
+    }
+    let cases = [
+        ("{\"bodies\": [", "{\"shape\": {\"parts\": [", "nested at most 16"),
+        ("{\"bodies\": [{\"shape\": {\"vertices\": [", "[0, 0],", "at most 4096"),
+        ("{\"", "a", "longer than 4096"),
+        ("{\"version\": 0.", "1", "expected a number"),
+        ("{\"bodies\": ", "[", "expected an object"),
+    ];
+    for (start, repeated, cause) in cases {
+        let error = Scene::read_json(start.as_bytes().chain(Endless(repeated.bytes().cycle()))).unwrap_err();
+        assert!(error.reason().contains(cause), "{error}");
+    }
+}
