@@ -48,3 +48,6 @@ pub use world::{
 mod scene;
 #[cfg(feature = "scene")]
 pub use scene::{BuiltinScene, Scene};
+
+mod worlds;
+pub use {world::Real, worlds::Worlds};

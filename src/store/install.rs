@@ -64,6 +64,7 @@ impl Store {
         let catalog = self.edit();
         catalog.head_of.resize(catalog.bodies.records.len(), 0);
         catalog.head_of[index as usize] = head as u32;
+        catalog.seen = catalog.seen | Flags::OFF_CENTRE.when(record.centre != DVec2::ZERO);
         let mut inverse_mass = 0.0;
         if body.kind == BodyKind::Dynamic {
             let BodyRecord { gravity_scale, linear_damping, angular_damping, .. } = record;

@@ -6,7 +6,7 @@ use super::{BodyId, BodyMut, BodyRef, World};
 use crate::broadphase::entry;
 use crate::def::{Mass, Outline, Piece, mass_properties};
 use crate::geometry::Hulls;
-use crate::limits::{MAX_HULL_VERTICES, MAX_PIECES};
+use crate::limits::MAX_PIECES;
 use crate::store::{BodyRecord, Flags};
 use crate::{Body, BodyKind, Error, ErrorKind, Model};
 
@@ -87,17 +87,22 @@ impl World {
         result
     }
 
-    /// Checks what a definition alone cannot know, and weighs the body.
-    fn check_fit(&self, body: &Body, pieces: &[Piece]) -> Result<Mass, Error> {
-        let (mass, catalog) = (mass_properties(body, pieces)?, &self.store.catalog);
+    /// Checks that there is room for so many more pieces and polygon vertices.
+    pub(super) fn check_room(&self, pieces: usize, vertices: usize) -> Result<(), Error> {
+        let catalog = &self.store.catalog;
         let held = catalog.awake + catalog.layout.base - catalog.free_dormant.len();
-        if held + pieces.len() > MAX_PIECES
-            || catalog.hulls.rows.len() + pieces.len() * MAX_HULL_VERTICES > Hulls::CAPACITY
-        {
+        if held + pieces > MAX_PIECES || catalog.hulls.rows.len() + vertices > Hulls::CAPACITY {
             let cause =
                 format!("a world holds at most {MAX_PIECES} convex pieces and {} polygon vertices", Hulls::CAPACITY);
             return Err(Error::new(ErrorKind::Limit, "shape", cause));
         }
+        Ok(())
+    }
+
+    /// Checks what a definition alone cannot know, and weighs the body.
+    pub(super) fn check_fit(&self, body: &Body, pieces: &[Piece]) -> Result<Mass, Error> {
+        let mass = mass_properties(body, pieces)?;
+        self.check_room(pieces.len(), hull_vertices(pieces))?;
         if body.kind != BodyKind::Dynamic {
             return Ok(mass);
         }
@@ -181,6 +186,10 @@ impl World {
             self.last.set_aside.push(id);
         }
     }
+}
+
+pub(super) fn hull_vertices(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|piece| if let Outline::Hull(vertices) = &piece.outline { vertices.len() } else { 0 }).sum()
 }
 
 fn reach(piece: &Piece) -> f64 {

@@ -2,6 +2,7 @@
 
 mod admit;
 mod bodies;
+pub(crate) mod bulk;
 mod contacts;
 mod edit;
 mod events;
@@ -17,6 +18,7 @@ mod view;
 use std::fmt;
 use std::sync::Arc;
 
+pub use bulk::Real;
 pub use contacts::Contact;
 pub use edit::BodyMut;
 pub use events::{Events, Hit};

@@ -1,0 +1,139 @@
+//! The kinds of row that can be written in bulk. Each is checked apart from being applied, so that a call can refuse
+//! all of its rows or none.
+
+use super::Real;
+use crate::def::check;
+use crate::limits::MAX_FORCE;
+use crate::store::JointTraits;
+use crate::{BodyId, Error, JointId, World};
+
+/// A change to one body or joint, described by a row of type `R`.
+pub(crate) trait Edit<R: Copy> {
+    type Id: Copy + Sync;
+    /// The name of the argument that holds the rows.
+    const PLACE: &'static str;
+
+    /// Refuses all that [`Edit::apply`] would.
+    fn check(world: &World, id: Self::Id, row: R) -> Result<(), Error>;
+
+    fn apply(world: &mut World, id: Self::Id, row: R) -> Result<(), Error>;
+
+    fn check_all(world: &World, ids: &[Self::Id], rows: &[R]) -> Result<(), Error> {
+        each_row(ids.iter().zip(rows), |(&id, &row)| Self::check(world, id, row))
+    }
+
+    fn apply_all(world: &mut World, ids: &[Self::Id], rows: &[R]) -> Result<(), Error> {
+        each_row(ids.iter().zip(rows), |(&id, &row)| Self::apply(world, id, row))
+    }
+}
+
+/// Stops at the first error, and puts the number of its row before its place.
+pub(crate) fn each_row<T>(
+    rows: impl IntoIterator<Item = T>,
+    mut work: impl FnMut(T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut rows = rows.into_iter().enumerate();
+    rows.try_for_each(|(number, row)| work(row).map_err(|error| error.within(format_args!("[{number}]"))))
+}
+
+/// A vector, and its angular counterpart.
+fn split<T: Real>([x, y, angular]: [T; 3]) -> ([f64; 2], f64) {
+    ([x.into(), y.into()], angular.into())
+}
+
+pub(crate) struct Pose;
+
+impl<T: Real> Edit<[T; 3]> for Pose {
+    type Id = BodyId;
+    const PLACE: &'static str = "poses";
+
+    fn check(world: &World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (position, angle) = split(row);
+        world.resolve(id)?;
+        check::position("position", position)?;
+        check::angle("angle", angle)
+    }
+
+    fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (position, angle) = split(row);
+        world.body_mut(id)?.set_pose(position, angle)
+    }
+}
+
+pub(crate) struct Velocity;
+
+impl<T: Real> Edit<[T; 3]> for Velocity {
+    type Id = BodyId;
+    const PLACE: &'static str = "velocities";
+
+    fn check(world: &World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let ((velocity, spin), body) = (split(row), world.resolve(id)?);
+        check::velocity("velocity", velocity)?;
+        check::spin("spin", spin)?;
+        if !world.is_mobile(body) && (velocity, spin) != ([0.0; 2], 0.0) {
+            return Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"));
+        }
+        Ok(())
+    }
+
+    fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (velocity, spin) = split(row);
+        world.body_mut(id)?.set_velocity(velocity, spin)
+    }
+}
+
+/// A pose and then a velocity.
+pub(crate) struct State;
+
+impl<T: Real> Edit<[T; 6]> for State {
+    type Id = BodyId;
+    const PLACE: &'static str = "states";
+
+    fn check(world: &World, id: BodyId, [x, y, angle, velocity @ ..]: [T; 6]) -> Result<(), Error> {
+        Pose::check(world, id, [x, y, angle])?;
+        Velocity::check(world, id, velocity)
+    }
+
+    fn apply(world: &mut World, id: BodyId, [x, y, angle, velocity @ ..]: [T; 6]) -> Result<(), Error> {
+        Pose::apply(world, id, [x, y, angle])?;
+        Velocity::apply(world, id, velocity)
+    }
+}
+
+pub(crate) struct Force;
+
+impl<T: Real> Edit<[T; 3]> for Force {
+    type Id = BodyId;
+    const PLACE: &'static str = "forces";
+
+    fn check(world: &World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (force, torque) = split(row);
+        world.resolve(id)?;
+        check::vector("force", force, MAX_FORCE)?;
+        check::within("torque", torque, -MAX_FORCE..=MAX_FORCE)
+    }
+
+    fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (force, torque) = split(row);
+        world.body_mut(id)?.apply_force(force, torque)
+    }
+}
+
+pub(crate) struct MotorSpeed;
+
+impl<T: Real> Edit<T> for MotorSpeed {
+    type Id = JointId;
+    const PLACE: &'static str = "speeds";
+
+    fn check(world: &World, id: JointId, speed: T) -> Result<(), Error> {
+        world.joint(id)?;
+        if !world.store.catalog.joints[id.0.index].traits.has(JointTraits::MOTOR) {
+            return Err(Error::unsupported("motor", "this joint has no motor"));
+        }
+        check::spin("", speed.into())
+    }
+
+    fn apply(world: &mut World, id: JointId, speed: T) -> Result<(), Error> {
+        world.joint_mut(id)?.set_motor_speed(speed.into())
+    }
+}

@@ -1,0 +1,152 @@
+//! Many bodies in one call, through flat slices.
+
+pub(crate) mod edits;
+
+use bytemuck::Pod;
+
+use super::bodies::hull_vertices;
+use super::{BodyId, World};
+use crate::crew::chunks;
+use crate::def::check;
+use crate::store::Flags;
+use crate::{Body, Error};
+use edits::{Edit, Force, Pose, Velocity};
+
+/// Rows that one task reads.
+const TASK_ROWS: usize = 8192;
+
+/// The numbers of a bulk call: `f32` or `f64`.
+pub trait Real: Pod + Send + Sync + Into<f64> + sealed::Sealed {
+    /// The nearest value.
+    fn from_f64(value: f64) -> Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for f32 {}
+    impl Sealed for f64 {}
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+impl World {
+    /// Adds all of the bodies or, if one is refused, none. The error names its row, as in `bodies[17].shape.radius`.
+    ///
+    /// The iterator is run twice, to check and then to add, so no list of definitions is ever held.
+    ///
+    /// ```
+    /// # use jostle::{Body, Shape, World};
+    /// let mut world = World::default();
+    /// let ids = world.add_many((0..100).map(|x| Body::dynamic(Shape::circle(0.4)).at([x.into(), 0.0])))?;
+    /// let mut poses = vec![[0.0_f32; 3]; world.row_count()];
+    /// world.read_poses([0.0, 0.0], &mut poses)?;
+    /// assert_eq!(poses[ids[7].index()], [7.0, 0.0, 0.0]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn add_many(
+        &mut self,
+        bodies: impl IntoIterator<Item: AsRef<Body>, IntoIter: Clone>,
+    ) -> Result<Vec<BodyId>, Error> {
+        let (bodies, mut pieces) = (bodies.into_iter().enumerate(), Vec::new());
+        let (mut all_pieces, mut all_vertices) = (0, 0);
+        let mut check = |body: &Body| {
+            body.validate(self.settings.model)?;
+            body.pieces(&mut pieces)?;
+            self.check_fit(body, &pieces)?;
+            (all_pieces, all_vertices) = (all_pieces + pieces.len(), all_vertices + hull_vertices(&pieces));
+            self.check_room(all_pieces, all_vertices)
+        };
+        let in_row = |row: usize| move |error: Error| error.within(format_args!("bodies[{row}]"));
+        bodies.clone().try_for_each(|(row, body)| check(body.as_ref()).map_err(in_row(row)))?;
+        bodies.map(|(row, body)| self.add(body).map_err(in_row(row))).collect()
+    }
+
+    /// The rows that a bulk read fills: one past the highest [index](BodyId::index) that a body has had.
+    pub fn row_count(&self) -> usize {
+        self.store.catalog.bodies.records.len()
+    }
+
+    /// Fills in `[x, y, angle]` of every body, at its [index](BodyId::index), on the world's threads.
+    ///
+    /// `origin` is subtracted before rounding, so that `f32` stays exact near a camera that is far out. `poses` has
+    /// [`row_count`](Self::row_count) rows, and those of removed bodies become NaN.
+    pub fn read_poses<T: Real>(&self, origin: [f64; 2], poses: &mut [[T; 3]]) -> Result<(), Error> {
+        check::position("origin", origin)?;
+        let store = &self.store;
+        // Most worlds need not look at the body records, which are five times the size of the output.
+        if store.catalog.seen.has(Flags::OFF_CENTRE) {
+            return self.read_rows("poses", poses, |body, head| {
+                let position = store.origin(body);
+                [position.x - origin[0], position.y - origin[1], store.angle[head]]
+            });
+        }
+        let (x, y, angle) = (&store.x[..], &store.y[..], &store.angle[..]);
+        self.read_rows("poses", poses, move |_, head| [x[head] - origin[0], y[head] - origin[1], angle[head]])
+    }
+
+    /// Fills in `[vx, vy, spin]` of every body, in the rows of [`read_poses`](Self::read_poses).
+    pub fn read_velocities<T: Real>(&self, velocities: &mut [[T; 3]]) -> Result<(), Error> {
+        let motion = &self.store.motion[..];
+        self.read_rows("velocities", velocities, |_, head| [0, 1, 2].map(|axis| motion[head][axis].into()))
+    }
+
+    /// Gives each of `bodies` its row of `[x, y, angle]`. On an error, which names the row, nothing changes.
+    pub fn write_poses<T: Real>(&mut self, bodies: &[BodyId], poses: &[[T; 3]]) -> Result<(), Error> {
+        self.write_rows::<Pose, _>(bodies, poses)
+    }
+
+    /// Gives each of `bodies` its row of `[vx, vy, spin]`. On an error, which names the row, nothing changes.
+    pub fn write_velocities<T: Real>(&mut self, bodies: &[BodyId], velocities: &[[T; 3]]) -> Result<(), Error> {
+        self.write_rows::<Velocity, _>(bodies, velocities)
+    }
+
+    /// Adds its row of `[fx, fy, torque]` to each of `bodies`, for the next step. On an error, which names the row,
+    /// nothing changes.
+    pub fn apply_forces<T: Real>(&mut self, bodies: &[BodyId], forces: &[[T; 3]]) -> Result<(), Error> {
+        self.write_rows::<Force, _>(bodies, forces)
+    }
+
+    /// `row` gets the index and the head of a live body.
+    fn read_rows<T: Real>(
+        &self,
+        place: &str,
+        rows: &mut [[T; 3]],
+        row: impl Fn(u32, usize) -> [f64; 3] + Sync,
+    ) -> Result<(), Error> {
+        check_rows(place, rows.len(), self.row_count())?;
+        let catalog = &*self.store.catalog;
+        let crew = self.workforce.visiting_crew(rows.len() / TASK_ROWS);
+        crew.run(chunks(rows, TASK_ROWS), |task, rows| {
+            let first = task * TASK_ROWS;
+            let bodies = (first as u32..).zip(&catalog.head_of[first..]).zip(&catalog.bodies.generations[first..]);
+            for (out, ((body, &head), generation)) in rows.iter_mut().zip(bodies) {
+                let values = if generation % 2 == 1 { row(body, head as usize) } else { [f64::NAN; 3] };
+                *out = values.map(T::from_f64);
+            }
+        });
+        Ok(())
+    }
+
+    fn write_rows<E: Edit<R>, R: Copy>(&mut self, ids: &[E::Id], rows: &[R]) -> Result<(), Error> {
+        check_rows(E::PLACE, rows.len(), ids.len())?;
+        E::check_all(self, ids, rows)
+            .and_then(|()| E::apply_all(self, ids, rows))
+            .map_err(|error| error.within(E::PLACE))
+    }
+}
+
+pub(crate) fn check_rows(place: &str, found: usize, wanted: usize) -> Result<(), Error> {
+    if found == wanted { Ok(()) } else { Err(Error::invalid(place, format!("must have {wanted} rows, not {found}"))) }
+}
