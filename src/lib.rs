@@ -21,6 +21,7 @@
 mod broadphase;
 mod colouring;
 mod crew;
+#[macro_use]
 mod def;
 mod error;
 mod geometry;
@@ -40,6 +41,7 @@ pub use def::{Body, BodyKind, Filter, Joint, JointKind, Material, Model, Motor, 
 pub use error::{Error, ErrorKind};
 pub use lanes::VectorWidth;
 pub use solver::ForceLaw;
+pub use world::query::{CastHit, QueryFilter, Ray, Slid, Slide};
 pub use world::{
     BodyId, BodyMut, BodyRef, Contact, Convex, Energy, Events, Hit, JointId, JointMut, JointRef, Snapshot, Step, World,
 };

@@ -10,6 +10,7 @@ mod forces;
 mod ids;
 mod joints;
 mod measure;
+pub(crate) mod query;
 mod sleep;
 mod snapshot;
 mod step;

@@ -1,0 +1,123 @@
+//! A shape that belongs to a query and not to the world, and casting one.
+
+use glam::{DVec2, Vec2};
+
+use super::{CastHit, Path, QueryFilter};
+use crate::def::{Outline, check};
+use crate::geometry::{Family, Hulls, Placed, Probe, cast};
+use crate::store::rotation;
+use crate::{Error, Shape, World};
+
+/// The convex pieces of a shape, turned, about its origin.
+pub(super) struct Figure {
+    hulls: Hulls,
+    pieces: Vec<Placed<'static>>,
+}
+
+impl Figure {
+    pub fn new(shape: &Shape, angle: f64) -> Result<Self, Error> {
+        check::angle("angle", angle)?;
+        let (mut pieces, mut hulls, turn) = (Vec::new(), Hulls::default(), rotation(angle));
+        shape.pieces(&mut pieces)?;
+        let pieces = pieces.iter().map(|piece| {
+            let (family, half, hull) = match &piece.outline {
+                Outline::Point => (Family::Ball, Vec2::ZERO, Hulls::SQUARE),
+                Outline::Rect(half) => (Family::Slab, half.as_vec2(), Hulls::SQUARE),
+                Outline::Hull(vertices) => (Family::Hull, Vec2::ONE, hulls.insert(vertices)),
+            };
+            let (position, turn) = (turn.rotate(piece.position), rotation(angle + piece.angle).as_vec2());
+            Placed { family, half, radius: piece.radius as f32, hulls: &[], hull, position, turn }
+        });
+        Ok(Self { pieces: pieces.collect(), hulls })
+    }
+
+    fn pieces_at(&self, position: DVec2) -> impl Iterator<Item = Placed<'_>> {
+        self.pieces.iter().map(move |piece| Placed {
+            hulls: &self.hulls.rows,
+            position: position + piece.position,
+            ..*piece
+        })
+    }
+
+    /// The width and height of the box around it.
+    pub fn size(&self) -> DVec2 {
+        let bounds = self.pieces_at(DVec2::ZERO).map(|piece| piece.bounds()).reduce(|all, one| all.union(one));
+        bounds.map_or(DVec2::ZERO, |bounds| (bounds.max - bounds.min).as_dvec2())
+    }
+}
+
+/// A piece of a figure, and a piece of the world that it may touch.
+pub(super) struct Encounter<'a> {
+    pub own: Placed<'a>,
+    pub other: Placed<'a>,
+    pub slot: usize,
+}
+
+impl World {
+    /// The first body that a shape would touch if it moved by `travel` without turning.
+    ///
+    /// A body that it overlaps from the start is hit at fraction 0, with the normal of the shortest way out.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        position: [f64; 2],
+        angle: f64,
+        travel: [f64; 2],
+        filter: QueryFilter,
+    ) -> Result<Option<CastHit>, Error> {
+        let figure = self.figure(shape, position, angle, &filter)?;
+        self.check_travel("travel", travel)?;
+        let (travel, mut best) = (DVec2::from(travel), None::<CastHit>);
+        self.encounters(&figure, position.into(), travel, 0.0, &filter, |Encounter { own, other, slot }, probe| {
+            if let Some((fraction, near)) = cast(&other, &own, travel, best.map_or(1.0, |best| best.fraction)) {
+                let (point, normal) = (near.point.into(), near.normal.as_dvec2().into());
+                CastHit { body: self.owner(slot), point, normal, fraction }.compete(&mut best, probe);
+            }
+        });
+        Ok(best)
+    }
+
+    /// Checks the arguments that all queries with a shape have.
+    pub(super) fn figure(
+        &self,
+        shape: &Shape,
+        position: [f64; 2],
+        angle: f64,
+        filter: &QueryFilter,
+    ) -> Result<Figure, Error> {
+        let figure = Figure::new(shape, angle)?;
+        check::position("position", position)?;
+        self.check_filter(filter)?;
+        if self.wrap.is_on() {
+            self.check_laps("shape", figure.size())?;
+        }
+        Ok(figure)
+    }
+
+    pub(super) fn check_travel(&self, place: &str, travel: [f64; 2]) -> Result<(), Error> {
+        check::position(place, travel)?;
+        self.check_laps(place, travel.into())
+    }
+
+    /// Calls `visit` with each pair of pieces that may come within `margin` while the figure travels.
+    pub(super) fn encounters(
+        &self,
+        figure: &Figure,
+        position: DVec2,
+        travel: DVec2,
+        margin: f64,
+        filter: &QueryFilter,
+        mut visit: impl FnMut(Encounter, &mut Probe),
+    ) {
+        for own in figure.pieces_at(position) {
+            let bounds = Placed { position: DVec2::ZERO, ..own }.bounds();
+            let [min, max] =
+                [bounds.min.as_dvec2() - margin, bounds.max.as_dvec2() + margin].map(|to| own.position + to);
+            self.search(Path { min, max, travel }, filter, |slot, shift, probe| {
+                let mut other = self.store.placed(slot);
+                other.position += shift;
+                visit(Encounter { own, other, slot }, probe);
+            });
+        }
+    }
+}

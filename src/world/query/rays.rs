@@ -1,0 +1,103 @@
+//! Rays, alone and in batches.
+
+use glam::DVec2;
+
+use super::{CastHit, Path, QueryFilter};
+use crate::crew::chunks;
+use crate::def::check;
+use crate::geometry::{Pierce, pierce};
+use crate::profile::zone;
+use crate::{Error, World};
+
+/// Enough rays to be worth handing to another thread.
+const RAYS_PER_TASK: usize = 256;
+
+/// A straight line from `origin` to `origin + travel`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: [f64; 2],
+    /// Its direction times its length.
+    pub travel: [f64; 2],
+    /// What it can hit.
+    pub filter: QueryFilter,
+}
+
+impl Ray {
+    /// A ray with the default filter.
+    pub fn new(origin: [f64; 2], travel: [f64; 2]) -> Self {
+        Self { origin, travel, filter: QueryFilter::default() }
+    }
+
+    setters! { filter: QueryFilter }
+}
+
+impl World {
+    /// The first body that a ray enters. It does not see a body that it starts inside.
+    ///
+    /// ```
+    /// # use jostle::{Body, Ray, Shape, World};
+    /// let mut world = World::default();
+    /// let post = world.add(Body::fixed(Shape::circle(1.0)).at([5.0, 0.0]))?;
+    /// let hit = world.cast_ray(&Ray::new([0.0, 0.0], [8.0, 0.0]))?.unwrap();
+    /// assert_eq!((hit.body, hit.point, hit.fraction), (post, [4.0, 0.0], 0.5));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn cast_ray(&self, ray: &Ray) -> Result<Option<CastHit>, Error> {
+        self.check_ray(ray)?;
+        Ok(self.trace(ray))
+    }
+
+    /// Casts many rays on the world's threads, and writes what each one hits to the same place in `hits`.
+    ///
+    /// On an error, which names the first ray at fault, `hits` is unchanged.
+    pub fn cast_rays(&self, rays: &[Ray], hits: &mut [Option<CastHit>]) -> Result<(), Error> {
+        zone!("cast rays");
+        if rays.len() != hits.len() {
+            return Err(Error::invalid("hits", format!("has room for {} rays, not {}", hits.len(), rays.len())));
+        }
+        let crew = self.workforce.visiting_crew(rays.len().div_ceil(RAYS_PER_TASK));
+        for (row, ray) in rays.iter().enumerate() {
+            self.check_ray(ray).map_err(|error| error.within(format_args!("rays[{row}]")))?;
+        }
+        crew.run(chunks(hits, RAYS_PER_TASK), |task, hits| {
+            hits.iter_mut().zip(&rays[task * RAYS_PER_TASK..]).for_each(|(hit, ray)| *hit = self.trace(ray));
+        });
+        Ok(())
+    }
+
+    fn check_ray(&self, ray: &Ray) -> Result<(), Error> {
+        check::position("origin", ray.origin)?;
+        self.check_travel("travel", ray.travel)?;
+        self.check_filter(&ray.filter)
+    }
+
+    fn trace(&self, ray: &Ray) -> Option<CastHit> {
+        let (origin, travel) = (DVec2::from(ray.origin), DVec2::from(ray.travel));
+        // Bodies of several pieces that hold the origin. Their seams are no surfaces, so finding one means starting again.
+        let mut around = Vec::new();
+        loop {
+            let (mut best, known) = (None, around.len());
+            self.search(Path::of_point(origin, travel), &ray.filter, |slot, shift, probe| {
+                match pierce(&self.store.placed(slot), origin - shift, travel) {
+                    Pierce::Enters(fraction, normal) if fraction <= 1.0 => {
+                        let (body, point) = (self.owner(slot), (origin + travel * fraction).into());
+                        if !around.contains(&body) {
+                            CastHit { body, point, normal: normal.into(), fraction }.compete(&mut best, probe);
+                        }
+                    }
+                    Pierce::Inside
+                        if self.wrap.is_on() || self.store.pieces(self.store.head(slot)).nth(1).is_some() =>
+                    {
+                        around.extend((known == 0).then(|| self.owner(slot)));
+                    }
+                    _ => {}
+                }
+            });
+            if best.is_none_or(|hit: CastHit| !around.contains(&hit.body)) {
+                return best;
+            }
+        }
+    }
+}
