@@ -52,6 +52,19 @@ fn awkward_numbers_survive_the_round_trip() {
 }
 
 #[test]
+fn decimals_of_every_length_are_rounded_correctly() {
+    let mut seed = 1_u64;
+    for case in 0..20_000 {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let digits = (seed | 1 << 63).to_string();
+        let (whole, decimals) = digits[..1 + case % 19].split_at(1 + case % 7 % (1 + case % 19));
+        let number = format!("{}{whole}.{decimals}", ["", "-"][case % 2]);
+        let scene = Scene::from_json(format!("{{\"world\": {{\"gravity\": [{number}, 0]}}, \"bodies\": []}}")).unwrap();
+        assert_eq!(Ok(scene.settings().gravity[0]), number.parse());
+    }
+}
+
+#[test]
 fn files_as_people_save_them_read_as_the_clean_one() {
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
     let marked = format!("\u{FEFF}// größe 🎱\n{EVERY_KEY}");
@@ -116,6 +129,7 @@ fn a_fault_is_named_with_its_path_line_and_cause() {
         ("[4, 5]", "[1e39, 0]", "bodies[1].velocity", "not 1e39"),
         ("[4, 5]", "[4, 5, 6]", "bodies[1].velocity", "two numbers"),
         ("\"category\": 2", "\"category\": -1", "bodies[1].category", "whole number"),
+        ("9223372036854775809", "9223372036854775809.0", "bodies[1].mask", "plain digits"),
         ("\"substeps\": 3", "\"substeps\": 2.5", "world.substeps", "whole number"),
         ("\"exponent\": 3", "\"exponent\": 0", "world.exponent", "from 1 to 32"),
         ("\"rigid\"", "\"ridgid\"", "world.model", "did you mean `rigid`"),

@@ -1,6 +1,5 @@
 //! Tokens from a stream of UTF-8, with their line.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 use super::encoding::unreadable;
@@ -112,21 +111,42 @@ impl<'a> Lexer<'a> {
         &window[..window.iter().take_while(|&&byte| is_word_byte(byte)).count()]
     }
 
-    /// Takes the string whose opening quote is next.
+    /// Takes the next token if it is one of `known` in quotes, letter for letter, as nearly all strings are.
     #[inline]
-    pub fn string(&mut self) -> Result<Cow<'_, [u8]>, Error> {
-        let text = &self.window()[1..];
-        match text.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ') {
-            Some(length) if text[length] == b'"' => {
-                self.at += length + 2;
-                Ok(Cow::Borrowed(&self.buffer[self.at - length - 1..self.at - 1]))
-            }
-            _ => self.escaped_string().map(Cow::Owned),
-        }
+    pub fn take_one_of(&mut self, known: &[&str]) -> Option<usize> {
+        let text = self.window().strip_prefix(b"\"")?;
+        // Comparing in line beats a call to `memcmp` on words this short.
+        let matches = |name: &&str| text.get(name.len()) == Some(&b'"') && name.bytes().zip(text).all(|(a, &b)| a == b);
+        let index = known.iter().position(matches)?;
+        self.at += known[index].len() + 2;
+        Some(index)
     }
 
-    #[cold]
-    fn escaped_string(&mut self) -> Result<Vec<u8>, Error> {
+    /// Takes the next token if it is a plain decimal of at most 15 digits. Those digits and their power of ten are
+    /// both exact in an `f64`, so one division rounds correctly (Clinger's fast path).
+    #[inline]
+    pub fn take_short_decimal(&mut self) -> Option<f64> {
+        const TENS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        let negative = self.window().first() == Some(&b'-');
+        let text: &[u8; 16] = self.window()[negative.into()..].first_chunk()?;
+        let (mut digits, mut point) = (0_i64, None);
+        for (at, &byte) in text.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+                b'.' if point.is_none() && at > 0 => point = Some(at),
+                _ if at == 0 || is_word_byte(byte) || text[0] == b'0' && text[1].is_ascii_digit() => return None,
+                _ => {
+                    self.at += usize::from(negative) + at;
+                    let size = digits as f64 / TENS[point.map_or(0, |point| at - point - 1)];
+                    return Some(if negative { -size } else { size });
+                }
+            }
+        }
+        None
+    }
+
+    /// Takes the string whose opening quote is next.
+    pub fn string(&mut self) -> Result<Vec<u8>, Error> {
         let window = self.window();
         let (mut rest, mut text) = (&window[1..], Vec::new());
         loop {
@@ -170,6 +190,7 @@ impl<'a> Lexer<'a> {
                 let text = window[1..].split(|&byte| byte == b'"').next().unwrap_or_default();
                 format!("the string \"{}\"", excerpt(text))
             }
+            Some(b'`') => "a backtick; remove any Markdown fence around the JSON".into(),
             Some(b'\'') => "a single quote; JSON uses double quotes".into(),
             Some(&byte) if is_word_byte(byte) => format!("`{}`", excerpt(self.word())),
             Some(&byte) if byte.is_ascii_graphic() => format!("`{}`", char::from(byte)),

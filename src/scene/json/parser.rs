@@ -99,7 +99,13 @@ impl<'a> Parser<'a> {
         Ok(seen)
     }
 
+    #[inline]
     fn key(&mut self, known: Names) -> Result<usize, Error> {
+        self.lexer.take_one_of(known).map_or_else(|| self.unusual_key(known), Ok)
+    }
+
+    #[cold]
+    fn unusual_key(&mut self, known: Names) -> Result<usize, Error> {
         if self.lexer.peek()? != Some(b'"') {
             return Err(self.lexer.unexpected("a key in double quotes"));
         }
@@ -139,6 +145,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn number(&mut self) -> Result<f64, Error> {
         self.lexer.peek()?;
+        self.lexer.take_short_decimal().map_or_else(|| self.any_number(), Ok)
+    }
+
+    fn any_number(&mut self) -> Result<f64, Error> {
         let text = self.lexer.window();
         match fast_float2::parse_partial::<f64, _>(text) {
             Ok((value, length)) if text.get(length).map_or(length < MAX_TOKEN_BYTES, |&next| !is_word_byte(next)) => {
@@ -162,6 +172,11 @@ impl<'a> Parser<'a> {
         self.lexer.peek()?;
         let digits = str::from_utf8(self.lexer.word()).ok().and_then(|word| word.parse::<u64>().ok());
         let value = self.number()?;
+        if digits.is_none() && (EXACT..u64::MAX as f64).contains(&value) {
+            return Err(self
+                .lexer
+                .error("a whole number this large must be written in plain digits, or bits are lost"));
+        }
         let whole = digits.or(((0.0..EXACT).contains(&value) && value.fract() == 0.0).then_some(value as u64));
         whole.and_then(|whole| T::try_from(whole).ok()).ok_or_else(|| {
             let most = u64::MAX >> (64 - 8 * size_of::<T>());
@@ -191,6 +206,9 @@ impl<'a> Parser<'a> {
         if self.lexer.peek()? != Some(b'"') {
             return Err(self.lexer.unexpected(&format!("one of \"{}\"", known.join("\", \""))));
         }
+        if let Some(index) = self.lexer.take_one_of(known) {
+            return Ok(index);
+        }
         let line = Some(self.lexer.line);
         let name = self.lexer.string()?;
         let unknown = || format!("unknown name \"{}\"; {}", excerpt(&name), advice(known, &name));
@@ -205,10 +223,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-#[inline]
 fn find(known: Names, text: &[u8]) -> Option<usize> {
-    let exact = known.iter().position(|name| name.as_bytes() == text);
-    exact.or_else(|| known.iter().position(|name| name.as_bytes().eq_ignore_ascii_case(text.trim_ascii())))
+    known.iter().position(|name| name.as_bytes().eq_ignore_ascii_case(text.trim_ascii()))
 }
 
 /// Suggests the nearest of the known names if one is near, and lists them all if not.

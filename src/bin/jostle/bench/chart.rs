@@ -72,7 +72,7 @@ fn bar(result: &Measurement, scale: f64, top: f64) -> String {
         svg += &rectangle([x, top + 5.0, width, 20.0], colour);
         x += width;
     }
-    svg + &label([LEFT + length + 8.0, top + 20.0], "", &format!("{:.3} ms a step", result.tally.ms_per_step()))
+    svg + &label([LEFT + BAR_SPAN + 14.0, top + 20.0], "", &format!("{:.3} ms a step", result.tally.ms_per_step()))
 }
 
 fn rectangle([x, y, width, height]: [f64; 4], colour: &str) -> String {
