@@ -92,6 +92,8 @@ impl Tree {
         let number = layout.tile_of(slot);
         let (tile, leaf) = (&mut self.tiles[number], (slot - layout.tile_slots(number).start) / BATCH);
         tile.refit_leaf(Scalar, leaf, &store.fat[slot / BATCH], &store.known[slot / BATCH]);
+        // A box may have come back to its known place, and the flag must not remember the detour.
+        tile.any_moved = tile.moved != [0; _];
         tile.root.set(leaf / BATCH, tile.branches[leaf / BATCH].bounds());
         tile.bounds = tile.root.bounds();
         self.top[number / BATCH].set(number, tile.bounds);

@@ -192,6 +192,8 @@ impl Store {
                 let aabb = boxes[from / BATCH].get(from);
                 boxes[to / BATCH].set(to, aabb);
             }
+            // An empty slot's timer runs too.
+            self.still[to / BATCH].0[to % BATCH] = 0.0;
             self.clear_slot(from);
         }
     }

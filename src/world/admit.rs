@@ -62,6 +62,8 @@ impl World {
         if store.tail().any(|slot| !store.known_box(slot).is_empty()) {
             self.broadphase.purge(crew, store);
         }
+        // A woken body may have been removed since, and its slot is about to go with the tail.
+        self.broadphase.homeless.retain(|pair| !pair.is_forgotten(store));
         moves.clear();
         let mut dormant = store.catalog.free_dormant.len();
         for slot in store.tail() {

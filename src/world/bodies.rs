@@ -182,6 +182,9 @@ impl World {
             (body.kind, body.velocity, body.spin) = (BodyKind::Static, [0.0; 2], 0.0)
         };
         self.forces.cancel(id.0.index);
+        for joint in self.store.catalog.joints_of(id.0.index) {
+            self.store.joint_impulses[joint as usize] = [0; _];
+        }
         if self.rebuild(id.0.index, Flags::SET_ASIDE, freeze).is_ok() {
             self.last.set_aside.push(id);
         }
