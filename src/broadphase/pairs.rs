@@ -92,7 +92,7 @@ impl Pair {
     /// On its way through a one-way piece.
     pub const PASSING: u32 = 1 << 7;
     /// The image applies to `a`, not `b`. Rounding makes that matter to the test of the boxes.
-    const SHIFT_A: u32 = 1 << 8;
+    pub const SHIFT_A: u32 = 1 << 8;
 
     pub fn class(&self) -> usize {
         (self.tag & Self::CLASS) as usize

@@ -58,7 +58,7 @@ pub(super) struct Ledger {
     /// Between bodies of which neither is awake.
     pub parked: Vec<[BodyId; 2]>,
     /// Seen so far in this step.
-    now: Vec<[BodyId; 2]>,
+    pub now: Vec<[BodyId; 2]>,
 }
 
 impl Ledger {

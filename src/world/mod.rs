@@ -1,11 +1,13 @@
 //! The world: it owns the store and every stage's scratch, and is all that users see.
 
 mod admit;
+mod audit;
 mod bodies;
 pub(crate) mod bulk;
 mod contacts;
 mod edit;
 mod events;
+mod file;
 mod forces;
 mod ids;
 mod joints;
@@ -59,6 +61,8 @@ pub struct World {
     // What follows from the settings, or is the caller's choice.
     model: Box<dyn ContactModel>,
     law: Option<Arc<dyn ForceLaw>>,
+    /// It was saved with a law of its own, which has not been set again.
+    awaits_law: bool,
     outlook: Outlook,
     wrap: Wrap,
     isa: Isa,
@@ -112,6 +116,7 @@ impl World {
             wrap: Wrap::new(&settings),
             model,
             law: None,
+            awaits_law: false,
             isa: Isa::widest(),
             workforce: Workforce::default(),
             last: LastStep::default(),
@@ -150,7 +155,8 @@ impl World {
         Ok(())
     }
 
-    /// Replaces the soft model's force law. A snapshot does not hold it: set it again after [`World::load`].
+    /// Replaces the soft model's force law. A file does not hold it: after [`World::load`], steps fail until it is set
+    /// again, and that call wakes nothing.
     pub fn set_force_law(&mut self, law: impl ForceLaw) -> Result<(), Error> {
         if self.settings.model != Model::Soft {
             return Err(Error::unsupported(
@@ -160,7 +166,9 @@ impl World {
         }
         self.law = Some(Arc::new(law));
         self.model = solver::model(Model::Soft, self.law.clone());
-        self.wake_all();
+        if !std::mem::take(&mut self.awaits_law) {
+            self.wake_all();
+        }
         Ok(())
     }
 
@@ -210,6 +218,7 @@ impl Clone for World {
         let mut copy = Self::with_valid(self.settings.clone());
         (copy.law, copy.isa, copy.workforce) = (self.law.clone(), self.isa, self.workforce.clone());
         copy.model = solver::model(self.settings.model, self.law.clone());
+        copy.awaits_law = self.awaits_law;
         copy.restore(&self.snapshot());
         copy
     }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::{BodyId, World};
-use crate::Error;
 use crate::colouring::colour;
 use crate::crew::Crew;
 use crate::narrowphase::Narrowphase;
@@ -11,6 +10,7 @@ use crate::profile::{Stopwatch, frame, zone};
 use crate::solver::{Job, Pace};
 use crate::store::{Advance, Flags};
 use crate::sweep::Sweep;
+use crate::{Error, Model};
 
 const STAGES: [&str; 9] =
     ["sort", "broadphase", "narrowphase", "colouring", "solver", "sweep", "events", "advance", "sleep"];
@@ -66,8 +66,13 @@ impl World {
     /// # Errors
     /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) if so many shapes lie on each other that their pairs would take
     /// all memory. The world stays sound and the step is not counted; remove some bodies and step again.
+    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) if it was [loaded](World::load) and still lacks its force law.
     pub fn step(&mut self) -> Result<Step, Error> {
         zone!("step");
+        if self.awaits_law && self.settings.model == Model::Soft {
+            let cause = "the world was saved with a force law of its own; give it to `set_force_law` again";
+            return Err(Error::invalid("force_law", cause));
+        }
         let (start, crew) = (Stopwatch::start(), self.crew());
         let clock = &mut Clock { stopwatch: start, stages: Default::default() };
         self.begin_step();

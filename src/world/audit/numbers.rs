@@ -1,0 +1,148 @@
+//! Every number is finite and in range.
+//!
+//! A running world may pass the limits on input before it sets a body aside, and `f32` rounds, so the ranges here are
+//! wider than those limits.
+
+use glam::{DVec2, Vec2};
+
+use super::slots::live_slots;
+use super::{Verdict, ensure};
+use crate::geometry::{Aabb, Family};
+use crate::lanes::BATCH;
+use crate::limits::*;
+use crate::store::{Flags, JointRecord, Store};
+
+const LEEWAY: f64 = 8.0;
+const PLACE: f64 = LEEWAY * MAX_COORDINATE;
+/// Parts nest, and each level may add an offset.
+const EXTENT: f64 = LEEWAY * MAX_NESTING as f64 * MAX_SIZE;
+/// Whole turns count, so an angle grows for as long as a body spins.
+const ANGLE: f64 = 1e16;
+/// The box of an awake piece covers its travel in a step, which can be far longer than the world.
+const AWAKE_BOX: f64 = LEEWAY * MAX_ACCELERATION * MAX_COEFFICIENT * MAX_DT * MAX_DT;
+/// Other boxes go into rstar, which needs their areas to be finite.
+const RESTING_BOX: f64 = 1e17;
+
+/// Whether all values lie within `limit` of zero. NaN does not.
+pub(super) fn bounded<T: Into<f64>>(values: impl IntoIterator<Item = T>, limit: f64) -> bool {
+    values.into_iter().all(|value| value.into().abs() <= limit)
+}
+
+fn up_to(values: impl IntoIterator<Item = f32>, limit: f64) -> bool {
+    values.into_iter().all(|value| (0.0..=LEEWAY * limit).contains(&value.into()))
+}
+
+fn is_unit(vector: DVec2) -> bool {
+    (vector.length_squared() - 1.0).abs() < 1e-4
+}
+
+pub(super) fn body(store: &Store, body: u32) -> Verdict {
+    let (record, head) = (&store.catalog.bodies[body], store.head_of(body));
+    let ([vx, vy, spin, inverse_mass], inertia) = (store.motion[head], store.catalog.inertia[head]);
+    ensure!(bounded([store.x[head], store.y[head]], PLACE), "its position is out of range");
+    ensure!(bounded([store.angle[head]], ANGLE), "its angle is out of range");
+    ensure!(bounded([vx, vy], LEEWAY * MAX_SPEED) && bounded([spin], LEEWAY * MAX_SPIN), "its speed is out of range");
+    ensure!(head >= store.layout().base || [vx, vy, spin] == [0.0; 3], "it is dormant, yet moves");
+    ensure!(!record.flags.has(Flags::STATIC) || [vx, vy, spin] == [0.0; 3], "it is static, yet moves");
+    ensure!(up_to([store.still[head / BATCH].0[head % BATCH]], f32::MAX.into()), "its time at rest is out of range");
+    ensure!(
+        bounded(record.centre.to_array(), EXTENT)
+            && record.weight > 0.0
+            && record.weight.is_finite()
+            && bounded([record.gravity_scale], MAX_COEFFICIENT)
+            && up_to([record.linear_damping, record.angular_damping], MAX_RATE),
+        "its definition is out of range"
+    );
+    let response =
+        [inverse_mass, inertia.inverse, inertia.gravity_scale, inertia.linear_damping, inertia.angular_damping];
+    if !record.flags.has(Flags::DYNAMIC) {
+        ensure!(response == [0.0; 5] && [record.mass, record.inertia] == [0.0; 2], "it is not dynamic, yet has mass");
+        return Ok(());
+    }
+    let weighty = (MIN_MASS / LEEWAY..=MAX_MASS * LEEWAY).contains(&record.mass.into());
+    ensure!(weighty && record.inertia.is_normal() && record.inertia > 0.0, "its mass is out of range");
+    let turning = if record.flags.has(Flags::FIXED_ROTATION) { 0.0 } else { 1.0 / record.inertia };
+    ensure!(
+        response == [1.0 / record.mass, turning, record.gravity_scale, record.linear_damping, record.angular_damping],
+        "its response to forces does not follow from its mass"
+    );
+    Ok(())
+}
+
+pub(super) fn piece(store: &Store, slot: usize) -> Verdict {
+    let catalog = &*store.catalog;
+    let (form, part) = (&catalog.form[slot], &catalog.part[slot]);
+    ensure!(
+        up_to([form.half.x, form.half.y, form.radius, form.slop, part.reach, part.core.abs()], MAX_SIZE)
+            && form.slop > 0.0
+            && part.stride.is_normal(),
+        "slot {slot} has a size out of range"
+    );
+    ensure!(
+        up_to([form.friction, part.rolling_resistance], MAX_COEFFICIENT) && (0.0..=1.0).contains(&form.restitution),
+        "slot {slot} has a material out of range"
+    );
+    let reach = f64::from(form.radius) + corners(store, slot).map(DVec2::length).fold(0.0, f64::max);
+    let outlined = match part.flags.family() {
+        Family::Ball => form.half == Vec2::ZERO,
+        Family::Slab => form.half.x > 0.0,
+        Family::Hull => form.half == Vec2::ONE && is_convex(catalog.hulls.get(form.hull)),
+    };
+    ensure!(outlined && reach >= MIN_SIZE / LEEWAY, "slot {slot} has no proper outline");
+    ensure!((f64::from(part.reach) / reach - 1.0).abs() < 1e-4, "slot {slot} has the wrong reach");
+    if part.flags.has(Flags::MOUNTED) {
+        let mount = &catalog.mounts[part.mount];
+        let side = if part.flags.has(Flags::ONE_WAY) { is_unit(mount.one_way) } else { mount.one_way == DVec2::ZERO };
+        let placed = bounded(mount.position.to_array(), EXTENT) && bounded([mount.angle], ANGLE);
+        ensure!(placed && is_unit(mount.turn) && side, "slot {slot} has a mount out of range");
+    }
+
+    let awake = slot >= store.layout().base && !part.flags.has(Flags::STATIC);
+    let is_box = |Aabb { min, max }| {
+        bounded([min.x, min.y, max.x, max.y], if awake { AWAKE_BOX } else { RESTING_BOX }) && min.cmple(max).all()
+    };
+    let known = store.known_box(slot);
+    ensure!(is_box(store.fat_box(slot)) && (known == Aabb::EMPTY || is_box(known)), "slot {slot} has no proper box");
+    Ok(())
+}
+
+/// The corners of a piece's core, in its own axes.
+fn corners(store: &Store, slot: usize) -> impl Iterator<Item = DVec2> {
+    let form = &store.catalog.form[slot];
+    store.catalog.hulls.get(form.hull).iter().map(|&[x, y, ..]| (Vec2::new(x, y) * form.half).as_dvec2())
+}
+
+fn is_convex(rows: &[[f32; 4]]) -> bool {
+    let vertex = |number: usize| Vec2::from_slice(&rows[number % rows.len()]).as_dvec2();
+    (0..rows.len()).all(|at| (vertex(at + 1) - vertex(at)).perp_dot(vertex(at + 2) - vertex(at + 1)) > 0.0)
+}
+
+pub(super) fn joint(joint: &JointRecord, impulses: [u32; 8]) -> Verdict {
+    ensure!(
+        bounded(joint.anchors.map(|anchor| anchor.to_array()).concat(), LEEWAY * PLACE)
+            && bounded([joint.angle], 2.0 * ANGLE)
+            && is_unit(joint.axis.as_dvec2())
+            && up_to([joint.length], MAX_COORDINATE)
+            && bounded(joint.limits, PLACE)
+            && joint.limits.is_sorted(),
+        "its geometry is out of range"
+    );
+    let ([speed, force], [hertz, damping]) = (joint.motor, joint.spring);
+    ensure!(bounded([speed], LEEWAY * MAX_SPEED) && up_to([force], MAX_FORCE), "its motor is out of range");
+    ensure!(up_to([hertz], MAX_RATE) && up_to([damping], MAX_COEFFICIENT), "its spring is out of range");
+    ensure!(impulses.map(f32::from_bits).iter().all(|impulse| impulse.is_finite()), "its load is not finite");
+    Ok(())
+}
+
+pub(super) fn boxes_hold_pieces(store: &Store) -> Verdict {
+    for slot in live_slots(store) {
+        let (shape, fat) = (store.placed(slot), store.fat_box(slot));
+        let rounding = 1e-5 * f64::from(store.catalog.part[slot].reach);
+        let clearance = f64::from(shape.radius) - rounding;
+        let held = corners(store, slot)
+            .map(|corner| shape.position + shape.turn.as_dvec2().rotate(corner))
+            .all(|at| fat.min.as_dvec2().cmple(at - clearance).all() && fat.max.as_dvec2().cmpge(at + clearance).all());
+        ensure!(held, "the box of slot {slot} does not hold its piece");
+    }
+    Ok(())
+}

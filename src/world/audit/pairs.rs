@@ -1,0 +1,112 @@
+//! Each listed pair is a real one, in the right list, once. That none is missing takes brute force to tell.
+
+use super::islands::island_of;
+use super::slots::live_slots;
+use super::{Roll, Verdict, ensure};
+use crate::broadphase::{Broadphase, CLASSES, Pair};
+use crate::store::{Flags, Image, Store, Wrap};
+
+/// Two slots, the lower first, and the image in which it sees the other.
+pub(super) type Meeting = (u32, u32, [i32; 2]);
+
+pub(super) fn meeting(a: u32, b: u32, image_of_b: Image) -> Meeting {
+    if a < b { (a, b, image_of_b.into()) } else { (b, a, (-image_of_b).into()) }
+}
+
+pub(super) fn audit(store: &Store, broadphase: &Broadphase, wrap: Wrap) -> Verdict {
+    statics(store, &broadphase.fresh)?;
+    let (layout, mut meetings) = (store.layout(), Vec::new());
+    let slots = |pair: &Pair| [pair.a as usize, pair.b as usize];
+    let is_wall = |slot: usize| slot < layout.base && store.flags(slot).has(Flags::STATIC);
+    let mut check = |pair: &Pair, at_home: &dyn Fn(usize) -> bool| {
+        let [a, b] = slots(pair);
+        let placed = (at_home(a) && (at_home(b) || is_wall(b))) || (is_wall(a) && at_home(b));
+        ensure!(placed, "the pair of slots {a} and {b} is in the wrong list");
+        meetings.push(meeting(pair.a, pair.b, pair.image_of_b()));
+        one(store, pair, wrap).map_err(|error| error.within(format_args!("the pair of slots {a} and {b}")))
+    };
+
+    ensure!(broadphase.lists.len() == layout.regions(), "lists of pairs and regions differ in number");
+    for (region, list) in broadphase.lists.iter().enumerate() {
+        ensure!(list.inbox.is_empty(), "region {region} has pairs in its inbox");
+        for pair in &list.pairs {
+            ensure!(slots(pair).iter().all(|&slot| slot < layout.end()), "a pair of region {region} is out of range");
+            if pair.is_forgotten(store) {
+                ensure!(broadphase.forgotten && pair.class() < CLASSES.len(), "a dead pair of region {region} stays");
+                continue;
+            }
+            check(pair, &|slot| slot >= layout.base)?;
+            ensure!(region_of(store, slots(pair)) == region, "region {region} has a pair of another");
+        }
+    }
+    for pair in &broadphase.homeless {
+        let (tail, [a, b]) = (store.tail(), slots(pair));
+        ensure!(tail.contains(&a.max(b)), "a woken pair has no piece in the tail");
+        if !pair.is_forgotten(store) {
+            check(pair, &|slot| tail.contains(&slot))?;
+        }
+        ensure!(!layout.slots().contains(&a.min(b)), "a woken pair has a piece in a tile");
+    }
+    for (index, island) in (0..).zip(&broadphase.dormant.islands.records) {
+        for pair in &island.pairs {
+            let dormant = slots(pair).iter().all(|&slot| slot < layout.base);
+            ensure!(dormant && !pair.is_forgotten(store), "island {index} has a dead pair");
+            check(pair, &|slot| island_of(store, slot) == index)?;
+        }
+    }
+    meetings.sort_unstable();
+    ensure!(meetings.windows(2).all(|two| two[0] != two[1]), "a pair is listed twice");
+    Ok(())
+}
+
+/// A static piece is known as it is, unless no search has seen it yet.
+fn statics(store: &Store, fresh: &[u32]) -> Verdict {
+    let base = store.layout().base;
+    let mut unseen = Roll::new(base);
+    for slot in fresh.iter().map(|&slot| slot as usize) {
+        let is_new = slot < base && store.known_box(slot).is_empty();
+        ensure!(is_new, "slot {slot} is not a new static piece");
+        unseen.call(slot);
+    }
+    for slot in live_slots(store).filter(|&slot| store.flags(slot).has(Flags::STATIC)) {
+        let known = store.known_box(slot);
+        let sound = if unseen.call(slot) { known == store.fat_box(slot) } else { known.is_empty() };
+        ensure!(sound, "static slot {slot} is known by another box");
+    }
+    Ok(())
+}
+
+fn one(store: &Store, pair: &Pair, wrap: Wrap) -> Verdict {
+    let (a, b, image) = (pair.a as usize, pair.b as usize, pair.image_of_b());
+    let [of_a, of_b] = [a, b].map(|slot| store.flags(slot));
+    let either = of_a | of_b;
+    ensure!(store.head(a) != store.head(b), "both are of one body");
+    ensure!(either.has(Flags::DYNAMIC | Flags::SENSOR) && !either.has(Flags::SET_ASIDE), "they cannot meet");
+    let class = match [of_a.family(), of_b.family()] {
+        [high, low] if high < low => None,
+        // A rectangle meets a polygon as a polygon.
+        [high, low] => CLASSES.iter().position(|&[one, two]| one == high && two >= low),
+    };
+    let marks = [
+        (Pair::A_IMMOVABLE, !of_a.has(Flags::DYNAMIC)),
+        (Pair::B_IMMOVABLE, !of_b.has(Flags::DYNAMIC)),
+        (Pair::SENSOR, either.has(Flags::SENSOR)),
+        (Pair::ONE_WAY, either.has(Flags::ONE_WAY)),
+    ];
+    let marked = marks.into_iter().all(|(bit, on)| (pair.tag & bit != 0) == on);
+    ensure!(class == Some(pair.class()) && marked, "its tag does not fit them");
+    ensure!(wrap.images().any(|known| known == image), "it crosses an edge that does not wrap");
+    let (shifted, image, other) = if pair.tag & Pair::SHIFT_A != 0 { (a, -image, b) } else { (b, image, a) };
+    let overlap = store.known_box(shifted).shifted(wrap.box_shift(image)).overlaps(store.known_box(other));
+    ensure!(overlap, "their boxes are apart");
+    ensure!(pair.impulses.iter().all(|impulse| impulse.is_finite()), "its load is not finite");
+    Ok(())
+}
+
+/// The smallest region that holds the dynamic heads; without any, the tile of the later head.
+fn region_of(store: &Store, slots: [usize; 2]) -> usize {
+    let heads = slots.map(|slot| store.head(slot));
+    let [a, b] = heads.map(|head| store.flags(head).has(Flags::DYNAMIC).then_some(head));
+    let last = heads[0].max(heads[1]);
+    store.layout().region_of(a.or(b).unwrap_or(last), b.or(a).unwrap_or(last))
+}
