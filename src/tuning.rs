@@ -20,7 +20,7 @@ pub(crate) const BOX_LOOKAHEAD: f32 = 1.0;
 pub(crate) const STRIDE: f32 = 8.0;
 
 /// Natural frequency of a rigid contact, in cycles per substep: between two moving bodies, and with an immovable one.
-pub(crate) const CONTACT_CYCLES: [f32; 2] = [0.125, 0.25];
+pub(crate) const CONTACT_CYCLES: [f32; 2] = [0.16, 0.3];
 /// Damping ratio of a rigid contact, likewise.
 pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
 /// Natural frequency of a joint, in cycles per substep.
