@@ -17,7 +17,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use planar::{V2, reduce_angle};
 pub(crate) use scalar::Scalar;
-pub(crate) use wide::Wide;
+pub(crate) use wide::{Wide, prefetch};
 pub use width::VectorWidth;
 pub(crate) use width::{Isa, on_lanes};
 
@@ -54,15 +54,12 @@ pub(crate) trait Lanes: Copy {
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Self::F; 4]);
 
     /// Row number `row` of the records from `first` on, transposed.
-    #[inline(always)]
-    fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Self::F; 4] {
-        self.gather(&records[first..first + Self::WIDTH], row, &IN_ORDER, 0)
-    }
-
-    #[inline(always)]
-    fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Self::F; 4]) {
-        self.scatter(&mut records[first..first + Self::WIDTH], row, &IN_ORDER, 0, value);
-    }
+    fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Self::F; 4];
+    fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Self::F; 4]);
+    /// For lanes that hold the bits of integers: stores those under `mask`, less `base`.
+    fn store_masked(self, indices: &mut Indices, at: usize, bits: Self::F, mask: u32, base: u32);
+    /// For lanes that hold the bits of integers: which have any of `flags`.
+    fn having(self, bits: Self::F, flags: u32) -> Self::M;
 
     #[inline(always)]
     fn zero(self) -> Self::F {
@@ -94,11 +91,7 @@ pub(crate) trait Lanes: Copy {
     /// Stores lanes that hold the bits of integers.
     #[inline(always)]
     fn store_indices(self, indices: &mut Indices, at: usize, bits: Self::F) {
-        let mut column = Column::default();
-        self.store(&mut column, 0, bits);
-        for lane in 0..Self::WIDTH {
-            indices[(at + lane) % BATCH] = column.0[lane].to_bits();
-        }
+        self.store_masked(indices, at, bits, u32::MAX, 0);
     }
 
     /// The values of `at` that cover the first `len` lanes of a batch.
@@ -107,8 +100,6 @@ pub(crate) trait Lanes: Copy {
         (0..len.min(BATCH)).step_by(Self::WIDTH)
     }
 }
-
-const IN_ORDER: Indices = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// One `f32` in each lane.
 pub(crate) trait Float:

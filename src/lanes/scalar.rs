@@ -34,12 +34,32 @@ impl Lanes for Scalar {
 
     #[inline(always)]
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> Row {
-        bytemuck::cast_slice(std::slice::from_ref(&records[indices[at % BATCH] as usize]))[row]
+        self.load_rows(records, row, indices[at % BATCH] as usize)
     }
 
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: Row) {
-        bytemuck::cast_slice_mut(std::slice::from_mut(&mut records[indices[at % BATCH] as usize]))[row] = value;
+        self.store_rows(records, row, indices[at % BATCH] as usize, value);
+    }
+
+    #[inline(always)]
+    fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> Row {
+        bytemuck::cast_slice(std::slice::from_ref(&records[first]))[row]
+    }
+
+    #[inline(always)]
+    fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: Row) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut records[first]))[row] = value;
+    }
+
+    #[inline(always)]
+    fn store_masked(self, indices: &mut Indices, at: usize, bits: f32, mask: u32, base: u32) {
+        indices[at % BATCH] = (bits.to_bits() & mask).wrapping_sub(base);
+    }
+
+    #[inline(always)]
+    fn having(self, bits: f32, flags: u32) -> bool {
+        bits.to_bits() & flags != 0
     }
 }
 

@@ -28,51 +28,79 @@ impl<S: Simd> Wide<S> {
         first..first + Self::WIDTH
     }
 
-    /// This part's indices, once it is certain that each names a record which has the row.
+    /// This part's indices, once it is certain that each names one of `len` records.
     #[inline(always)]
-    fn checked<T>(self, len: usize, row: usize, indices: &Indices, at: usize) -> &[u32] {
+    fn checked(self, len: usize, indices: &Indices, at: usize) -> &[u32] {
         let indices = &indices[Self::span(at)];
         let limit = u32::try_from(len).unwrap_or(u32::MAX);
-        assert!((row + 1) * size_of::<Row>() <= size_of::<T>());
         assert!(S::u32s::from_slice(self.0, indices).simd_lt(limit).all_true(), "lane index out of range");
         indices
     }
 
-    /// One vector from the consecutive rows that start at lane `first`.
-    ///
-    /// # Safety
-    /// `indices` and `row` have passed [`Wide::checked`] for `records`.
+    /// Transposes the row that `row` gives for each lane.
     #[inline(always)]
-    unsafe fn join<T: Pod>(self, records: &[T], row: usize, indices: &[u32], first: usize) -> S::f32s {
-        let mut quads = [f32x4::splat(self.0, 0.0); 4];
-        for quad in 0..Self::WIDTH / 4 {
-            // SAFETY: the record exists and is long enough, by the caller's promise; `T` is plain data.
-            let value =
-                unsafe { records.as_ptr().add(indices[first + quad] as usize).cast::<Row>().add(row).read_unaligned() };
-            quads[quad] = f32x4::load_array(self.0, value);
-        }
-        let low: f32x8<S> = quads[0].combine(quads[1]);
-        match Self::WIDTH {
-            4 => S::f32s::from_slice(self.0, quads[0].as_slice()),
-            8 => S::f32s::from_slice(self.0, low.as_slice()),
-            _ => S::f32s::from_slice(self.0, low.combine(quads[2].combine(quads[3])).as_slice()),
-        }
-    }
-
-    /// The reverse of [`Wide::join`].
-    ///
-    /// # Safety
-    /// `indices` and `row` have passed [`Wide::checked`] for `records`.
-    #[inline(always)]
-    unsafe fn split<T: Pod>(self, records: &mut [T], row: usize, indices: &[u32], first: usize, value: S::f32s) {
-        for quad in 0..Self::WIDTH / 4 {
-            let value = f32x4::from_slice(self.0, &value.as_slice()[4 * quad..4 * quad + 4]).to_array();
-            // SAFETY: the record exists and is long enough, by the caller's promise; any bits are a valid `T`.
-            unsafe {
-                records.as_mut_ptr().add(indices[first + quad] as usize).cast::<Row>().add(row).write_unaligned(value)
+    fn columns_of(self, row: impl Fn(usize) -> Row) -> [Floats<S>; 4] {
+        let mut vectors = [S::f32s::splat(self.0, 0.0); 4];
+        for (number, vector) in vectors.iter_mut().enumerate() {
+            let mut quads = [f32x4::splat(self.0, 0.0); 4];
+            for (quad, value) in quads[..Self::WIDTH / 4].iter_mut().enumerate() {
+                *value = f32x4::load_array(self.0, row(number * Self::WIDTH / 4 + quad));
+            }
+            let low: f32x8<S> = quads[0].combine(quads[1]);
+            *vector = match Self::WIDTH {
+                4 => S::f32s::from_slice(self.0, quads[0].as_slice()),
+                8 => S::f32s::from_slice(self.0, low.as_slice()),
+                _ => S::f32s::from_slice(self.0, low.combine(quads[2].combine(quads[3])).as_slice()),
             };
         }
+        let [a, b, c, d] = vectors;
+        let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
+        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+        [Floats(x), Floats(y), Floats(z), Floats(w)]
     }
+
+    /// Hands each lane and its row to `put`, in order.
+    #[inline(always)]
+    fn rows_of(self, [x, y, z, w]: [Floats<S>; 4], mut put: impl FnMut(usize, Row)) {
+        let ((xz_low, xz_high), (yw_low, yw_high)) = (x.0.interleave(z.0), y.0.interleave(w.0));
+        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+        for (number, vector) in [a, b, c, d].iter().enumerate() {
+            for quad in 0..Self::WIDTH / 4 {
+                let row = f32x4::from_slice(self.0, &vector.as_slice()[4 * quad..4 * quad + 4]);
+                put(number * Self::WIDTH / 4 + quad, row.to_array());
+            }
+        }
+    }
+}
+
+/// Reads an index from memory. Left alone, the compiler picks it out of the vector that was just checked, which is
+/// slower.
+#[inline(always)]
+fn fetch(index: &u32) -> usize {
+    // SAFETY: a reference is valid for reads.
+    unsafe { std::ptr::read_volatile(index) as usize }
+}
+
+#[inline(always)]
+fn row_of<T: Pod>(record: &T, row: usize) -> Row {
+    bytemuck::cast_slice(std::slice::from_ref(record))[row]
+}
+
+#[inline(always)]
+fn set_row<T: Pod>(record: &mut T, row: usize, value: Row) {
+    bytemuck::cast_slice_mut(std::slice::from_mut(record))[row] = value;
+}
+
+/// Asks the CPU to bring `items` into its cache, for data that is read in an order it cannot foresee.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(items)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has the instruction, and it is a hint that cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().cast::<i8>().wrapping_add(offset)) };
+    }
+    let _ = items;
 }
 
 impl<S: Simd> Lanes for Wide<S> {
@@ -102,36 +130,45 @@ impl<S: Simd> Lanes for Wide<S> {
 
     #[inline(always)]
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Floats<S>; 4] {
-        let indices = self.checked::<T>(records.len(), row, indices, at);
-        let quarter = Self::WIDTH / 4;
-        // SAFETY: checked just above.
-        let [a, b, c, d] = unsafe {
-            [
-                self.join(records, row, indices, 0),
-                self.join(records, row, indices, quarter),
-                self.join(records, row, indices, 2 * quarter),
-                self.join(records, row, indices, 3 * quarter),
-            ]
-        };
-        let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
-        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-        [Floats(x), Floats(y), Floats(z), Floats(w)]
+        let indices = self.checked(records.len(), indices, at);
+        self.columns_of(
+            // SAFETY: all indices were checked just above.
+            #[inline(always)]
+            |lane| row_of(unsafe { records.get_unchecked(fetch(&indices[lane])) }, row),
+        )
     }
 
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Floats<S>; 4]) {
-        let indices = self.checked::<T>(records.len(), row, indices, at);
-        let [x, y, z, w] = value;
-        let ((xz_low, xz_high), (yw_low, yw_high)) = (x.0.interleave(z.0), y.0.interleave(w.0));
-        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-        let quarter = Self::WIDTH / 4;
-        // SAFETY: checked just above.
-        unsafe {
-            self.split(records, row, indices, 0, a);
-            self.split(records, row, indices, quarter, b);
-            self.split(records, row, indices, 2 * quarter, c);
-            self.split(records, row, indices, 3 * quarter, d);
-        }
+        let indices = self.checked(records.len(), indices, at);
+        self.rows_of(
+            value,
+            // SAFETY: all indices were checked just above.
+            #[inline(always)]
+            |lane, value| set_row(unsafe { records.get_unchecked_mut(fetch(&indices[lane])) }, row, value),
+        );
+    }
+
+    #[inline(always)]
+    fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Floats<S>; 4] {
+        let records = &records[first..][..Self::WIDTH];
+        self.columns_of(|lane| row_of(&records[lane], row))
+    }
+
+    #[inline(always)]
+    fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Floats<S>; 4]) {
+        let records = &mut records[first..][..Self::WIDTH];
+        self.rows_of(value, |lane, value| set_row(&mut records[lane], row, value));
+    }
+
+    #[inline(always)]
+    fn store_masked(self, indices: &mut Indices, at: usize, bits: Floats<S>, mask: u32, base: u32) {
+        ((bits.0.to_bits() & mask) - base).store_slice(&mut indices[Self::span(at)]);
+    }
+
+    #[inline(always)]
+    fn having(self, bits: Floats<S>, flags: u32) -> Bools<S> {
+        Bools((bits.0.to_bits() & flags).simd_ne(0))
     }
 }
 

@@ -49,6 +49,9 @@ impl Kind {
 }
 
 impl Contact {
+    /// The bits of the tag that hold the pair.
+    pub const PAIR: u32 = (1 << Kind::SHIFT) - 1;
+
     #[inline(always)]
     pub fn kind(&self) -> Kind {
         Kind((self.tag >> Kind::SHIFT) as u8)
@@ -56,12 +59,7 @@ impl Contact {
 
     #[inline(always)]
     pub fn pair(&self) -> usize {
-        Self::pair_in(self.tag)
-    }
-
-    #[inline(always)]
-    pub fn pair_in(tag: u32) -> usize {
-        (tag & ((1 << Kind::SHIFT) - 1)) as usize
+        (self.tag & Self::PAIR) as usize
     }
 
     /// From a body's centre of mass to a point: `end` 0 is `a`.

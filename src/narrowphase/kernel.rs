@@ -71,7 +71,7 @@ impl Collider<'_> {
             later.0.clear();
             later.1.clear();
             for first in (0..indices.len()).step_by(L::WIDTH) {
-                let selection = self.select::<L>(indices, first);
+                let selection = self.select(l, indices, first);
                 let mut ahead = Column::default();
                 if round > 0 {
                     ahead.0.iter_mut().zip(&times[first..]).for_each(|(ahead, &time)| *ahead = time);
@@ -88,20 +88,24 @@ impl Collider<'_> {
     }
 
     #[inline(always)]
-    fn select<L: Lanes>(&self, indices: &[u32], first: usize) -> Selection {
-        let (mut pairs, mut slots, mut tags, mut loads) = ([0; BATCH], [[0; BATCH]; 2], [0; BATCH], [0; BATCH]);
-        for (lane, &index) in indices[first..].iter().take(L::WIDTH).enumerate() {
-            let pair = &self.pairs[index as usize];
-            (pairs[lane], slots[0][lane], slots[1][lane], tags[lane]) = (index, pair.a, pair.b, pair.tag);
-            loads[lane] = u32::from(pair.impulses[0] + pair.impulses[1] > 0.0);
+    fn select<L: Lanes>(&self, l: L, indices: &[u32], first: usize) -> Selection {
+        // Idle lanes look at the list's first pair.
+        let (mut pairs, mut slots, used) = ([0; BATCH], [[0; BATCH]; 2], used_bits::<L>(indices.len(), first));
+        match indices.get(first..first + L::WIDTH) {
+            Some(full) => pairs[..L::WIDTH].copy_from_slice(full),
+            None => pairs[..indices.len() - first].copy_from_slice(&indices[first..]),
         }
+        let [a, b, tag, _] = l.gather(self.pairs, 0, &pairs, 0);
+        let [first_load, second_load, ..] = l.gather(self.pairs, 1, &pairs, 0);
+        l.store_indices(&mut slots[0], 0, a);
+        l.store_indices(&mut slots[1], 0, b);
         Selection {
             pairs,
             slots,
-            used: used_bits::<L>(indices.len(), first),
-            loaded: lanes_with::<L>(&loads, 1),
-            immovable: [lanes_with::<L>(&tags, Pair::A_IMMOVABLE), lanes_with::<L>(&tags, Pair::B_IMMOVABLE)],
-            special: lanes_with::<L>(&tags, Pair::SENSOR | Pair::ONE_WAY),
+            used,
+            loaded: (first_load + second_load).positive().bits() & used,
+            immovable: [l.having(tag, Pair::A_IMMOVABLE).bits(), l.having(tag, Pair::B_IMMOVABLE).bits()],
+            special: l.having(tag, Pair::SENSOR | Pair::ONE_WAY).bits() & used,
         }
     }
 
@@ -346,12 +350,6 @@ impl Collider<'_> {
         let heads = [L::F::pick(flip, b.head, a.head), L::F::pick(flip, a.head, b.head)];
         l.scatter(&mut out.records, 3, &places, 0, [heads[0], heads[1], l.load(&tags, 0), touch.slop]);
     }
-}
-
-/// A bit for each lane whose word has any of `flags`.
-#[inline(always)]
-fn lanes_with<L: Lanes>(words: &Indices, flags: u32) -> u32 {
-    (0..L::WIDTH).fold(0, |bits, lane| bits | u32::from(words[lane] & flags != 0) << lane)
 }
 
 /// Gives circles with one centre a direction to part in: another for each pair, and the same on every run.

@@ -4,12 +4,12 @@
 //! the body gets its new velocity at once, and a *lag* that makes up for the time before the touch. There is nothing
 //! to prepare, so the kernel reads the contacts as the narrowphase left them.
 
-use super::rows::{Bodies, Schedule, each_part, localise};
+use super::rows::{Bodies, Schedule, each_part};
 use super::{ContactModel, Job, Outcome, Pace};
 use crate::Settings;
 use crate::colouring::{Batch, Plan};
 use crate::crew::{Crew, chunks};
-use crate::lanes::{BATCH, Float, Isa, Lanes, Mask, Row, V2, on_lanes, used_bits};
+use crate::lanes::{BATCH, Float, Isa, Lanes, Mask, Row, V2, on_lanes, prefetch, used_bits};
 use crate::narrowphase::{Contact, Detail};
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
@@ -29,10 +29,10 @@ impl ContactModel for Arcade {
         Outlook { all_bullets: true, ..Outlook::new(settings, settings.dt / f64::from(settings.substeps)) }
     }
 
-    fn begin(&self, crew: &Crew, store: &mut Store, pace: &Pace) {
+    fn begin(&self, crew: &Crew, isa: Isa, store: &mut Store, pace: &Pace) {
         let (layout, catalog) = (store.layout(), &*store.catalog);
         crew.run(chunks(&mut store.motion[layout.slots()], layout.tile_len), |tile, motion| {
-            pace.kick_all(catalog, layout.tile_slots(tile).start, motion);
+            on_lanes!(isa, |l| pace.kick_all(l, catalog, layout.tile_slots(tile).start, motion));
         });
     }
 
@@ -103,6 +103,7 @@ impl<F: Float> End<F> {
 impl Responder<'_> {
     fn run(&self, isa: Isa, plan: &Plan, outcomes: &mut Vec<Outcome>, bodies: &mut Bodies) {
         outcomes.clear();
+ prefetch(self.contacts);
         on_lanes!(isa, |lanes| for batch in &plan.batches {
             let mut outcome = Outcome::default();
             each_part!(lanes, batch.len, batch.serial, |l, at| self.respond(l, batch, at, &mut outcome, bodies));
@@ -116,16 +117,16 @@ impl Responder<'_> {
         let [arm, _, gap, slip_arm] = l.gather(self.contacts, 1, &batch.members, at);
         let [slot_a, slot_b, _, slop] = l.gather(self.contacts, 3, &batch.members, at);
         let (normal, free, mut slots) = (V2::new(nx, ny), batch.kind.is_free(), [[0; BATCH]; 2]);
-        l.store_indices(&mut slots[0], at, slot_a);
-        l.store_indices(&mut slots[1], at, slot_b);
+        l.store_masked(&mut slots[0], at, slot_a, u32::MAX, if free { self.first as u32 } else { 0 });
+ l.store_masked(&mut slots[1], at, slot_b, u32::MAX, self.first as u32);
         let mut a = if free {
-            localise(&mut slots[0], self.first);
+            
             End::new(l.gather(bodies.velocity, 0, &slots[0], at), l.gather(bodies.spare, 0, &slots[0], at))
         } else {
             let wall = End::new(l.gather(self.motion, 0, &slots[0], at), [l.zero(); 4]);
             End { velocity: wall.velocity + (normal * arm + normal.perp() * slip_arm) * wall.spin, ..wall }
         };
-        localise(&mut slots[1], self.first);
+        
         let mut b = End::new(l.gather(bodies.velocity, 0, &slots[1], at), l.gather(bodies.spare, 0, &slots[1], at));
 
         let gap = gap + (b.separation - a.separation).dot(normal);

@@ -31,7 +31,7 @@ pub(crate) trait ContactModel: Send + Sync {
     fn outlook(&self, settings: &Settings) -> Outlook;
 
     /// Runs before the narrowphase of each pass.
-    fn begin(&self, _crew: &Crew, _store: &mut Store, _pace: &Pace) {}
+    fn begin(&self, _crew: &Crew, _isa: Isa, _store: &mut Store, _pace: &Pace) {}
 
     /// Leaves each body's new velocity and its travel in the rows, and returns how many substeps that covers.
     /// If it is fewer than are due, the pipeline runs again, with fresh contacts, for the rest.

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Pace;
 use crate::crew::{Crew, chunks, each};
-use crate::lanes::{BATCH, Column, Row};
+use crate::lanes::{BATCH, Column, Lanes, Row};
 use crate::store::{Catalog, Flags, Layout};
 
 /// Three rows for each slot of the tiles. Between steps they are scratch for sorting.
@@ -76,18 +76,12 @@ impl Pace<'_> {
         self.forces.is_empty() && !catalog.seen.has(Flags::DAMPED)
     }
 
-    /// A body's motion after a substep of gravity alone.
-    #[inline(always)]
-    pub(super) fn fall(&self, gravity_scale: f32, motion: Row) -> Row {
-        let gain = [self.gravity.x * self.h, self.gravity.y * self.h, 0.0, 0.0];
-        std::array::from_fn(|i| motion[i] + gain[i] * gravity_scale)
-    }
-
     /// A body's motion after a substep of gravity, forces and damping.
     #[inline(always)]
     pub(super) fn kick(&self, catalog: &Catalog, slot: usize, motion: Row) -> Row {
         let inertia = &catalog.inertia[slot];
-        let [mut vx, mut vy, mut spin, inverse_mass] = self.fall(inertia.gravity_scale, motion);
+        let [vx, vy, mut spin, inverse_mass] = motion;
+ let [mut vx, mut vy] = (Vec2::new(vx, vy) + self.gravity * self.h * inertia.gravity_scale).into();
         if let Some(&[fx, fy, torque, _]) = self.forces.get(catalog.part[slot].body as usize) {
             [vx, vy] = (Vec2::new(vx, vy) + Vec2::new(fx, fy) * inverse_mass * self.h).into();
             spin += torque * inertia.inverse * self.h;
@@ -99,14 +93,15 @@ impl Pace<'_> {
 
     /// Kicks the bodies from slot `first` on.
     #[inline(always)]
-    pub(super) fn kick_all(&self, catalog: &Catalog, first: usize, motion: &mut [Row]) {
+    pub(super) fn kick_all<L: Lanes>(&self, l: L, catalog: &Catalog, first: usize, motion: &mut [Row]) {
         if !self.is_plain(catalog) {
             (first..).zip(motion).for_each(|(slot, motion)| *motion = self.kick(catalog, slot, *motion));
         } else if self.gravity != Vec2::ZERO {
-            motion
-                .iter_mut()
-                .zip(&catalog.inertia[first..])
-                .for_each(|(motion, inertia)| *motion = self.fall(inertia.gravity_scale, *motion));
+            let gain = l.splat2(self.gravity * self.h);
+            for at in (0..motion.len()).step_by(L::WIDTH) {
+                let ([vx, vy, spin, inverse_mass], [_, scale, ..]) = (l.load_rows(motion, 0, at), l.load_rows(&catalog.inertia, 0, first + at));
+                l.store_rows(motion, 0, at, [vx + gain.x * scale, vy + gain.y * scale, spin, inverse_mass]);
+            }
         }
     }
 }
@@ -128,12 +123,6 @@ macro_rules! each_part {
     };
 }
 pub(super) use each_part;
-
-/// Makes slots count from the first of their region.
-#[inline(always)]
-pub(super) fn localise(slots: &mut crate::lanes::Indices, first: usize) {
-    slots.iter_mut().for_each(|slot| *slot = slot.wrapping_sub(first as u32));
-}
 
 /// Makes `items` at least `len` long. What they hold is about to be overwritten.
 pub(super) fn make_room<T: Clone + bytemuck::Zeroable>(items: &mut Vec<T>, len: usize) {

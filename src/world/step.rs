@@ -128,7 +128,7 @@ impl World {
 
     fn collide(&mut self, crew: &Crew) {
         let pace = Pace { h: self.substep(), gravity: self.outlook.gravity, forces: self.forces.by_body() };
-        self.model.begin(crew, &mut self.store, &pace);
+        self.model.begin(crew, self.isa, &mut self.store, &pace);
         let narrowphase =
             Narrowphase { store: &self.store, outlook: self.outlook, detail: self.model.detail(), wrap: self.wrap };
         narrowphase.run(crew, self.isa, &mut self.broadphase.lists, &mut self.last.contacts);

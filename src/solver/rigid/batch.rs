@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::lanes::{Column, Float, Indices, Lanes, Row, V2};
+use crate::lanes::{Column, Float, Indices, Lanes, Row, V2, prefetch};
 
 /// Contacts of `P` points: 84 bytes each with one, 124 with two. `C` is 3 for two points, else 0.
 ///
@@ -52,6 +52,8 @@ pub(super) struct Extra {
 pub(super) const BOUNCY: u8 = 1;
 pub(super) const DEEP: u8 = 2;
 pub(super) const ROLLING: u8 = 4;
+/// A serial batch in a region that has many.
+pub(super) const CROWDED: u8 = 8;
 
 /// One row of one body in each lane: a velocity, or a travel.
 #[derive(Clone, Copy)]
@@ -139,6 +141,11 @@ pub(super) fn load_all<L: Lanes, const N: usize>(l: L, columns: &[Column; N], at
 }
 
 impl<const P: usize, const C: usize> Batch<P, C> {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(std::slice::from_ref(self));
+    }
+
     #[inline(always)]
     pub fn gather<L: Lanes, const FREE: bool>(&self, l: L, rows: &[Row], at: usize) -> Ends<L::F, FREE> {
         let b = End::gather(l, rows, &self.bodies[1], at, l.load(&self.inverse_inertia[1], at));

@@ -16,7 +16,9 @@ pub(super) struct Bounce<'a> {
 }
 
 impl Pass for Bounce<'_> {
-    const ONLY: u8 = BOUNCY;
+    fn wants(&self, uses: u8) -> bool {
+ uses & BOUNCY != 0
+ }
 
     #[inline(always)]
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(

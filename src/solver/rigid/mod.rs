@@ -22,12 +22,16 @@ use super::rows::{Bodies, Schedule};
 use super::{ContactModel, Job, Pace};
 use crate::Settings;
 use crate::crew::{atomic, each};
-use crate::lanes::{Row, on_lanes};
+use crate::lanes::{BATCH, Column, Lanes, Row, on_lanes};
 use crate::narrowphase::Detail;
 use crate::profile::zone;
 use crate::store::{Catalog, Outlook};
 use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
 use region::Region;
+
+/// Further sweeps over the contacts of a body that meets a crowd. After one, those who came first are left with
+/// speeds that the body has since lost.
+const REHEARSALS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Rigid {
@@ -96,6 +100,7 @@ impl ContactModel for Rigid {
             joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
         };
         self.prepare(&job, &tempo);
+ let rehearsals = if self.regions.iter().any(Region::is_crowded) { REHEARSALS } else { 0 };
 
         let (motion, catalog) = (&job.store.motion, &*job.store.catalog);
         let bodies = job.rows.bodies(layout);
@@ -104,20 +109,24 @@ impl ContactModel for Rigid {
         schedule.tiles(|tile, region, bodies| {
             zone!("warm start");
             let slots = layout.tile_slots(tile);
-            start(&pace, catalog, slots.start, &motion[slots], bodies);
+            on_lanes!(isa, |l| start(l, &pace, catalog, slots.start, &motion[slots.clone()], bodies));
             region.warm_start(isa, bodies);
         });
         schedule.borders(|_, region, bodies| region.warm_start(isa, bodies));
         schedule.tiles(|_, region, bodies| region.solve(isa, &tempo, bodies));
         for substep in 1..=job.substeps {
             schedule.borders(|_, region, bodies| region.solve(isa, &tempo, bodies));
-            schedule.tiles(|_, _, bodies| on_lanes!(isa, |_l| drift(h, bodies)));
+            schedule.tiles(|_, _, bodies| on_lanes!(isa, |l| drift(l, h, bodies)));
             tempo.elapsed = h * substep as f32;
+            for _ in 0..rehearsals {
+                schedule.borders(|_, region, bodies| region.rehearse(isa, &tempo, bodies));
+                schedule.tiles(|_, region, bodies| region.rehearse(isa, &tempo, bodies));
+            }
             schedule.borders(|_, region, bodies| region.relax(isa, &tempo, bodies));
             schedule.tiles(|tile, region, bodies| {
                 region.relax(isa, &tempo, bodies);
                 if substep < job.substeps {
-                    on_lanes!(isa, |_l| accelerate(&pace, catalog, layout.tile_slots(tile).start, bodies));
+                    on_lanes!(isa, |l| accelerate(l, &pace, catalog, layout.tile_slots(tile).start, bodies));
                     region.solve(isa, &tempo, bodies);
                 } else {
                     region.separate(isa, &tempo, bodies);
@@ -169,20 +178,23 @@ impl Rigid {
 }
 
 /// Fills a tile's rows, and accelerates it for the first substep. The spare row keeps the velocity before contacts.
-fn start(pace: &Pace, catalog: &Catalog, first: usize, motion: &[Row], bodies: &mut Bodies) {
+#[inline(always)]
+fn start<L: Lanes>(l: L, pace: &Pace, catalog: &Catalog, first: usize, motion: &[Row], bodies: &mut Bodies) {
     bodies.spare.copy_from_slice(motion);
-    pace.kick_all(catalog, first, bodies.spare);
+    pace.kick_all(l, catalog, first, bodies.spare);
     bodies.velocity.copy_from_slice(bodies.spare);
-    bodies.travel.iter_mut().zip(motion).for_each(|(travel, motion)| *travel = [0.0, 0.0, 0.0, motion[3]]);
+    for at in (0..motion.len()).step_by(L::WIDTH) {
+        l.store_rows(bodies.travel, 0, at, [l.zero(), l.zero(), l.zero(), l.load_rows(motion, 0, at)[3]]);
+    }
 }
 
 /// Accelerates a tile for a later substep, and repeats what its constraints did in the last.
 #[inline(always)]
-fn accelerate(pace: &Pace, catalog: &Catalog, first: usize, bodies: &mut Bodies) {
+fn accelerate<L: Lanes>(l: L, pace: &Pace, catalog: &Catalog, first: usize, bodies: &mut Bodies) {
     for (velocity, free) in bodies.velocity.as_flattened_mut().iter_mut().zip(bodies.spare.as_flattened_mut()) {
         (*velocity, *free) = (*velocity - *free, *velocity);
     }
-    pace.kick_all(catalog, first, bodies.spare);
+    pace.kick_all(l, catalog, first, bodies.spare);
     bodies
         .velocity
         .as_flattened_mut()
@@ -192,11 +204,13 @@ fn accelerate(pace: &Pace, catalog: &Catalog, first: usize, bodies: &mut Bodies)
 }
 
 #[inline(always)]
-fn drift(h: f32, bodies: &mut Bodies) {
-    let times: [f32; 16] = std::array::from_fn(|i| if i % 4 == 3 { 0.0 } else { h });
-    let (travel, velocity) =
-        (bodies.travel.as_flattened_mut().as_chunks_mut::<16>().0, bodies.velocity.as_flattened().as_chunks::<16>().0);
-    for (travel, velocity) in travel.iter_mut().zip(velocity) {
-        *travel = std::array::from_fn(|i| travel[i] + velocity[i] * times[i]);
+fn drift<L: Lanes>(l: L, h: f32, bodies: &mut Bodies) {
+    // Four bodies to a column. The inverse mass stays.
+    let times = Column(std::array::from_fn(|i| if i % 4 == 3 { 0.0 } else { h }));
+    let velocity: &[Column] = bytemuck::cast_slice(bodies.velocity);
+    for (travel, velocity) in bytemuck::cast_slice_mut(bodies.travel).iter_mut().zip(velocity) {
+        for at in l.parts(BATCH) {
+            l.accumulate(travel, at, l.load(velocity, at) * l.load(&times, at));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The passes over a batch of contacts.
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING, UNCONSTRAINED, load_all};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, ROLLING, UNCONSTRAINED, load_all};
 use crate::lanes::{Float, Lanes};
 use crate::solver::rows::Bodies;
 use crate::tuning::PUSH_SPEED;
@@ -15,8 +15,10 @@ pub(super) struct Part<'a, const P: usize, const C: usize> {
 }
 
 pub(super) trait Pass {
-    /// If not zero, the pass is only for batches that use this.
-    const ONLY: u8 = 0;
+    /// Whether the pass has anything to do on a batch that uses these.
+ fn wants(&self, _uses: u8) -> bool {
+ true
+ }
 
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
         &mut self,
@@ -81,9 +83,17 @@ impl Pass for Solve<'_> {
 }
 
 /// Measures the gaps after a move, takes the spring's push out of the velocities, and applies friction.
-pub(super) struct Relax<'a>(pub &'a Tempo);
+pub(super) struct Relax<'a> {
+    pub tempo: &'a Tempo,
+    /// Only for crowds, and not the substep's last word.
+    pub rehearsal: bool,
+}
 
 impl Pass for Relax<'_> {
+    fn wants(&self, uses: u8) -> bool {
+        !self.rehearsal || uses & CROWDED != 0
+    }
+
     #[inline(always)]
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
         &mut self,
@@ -95,12 +105,12 @@ impl Pass for Relax<'_> {
         let (travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
         let mut ends = batch.gather::<L, FREE>(l, bodies.velocity, at);
         let (arms, old) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at));
-        let mut wanted = old;
+        let (mut wanted, counted) = (old, if self.rehearsal { 0.0 } else { 1.0 });
         for point in 0..P {
-            let gap = l.load(&batch.first_gap[point], at) + travel.parting(normal, arms[point], self.0.elapsed);
+            let gap = l.load(&batch.first_gap[point], at) + travel.parting(normal, arms[point], self.tempo.elapsed);
             l.store(&mut batch.gap[point], at, gap);
             let parting = ends.parting(normal, arms[point], 1.0);
-            wanted[point] = -(parting + gap.at_least_zero() * (1.0 / self.0.h));
+            wanted[point] = -(parting + gap.at_least_zero() * (1.0 / self.tempo.h));
             if uses & BOUNCY != 0 {
                 // A hit that will bounce in the next substep must keep its speed until then.
                 let bounces = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
@@ -110,13 +120,13 @@ impl Pass for Relax<'_> {
         let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
         for point in 0..P {
             l.store(&mut batch.impulse[point], at, change[point]);
-            l.accumulate(&mut batch.total[point], at, change[point]);
+            l.accumulate(&mut batch.total[point], at, change[point] * counted);
             (load, change[point]) = (load + change[point], change[point] - old[point]);
         }
         ends.push(normal, arms, change);
         let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), load);
         l.store(&mut batch.slip_impulse, at, slip);
-        l.accumulate(&mut batch.slip_total, at, slip);
+        l.accumulate(&mut batch.slip_total, at, slip * counted);
 
         if uses & ROLLING != 0 {
             let (spin_a, inverse_a) = if FREE {
@@ -138,7 +148,9 @@ impl Pass for Relax<'_> {
 pub(super) struct Separate<'a>(pub &'a Tempo);
 
 impl Pass for Separate<'_> {
-    const ONLY: u8 = DEEP;
+    fn wants(&self, uses: u8) -> bool {
+ uses & DEEP != 0
+ }
 
     #[inline(always)]
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(

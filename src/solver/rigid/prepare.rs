@@ -8,7 +8,7 @@ use crate::broadphase::Pair;
 use crate::colouring;
 use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
 use crate::narrowphase::Contact;
-use crate::solver::rows::localise;
+
 use crate::store::{Flags, Store};
 use crate::tuning::{BOUNCE_STEPS, PUSH_SPEED, SAG_ALLOWANCE};
 
@@ -50,7 +50,7 @@ impl Source<'_> {
         if self.store.catalog.seen.has(Flags::ROLLING) {
             uses |= self.prepare_rolling(&origin.pairs[..planned.len.into()], extra);
         }
-        batch.bodies.iter_mut().for_each(|slots| localise(slots, self.first));
+        
         (uses, origin)
     }
 
@@ -68,15 +68,17 @@ impl Source<'_> {
         let [nx, ny, friction, restitution] = l.gather(self.contacts, 0, members, at);
         let points = [l.gather(self.contacts, 1, members, at), l.gather(self.contacts, 2, members, at)];
         let [a, b, tag, slop] = l.gather(self.contacts, 3, members, at);
-        l.store_indices(&mut batch.bodies[0], at, a);
-        l.store_indices(&mut batch.bodies[1], at, b);
-        l.store_indices(&mut origin.pairs, at, tag);
-        origin.pairs.iter_mut().for_each(|tag| *tag = Contact::pair_in(*tag) as u32);
+        let mut heads = [[0; BATCH]; 2];
+        for (end, slots) in [a, b].into_iter().enumerate() {
+            l.store_indices(&mut heads[end], 0, slots);
+            l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, self.first as u32);
+        }
+        l.store_masked(&mut origin.pairs, at, tag, Contact::PAIR, 0);
 
-        let [vx, vy, spin_a, inverse_mass_a] = l.gather(&self.store.motion, 0, &batch.bodies[0], at);
-        let inverse_mass = inverse_mass_a + l.gather(&self.store.motion, 0, &batch.bodies[1], at)[3];
-        let [inverse_a, weight_a, ..] = l.gather(&self.store.catalog.inertia, 0, &batch.bodies[0], at);
-        let [inverse_b, weight_b, ..] = l.gather(&self.store.catalog.inertia, 0, &batch.bodies[1], at);
+        let [vx, vy, spin_a, inverse_mass_a] = l.gather(&self.store.motion, 0, &heads[0], 0);
+        let inverse_mass = inverse_mass_a + l.gather(&self.store.motion, 0, &heads[1], 0)[3];
+        let [inverse_a, weight_a, ..] = l.gather(&self.store.catalog.inertia, 0, &heads[0], 0);
+        let [inverse_b, weight_b, ..] = l.gather(&self.store.catalog.inertia, 0, &heads[1], 0);
         let (normal, surface, inverse) = (V2::new(nx, ny), V2::new(vx, vy), [inverse_a, inverse_b]);
         l.store2(&mut batch.normal, at, normal);
         l.store2(&mut batch.inverse_inertia, at, V2::new(inverse_a, inverse_b));

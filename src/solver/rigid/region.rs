@@ -3,14 +3,14 @@
 use bytemuck::Zeroable;
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, ROLLING};
 use super::bounce::Bounce;
 use super::joint::Joints;
 use super::passes::{Part, Pass, Relax, Separate, Solve, WarmStart};
 use super::prepare::{Origin, Source};
 use crate::broadphase::Pair;
 use crate::colouring::Plan;
-use crate::lanes::{Column, Float, Isa, Lanes, Mask, Scalar, on_lanes};
+use crate::lanes::{Column, Float, Isa, Lanes, Mask, Scalar, on_lanes, prefetch};
 use crate::narrowphase::Kind;
 use crate::profile::zone;
 use crate::solver::Outcome;
@@ -18,6 +18,9 @@ use crate::solver::rows::{Bodies, make_room};
 
 /// How often, in one substep, a blow may be handed on. What is left after that lands without a bounce.
 const MOST_BOUNCE_SWEEPS: usize = 24;
+
+/// So many contacts beyond the colours mean that one body meets a crowd.
+const CROWD: usize = 48;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -77,8 +80,11 @@ impl Region {
         if plan.batches.is_empty() {
             return;
         }
-        let (mut extra, mut counts) = (Extra::zeroed(), [0; 2]);
+        let crowded = plan.overflow >= CROWD;
+ let (mut extra, mut counts) = (Extra::zeroed(), [0; 2]);
         self.extras.push(extra);
+        prefetch(source.contacts);
+        prefetch(source.pairs);
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
             let mut entry = Entry {
@@ -90,13 +96,15 @@ impl Region {
                 uses: 0,
             };
             *count += 1;
+            self.prefetch_after(entry);
             let (uses, origin) =
                 with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut extra));
             if uses != 0 {
-                (entry.uses, entry.extra) = (uses, self.extras.len() as u32);
+                entry.extra = self.extras.len() as u32;
                 self.extras.push(extra);
-                self.uses |= uses;
             }
+            entry.uses = uses | if crowded && planned.serial { CROWDED } else { 0 };
+            self.uses |= entry.uses;
             self.entries.push(entry);
             self.origins.push(origin);
         });
@@ -123,7 +131,18 @@ impl Region {
     pub fn relax(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
         zone!("relax region");
         self.joints.solve::<false>(isa, tempo, bodies);
-        self.walk(isa, &mut Relax(tempo), bodies);
+        self.walk(isa, &mut Relax { tempo, rehearsal: false }, bodies);
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.uses & CROWDED != 0
+    }
+
+    /// Relaxes the contacts of bodies that meet a crowd once more, ahead of the rest.
+    pub fn rehearse(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        if self.is_crowded() {
+            self.walk(isa, &mut Relax { tempo, rehearsal: true }, bodies);
+        }
     }
 
     pub fn separate(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
@@ -136,15 +155,27 @@ impl Region {
     fn walk<X: Pass>(&mut self, isa: Isa, pass: &mut X, bodies: &mut Bodies) {
         on_lanes!(isa, |l| for number in 0..self.entries.len() {
             let entry = self.entries[number];
-            if entry.uses & X::ONLY != X::ONLY {
-                continue;
-            }
+            if !pass.wants(entry.uses) {
+ continue;
+ }
+ self.prefetch_after(entry);
             if entry.serial {
                 self.run_serially(entry, pass, bodies);
             } else {
                 self.run(l, entry, pass, bodies);
             }
         });
+    }
+
+    /// Batches are read out of order inside, which defeats the CPU's own look-ahead.
+    #[inline(always)]
+    fn prefetch_after(&self, entry: Entry) {
+        let next = entry.index as usize + 1;
+        if entry.kind.has_two_points() {
+            self.doubles.get(next).inspect(|batch| batch.prefetch());
+        } else {
+            self.singles.get(next).inspect(|batch| batch.prefetch());
+        }
     }
 
     #[inline(never)]

@@ -16,12 +16,12 @@ use bytemuck::Zeroable;
 pub use law::ForceLaw;
 pub(crate) use walls::stored_energy;
 
-use super::rows::{Bodies, Schedule, each_part, localise, make_room};
+use super::rows::{Bodies, Schedule, each_part, make_room};
 use super::{ContactModel, Job, Outcome, Pace};
 use crate::Settings;
 use crate::colouring::Plan;
 use crate::crew::each;
-use crate::lanes::{Column, Float, Indices, Isa, Lanes, Mask, Row, V2, on_lanes};
+use crate::lanes::{Column, Float, Indices, Isa, Lanes, Mask, Row, V2, on_lanes, prefetch};
 use crate::narrowphase::{Contact, Detail};
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
@@ -125,6 +125,7 @@ impl Region {
     fn prepare(&mut self, isa: Isa, store: &Store, first: usize, contacts: &[Contact], plan: &Plan) {
         self.len = plan.batches.partition_point(|planned| planned.kind.is_free());
         make_room(&mut self.batches, self.len);
+ prefetch(contacts);
         on_lanes!(isa, |l| for (planned, batch) in plan.batches[..self.len].iter().zip(&mut self.batches) {
             for at in l.parts(planned.len.into()) {
                 let [nx, ny, ..] = l.gather(contacts, 0, &planned.members, at);
@@ -136,6 +137,7 @@ impl Region {
                     l.store_indices(&mut batch.bodies[end], at, slots);
                     let [.., inverse_mass] = l.gather(&store.motion, 0, &batch.bodies[end], at);
                     l.store(&mut batch.inverse_mass[end], at, inverse_mass);
+ l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, first as u32);
                     sum = sum + inverse_mass;
                 }
                 l.store2(&mut batch.apart, at, V2::new(nx, ny) * distance.most(reach * kernel::LEAST_DISTANCE));
@@ -143,7 +145,7 @@ impl Region {
                 l.store(&mut batch.mass, at, sum.inverse());
             }
             batch.total = Column::default();
-            batch.bodies.iter_mut().for_each(|slots| localise(slots, first));
+            
         });
     }
 
