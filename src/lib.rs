@@ -18,6 +18,10 @@
 //! Units are SI and radians, with y up. Bad input is an [`Error`] that names the place and the cause, never a panic.
 #![deny(missing_docs, unsafe_code)]
 
+// Lets unit tests share code with the integration tests.
+#[cfg(test)]
+extern crate self as jostle;
+
 mod broadphase;
 mod colouring;
 mod crew;

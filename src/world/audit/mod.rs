@@ -4,11 +4,15 @@
 //! it, and may rely only on the checks that ran before it. Tests add the costly ones, which compare with brute force.
 
 mod bodies;
+#[cfg(test)]
+mod costly;
 mod islands;
 mod joints;
 mod numbers;
 mod pairs;
 mod slots;
+#[cfg(test)]
+mod tests;
 
 use super::World;
 use crate::store::Arena;

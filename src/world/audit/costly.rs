@@ -1,0 +1,124 @@
+//! The validators that only tests can afford: the indices against ones built anew, and the pairs against other searches.
+
+use std::collections::BTreeSet;
+
+use rstar::{RTree, RTreeObject};
+
+use super::pairs::{Meeting, meeting};
+use super::slots::live_slots;
+use super::{Roll, Verdict, ensure};
+use crate::World;
+use crate::broadphase::{Entry, Tree, entry};
+use crate::crew::Crew;
+use crate::geometry::Node;
+use crate::store::{Flags, Image};
+
+impl World {
+    /// Every validator but the quadratic one.
+    pub(super) fn audit(&self) -> Verdict {
+        self.audit_state()?;
+        self.audit_boxes()?;
+        self.audit_tiles()?;
+        self.audit_dormant()?;
+        let boxes = self.known_slots().map(|slot| entry(self.store.known_box(slot), slot as u32));
+        let tree = RTree::bulk_load(boxes.collect());
+        self.audit_pairs_among(|slot, image| {
+            let around = self.store.known_box(slot).shifted(-self.wrap.box_shift(image)).grown(1e-3);
+            tree.locate_in_envelope_intersecting(around.envelope()).map(|entry| entry.data as usize).collect()
+        })
+    }
+
+    pub(super) fn audit_pairs_by_brute_force(&self) -> Verdict {
+        let all: Vec<_> = self.known_slots().collect();
+        self.audit_pairs_among(|_, _| all.clone())
+    }
+
+    fn known_slots(&self) -> impl Iterator<Item = usize> {
+        live_slots(&self.store).filter(|&slot| !self.store.known_box(slot).is_empty())
+    }
+
+    /// A pair is listed exactly if its pieces may meet and their known boxes overlap.
+    fn audit_pairs_among(&self, candidates: impl Fn(usize, Image) -> Vec<usize>) -> Verdict {
+        let (store, broadphase) = (&self.store, &self.broadphase);
+        let asleep = broadphase.dormant.islands.records.iter().flat_map(|island| &island.pairs);
+        let pairs = broadphase.lists.iter().flat_map(|list| &list.pairs).chain(&broadphase.homeless).chain(asleep);
+        let mut listed: BTreeSet<Meeting> = pairs
+            .filter(|pair| !pair.is_forgotten(store))
+            .map(|pair| meeting(pair.a, pair.b, pair.image_of_b()))
+            .collect();
+        for (a, image) in self.known_slots().flat_map(|a| self.wrap.images().map(move |image| (a, image))) {
+            for b in candidates(a, image).into_iter().filter(|&b| a < b) {
+                // Across an edge, rounding can make it matter which of the two is shifted.
+                let (one, two, shift) = (store.known_box(a), store.known_box(b), self.wrap.box_shift(image));
+                let overlaps = [one.overlaps(two.shifted(shift)), one.shifted(-shift).overlaps(two)];
+                if overlaps != [false; 2]
+                    && store.may_meet(a, b)
+                    && !(store.flags(a) & store.flags(b)).has(Flags::STATIC)
+                {
+                    let found = listed.remove(&meeting(a as u32, b as u32, image));
+                    ensure!(found || overlaps != [true; 2], "slots {a} and {b} meet in image {image}, but are no pair");
+                }
+            }
+        }
+        ensure!(listed.is_empty(), "these pairs should not be listed: {listed:?}");
+        Ok(())
+    }
+
+    fn audit_tiles(&self) -> Verdict {
+        let (kept, layout, mut built) = (&self.broadphase.tree, self.store.layout(), Tree::default());
+        built.reset(layout);
+        built.refit(&Crew::default(), self.isa, &self.store);
+        let same =
+            |one: &[Node], two: &[Node]| bytemuck::cast_slice::<_, f32>(one) == bytemuck::cast_slice::<_, f32>(two);
+        ensure!(kept.tiles.len() == layout.tiles && same(&kept.top, &built.top), "the top of the tree is stale");
+        for (tile, (kept, built)) in kept.tiles.iter().zip(&built.tiles).enumerate() {
+            let boxes = same(&kept.branches, &built.branches) && same(&[kept.root], &[built.root]);
+            let marks = (kept.moved, kept.any_moved, kept.bounds) == (built.moved, built.any_moved, built.bounds);
+            ensure!(boxes && marks, "the tree of tile {tile} is stale");
+        }
+        for (region, list) in self.broadphase.lists.iter().enumerate().filter(|_| !self.broadphase.forgotten) {
+            let mut built = list.clone();
+            built.index(layout, region);
+            ensure!(built.by_class == list.by_class, "the classes of region {region} are stale");
+        }
+        Ok(())
+    }
+
+    fn audit_dormant(&self) -> Verdict {
+        let (store, dormant) = (&self.store, &self.broadphase.dormant);
+        let holds = |tree: &RTree<Entry>, expected: Vec<Entry>| {
+            let mut found: Vec<_> = tree.iter().map(|entry| (entry.data, entry.envelope())).collect();
+            found.sort_by_key(|&(data, _)| data);
+            found.into_iter().eq(expected.iter().map(|entry| (entry.data, entry.envelope())))
+        };
+        let statics = (0..store.layout().base).filter(|&slot| store.flags(slot).has(Flags::STATIC));
+        let statics = statics.map(|slot| entry(store.fat_box(slot), slot as u32));
+        ensure!(holds(&dormant.statics, statics.collect()), "the tree of static pieces is stale");
+        let islands = dormant.islands.keys().map(|key| entry(dormant.islands[key.index].bounds(), key.index));
+        ensure!(holds(&dormant.sleepers, islands.collect()), "the tree of islands is stale");
+        Ok(())
+    }
+
+    /// In the last pass, each contact was in one lane, and the lanes that ran side by side shared no moving body.
+    pub(super) fn audit_batches(&self) -> Verdict {
+        for (region, (contacts, plan)) in self.last.contacts.iter().zip(&self.last.plans).enumerate() {
+            let contacts = contacts.records();
+            let (mut solved, mut count) = (Roll::new(contacts.len()), 1);
+            for batch in &plan.batches {
+                let (members, idle) = batch.members.split_at(batch.len.into());
+                ensure!(idle.iter().all(|&member| member == 0), "an idle lane of region {region} has a contact");
+                let mut moving = BTreeSet::new();
+                for member in members.iter().map(|&member| member as usize) {
+                    ensure!(member != 0 && solved.call(member), "contact {member} of region {region} is solved twice");
+                    let contact = &contacts[member];
+                    let alone = moving.insert(contact.b) && (!contact.kind().is_free() || moving.insert(contact.a));
+                    ensure!(alone || batch.serial, "two lanes of region {region} share a body");
+                    ensure!(contact.kind() == batch.kind, "contact {member} of region {region} has the wrong kernel");
+                }
+                count += members.len();
+            }
+            ensure!(count == contacts.len(), "a contact of region {region} is in no batch");
+        }
+        Ok(())
+    }
+}

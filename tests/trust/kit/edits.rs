@@ -1,0 +1,92 @@
+//! One random call of those that change a world.
+#![allow(clippy::unit_arg, reason = "calls that cannot fail stand in a table with those that can")]
+
+use jostle::{BodyId, BodyKind, Error, ErrorKind, Filter, Joint, Material, Motor, Spring, World};
+
+use super::dice::Dice;
+use super::stage::Stage;
+
+const KINDS: [BodyKind; 5] =
+    [BodyKind::Dynamic, BodyKind::Dynamic, BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic];
+
+/// Makes an edit and says what it was. Some edits do not suit the body or the model, and are refused.
+pub fn edit(stage: Stage, world: &mut World, dice: &mut Dice) -> &'static str {
+    let body = dice.pick(world.bodies()).unwrap_or_default();
+    let (name, result) = match dice.below(40) {
+        0..6 => ("add", add(stage, world, 1, dice)),
+        6 => ("add several", add(stage, world, stage.bodies / 12, dice)),
+        7..13 => ("remove", world.remove(body)),
+        13..18 => ("join", join(world, body, dice)),
+        18..21 => ("change a joint", change_joint(world, dice)),
+        21 => ("prepare", Ok(world.prepare())),
+        22 if dice.one_in(6) => {
+            let settings = world.settings().clone().substeps(1 + dice.below(3) as u32).events(!dice.one_in(4));
+            ("change the settings", world.set_settings(settings))
+        }
+        _ => change_body(stage, world, body, dice),
+    };
+    if let Err(error) = result {
+        let expected = matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Unsupported | ErrorKind::StaleHandle);
+        assert!(expected, "{name}: {error}");
+    }
+    name
+}
+
+fn add(stage: Stage, world: &mut World, count: usize, dice: &mut Dice) -> Result<(), Error> {
+    (0..count).try_for_each(|_| {
+        let mut body = stage.body(KINDS[dice.below(KINDS.len())], dice).at(stage.place(dice)).angle(dice.signed(4.0));
+        if body.kind != BodyKind::Static && dice.one_in(3) {
+            body = body.velocity(dice.vector(3.0)).spin(dice.signed(2.0));
+        }
+        world.add(body).map(drop)
+    })
+}
+
+/// Joins a body to one that was added about when it was, and so is likely to be near.
+pub fn join(world: &mut World, a: BodyId, dice: &mut Dice) -> Result<(), Error> {
+    let b = dice.pick(world.bodies().filter(|b| b.index().abs_diff(a.index()) == 1)).unwrap_or_default();
+    let (from, to) = (world.body(a)?.centre(), world.body(b)?.centre());
+    let joint = match dice.below(7) {
+        0 => Joint::revolute(to).limits([-0.5, 0.5]),
+        1 => Joint::revolute(from).motor(Motor::new(1.0, 5.0)),
+        2 => Joint::distance(from, to),
+        3 => Joint::distance(from, to).spring(Spring::new(2.0, 0.7)),
+        4 => Joint::prismatic(to, [1.0, dice.signed(1.0)]).limits([-0.3, 0.3]),
+        5 => Joint::weld(to),
+        _ => Joint::wheel(to, [0.0, 1.0], Spring::new(4.0, 0.7)),
+    };
+    world.join(a, b, joint.collide(dice.one_in(3))).map(drop)
+}
+
+fn change_joint(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let id = dice.pick(world.joints()).unwrap_or_default();
+    let mut joint = world.joint_mut(id)?;
+    match dice.below(5) {
+        0 => joint.set_motor(dice.one_in(2).then_some(Motor::new(-1.0, 3.0))),
+        1 => joint.set_motor_speed(0.0),
+        2 => joint.set_limits(dice.one_in(2).then_some([0.0, 2.0])),
+        _ => world.remove_joint(id),
+    }
+}
+
+fn change_body(stage: Stage, world: &mut World, id: BodyId, dice: &mut Dice) -> (&'static str, Result<(), Error>) {
+    let Ok(centre) = world.body(id).map(|body| body.centre()) else { return ("nothing", Ok(())) };
+    let mut body = world.body_mut(id).unwrap();
+    match dice.below(16) {
+        0 => ("teleport", body.set_pose(stage.place(dice), dice.signed(4.0))),
+        1 => ("nudge", body.set_pose(centre, 0.0)),
+        2 => ("set the velocity", body.set_velocity(dice.vector(20.0), dice.signed(5.0))),
+        3 | 4 => ("set the kind", body.set_kind(KINDS[dice.below(KINDS.len())])),
+        5 => ("set the mass", body.set_mass(dice.between(0.5, 5.0))),
+        6 => ("set the material", body.set_material(Material::default().friction(dice.between(0.2, 1.0)))),
+        7 => ("set the filter", body.set_filter(Filter::new(1 + dice.bits() % 3, 1 + dice.bits() % 3))),
+        8 => ("set the sensor", body.set_sensor(dice.one_in(2))),
+        9 => ("set the gravity scale", body.set_gravity_scale(dice.below(3) as f64)),
+        10 => ("set the damping", body.set_damping(dice.between(0.0, 5.0), dice.between(0.0, 5.0))),
+        11 => ("set the user data", Ok(body.set_user_data(dice.bits()))),
+        12 => ("wake", Ok(body.wake())),
+        13 => ("push", body.apply_force_at(dice.vector(50.0), [centre[0] + 0.1, centre[1]])),
+        14 => ("strike", body.apply_impulse(dice.vector(3.0), dice.signed(0.1))),
+        _ => ("overload", body.apply_force([1e30, 0.0], 0.0)),
+    }
+}
