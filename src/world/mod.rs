@@ -16,6 +16,7 @@ pub(crate) mod query;
 mod sleep;
 mod snapshot;
 mod step;
+mod tree_boxes;
 mod view;
 
 use std::fmt;

@@ -3,7 +3,9 @@
 mod bench;
 mod failure;
 mod interrupt;
+mod markup;
 mod output;
+mod picture;
 mod progress;
 mod run;
 mod scene;
@@ -19,6 +21,8 @@ use failure::Failure;
 const EXAMPLES: &str = "\
 Examples:
   jostle scene                                     list the built-in scenes
+  jostle view pile -o pile.html                    record one as a page to open in a browser
+  jostle render smash --steps 60 -o smash.png      draw one
   jostle run pile --steps 200                      run one and print a summary
   jostle run my.json --steps 600 --state end.csv   run a file and save the final state
   jostle bench gas --threads 1,2,4                 see how the speed scales
@@ -37,6 +41,10 @@ struct Arguments {
 enum Command {
     /// Simulate a scene
     Run(run::Arguments),
+    /// Draw a scene as a PNG or SVG still, or as an animated GIF
+    Render(picture::render::Arguments),
+    /// Record a run as a web page that plays it, offline
+    View(picture::view::Arguments),
     /// Time a scene, stage by stage
     Bench(bench::Arguments),
     /// Write a built-in scene as JSON, or list them
@@ -53,6 +61,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::main(&arguments),
+        Command::Render(arguments) => picture::render::main(&arguments),
+        Command::View(arguments) => picture::view::main(&arguments),
         Command::Bench(arguments) => bench::main(&arguments),
         Command::Scene(arguments) => scene::main(&arguments),
         Command::Completions { shell } => completions(shell),

@@ -8,6 +8,9 @@ use jostle::{BodyId, BuiltinScene, Scene, Threads, World};
 
 use crate::failure::Failure;
 
+/// Steps of a scene file, unless `--steps` is given.
+const FILE_STEPS: u64 = 200;
+
 pub enum Source {
     File(PathBuf),
     StandardInput,
@@ -39,6 +42,10 @@ impl Source {
             Self::StandardInput => Some(Path::new("/dev/stdin")),
             Self::Builtin(_) => None,
         }
+    }
+
+    pub fn usual_steps(&self) -> u64 {
+        if let Self::Builtin(builtin) = self { builtin.steps } else { FILE_STEPS }
     }
 
     pub fn load(&self, bodies: Option<usize>) -> Result<Scene, Failure> {

@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use super::Measurement;
+use crate::markup::escape;
 use crate::tally::counted;
 
 const WIDTH: f64 = 880.0;
@@ -80,6 +81,6 @@ fn rectangle([x, y, width, height]: [f64; 4], colour: &str) -> String {
 }
 
 fn label([x, y]: [f64; 2], attributes: &str, text: &str) -> String {
-    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ");
+    let text = escape(text);
     format!("<text x='{x:.1}' y='{y:.1}' {attributes}>{text}</text>\n")
 }

@@ -14,9 +14,6 @@ use crate::progress::Progress;
 use crate::source::{Source, count};
 use crate::tally::{Tally, hash};
 
-/// Steps of a scene file, unless `--steps` is given.
-const FILE_STEPS: u64 = 200;
-
 const EXAMPLES: &str = "\
 Examples:
   jostle bench
@@ -135,8 +132,7 @@ fn measure(
     if let Some(width) = arguments.width {
         world.set_vector_width(width).map_err(|error| Failure::refused("--width", &error))?;
     }
-    let steps =
-        arguments.steps.unwrap_or(if let Source::Builtin(builtin) = source { builtin.steps } else { FILE_STEPS });
+    let steps = arguments.steps.unwrap_or(source.usual_steps());
     let mut progress = Progress::new("step", steps);
     let mut tally = Tally::default();
     for _ in 0..steps {

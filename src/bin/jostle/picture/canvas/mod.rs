@@ -1,0 +1,83 @@
+//! The little that a picture is drawn with, as pixels or as SVG. Lengths are in pixels, and y points down.
+
+mod raster;
+mod specks;
+mod svg;
+
+use glam::DVec2;
+
+use super::framing::Bounds;
+use super::theme::Colour;
+pub use raster::Raster;
+pub use svg::Svg;
+
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Disc {
+        centre: DVec2,
+        radius: f64,
+    },
+    /// A line with round ends.
+    Line {
+        ends: [DVec2; 2],
+        radius: f64,
+    },
+    /// Convex, in either winding.
+    Polygon(&'a [DVec2]),
+    /// With two half-axes at a right angle.
+    Ellipse {
+        centre: DVec2,
+        axes: [DVec2; 2],
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Ink {
+    pub colour: Colour,
+    pub opacity: f64,
+    /// So much of the edge is left to the background, to part a form from its neighbours. Less than zero spreads it.
+    pub seam: f64,
+}
+
+impl From<Colour> for Ink {
+    fn from(colour: Colour) -> Self {
+        Self { colour, opacity: 1.0, seam: 0.0 }
+    }
+}
+
+/// A monospaced font, so that text takes the same room on every canvas.
+#[derive(Clone, Copy)]
+pub enum Font {
+    Small,
+    Medium,
+    Large,
+}
+
+impl Font {
+    /// The width of a character and the height of a line.
+    pub fn cell(self) -> DVec2 {
+        raster::cell(self)
+    }
+
+    pub fn width_of(self, text: &str) -> f64 {
+        self.cell().x * text.chars().count() as f64
+    }
+}
+
+pub trait Canvas {
+    /// What follows lies over all that came before. Within a layer, the order of tiny forms is not kept.
+    fn layer(&mut self, name: &'static str);
+
+    fn fill(&mut self, form: Form, ink: Ink);
+
+    /// One line of text, from its top left corner.
+    fn text(&mut self, corner: DVec2, text: &str, font: Font, colour: Colour);
+
+    fn line(&mut self, ends: [DVec2; 2], width: f64, colour: Colour) {
+        self.fill(Form::Line { ends, radius: width / 2.0 }, colour.into());
+    }
+
+    fn rectangle(&mut self, bounds: Bounds, colour: Colour) {
+        self.fill(Form::Polygon(&bounds.corners()), colour.into());
+    }
+}
