@@ -3,6 +3,7 @@
 
 mod bench;
 mod builtin;
+mod checkpoint;
 mod output;
 mod reader;
 mod run;

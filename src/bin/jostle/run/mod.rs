@@ -1,5 +1,6 @@
 //! `jostle run`: simulates a scene and writes what became of it.
 
+mod checkpoint;
 mod report;
 mod tables;
 
@@ -12,21 +13,25 @@ use crate::failure::{Failure, tell};
 use crate::interrupt::Interrupt;
 use crate::output;
 use crate::progress::Progress;
-use crate::source::{Source, count};
+use crate::source::{self, Source, count};
 use crate::tally::Tally;
+use checkpoint::Checkpoint;
 use tables::Tables;
 
 const EXAMPLES: &str = "\
 Examples:
   jostle run pile --steps 200
   jostle run my.json --steps 600 --state path.csv --every 10
-  jostle run my.json --steps 600 --contacts forces.csv --json";
+  jostle run my.json --steps 600 --contacts forces.csv --json
+  jostle run my.json --steps 1e6 --checkpoint my.save
+  jostle run --resume my.save --steps 1e6 --checkpoint my.save";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true, group = clap::ArgGroup::new("tables").multiple(true))]
 pub struct Arguments {
     /// A scene file, `-` for standard input, or the name of a built-in scene
-    scene: PathBuf,
+    #[arg(required_unless_present = "resume")]
+    scene: Option<PathBuf>,
     /// The step to stop after, counted from the start of the scene
     #[arg(long, value_name = "N", value_parser = count::<u64>(0))]
     steps: u64,
@@ -51,17 +56,32 @@ pub struct Arguments {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    /// Save the world here at intervals, on Ctrl-C and at the end
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Save after every K-th step [default: once a minute]
+    #[arg(long, value_name = "K", requires = "checkpoint", value_parser = count::<u64>(1))]
+    checkpoint_every: Option<u64>,
+    /// Go on from a checkpoint, which takes the place of the scene
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
 }
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
-    let source = Source::find(&arguments.scene)?;
-    check_paths(arguments, Some(&source))?;
-    let (mut world, build_time) = start(&source, arguments)?;
+    let source = arguments.scene.as_deref().map(Source::find).transpose()?;
+    check_paths(arguments, source.as_ref())?;
+    let (mut world, build_time) = match (&arguments.resume, &source) {
+        (Some(path), _) => resume(path, arguments)?,
+        (None, Some(source)) => start(source, arguments)?,
+        (None, None) => return Err(Failure::bad_input("name a scene, or a checkpoint with --resume")),
+    };
     if let Some(width) = arguments.width {
         world.set_vector_width(width).map_err(|error| Failure::refused("--width", &error))?;
     }
+    let checkpoint = arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every));
+    let checkpoint = checkpoint.transpose()?;
     let mut tables = Tables::create(arguments)?;
-    let tally = match simulate(&mut world, arguments.steps, &mut tables) {
+    let tally = match simulate(&mut world, arguments.steps, &mut tables, checkpoint) {
         Ok(tally) => tally,
         Err(failure) => {
             tables.abandon();
@@ -82,6 +102,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
 
 fn check_paths(arguments: &Arguments, source: Option<&Source>) -> Result<(), Failure> {
     let outputs = [
+        ("--checkpoint", arguments.checkpoint.as_deref()),
         ("--json", arguments.json.then_some(Path::new("-"))),
         ("--state", arguments.state.as_deref()),
         ("--contacts", arguments.contacts.as_deref()),
@@ -89,7 +110,9 @@ fn check_paths(arguments: &Arguments, source: Option<&Source>) -> Result<(), Fai
     let given = |outputs: &[(_, Option<_>)]| -> Vec<_> {
         outputs.iter().filter_map(|&(option, path)| Some((option, path?))).collect()
     };
-    output::check_distinct(source.and_then(Source::path).as_slice(), &given(&outputs))
+    output::check_distinct(source.and_then(Source::path).as_slice(), &given(&outputs))?;
+    // A checkpoint may replace the one it was resumed from; nothing else may.
+    output::check_distinct(arguments.resume.as_deref().as_slice(), &given(&outputs[1..]))
 }
 
 fn start(source: &Source, arguments: &Arguments) -> Result<(World, Duration), Failure> {
@@ -99,16 +122,43 @@ fn start(source: &Source, arguments: &Arguments) -> Result<(World, Duration), Fa
     Ok((world, began.elapsed()))
 }
 
-fn simulate(world: &mut World, last_step: u64, tables: &mut Tables) -> Result<Tally, Failure> {
+fn resume(path: &Path, arguments: &Arguments) -> Result<(World, Duration), Failure> {
+    let began = Instant::now();
+    let mut world = World::load(path).map_err(|error| Failure::refused(path.display(), &error))?;
+    world.set_threads(source::pool(arguments.threads)).map_err(|error| Failure::refused("--threads", &error))?;
+    let (name, done) = (path.display(), world.step_count());
+    if done > arguments.steps {
+        return Err(Failure::bad_input(format!("--steps counts from the start, and {name} is at step {done} already")));
+    }
+    if let Some(scene) = &arguments.scene {
+        tell(format_args!("note: going on from step {done} of {name}; {} is not read", scene.display()));
+    }
+    Ok((world, began.elapsed()))
+}
+
+fn simulate(
+    world: &mut World,
+    last_step: u64,
+    tables: &mut Tables,
+    mut checkpoint: Option<Checkpoint>,
+) -> Result<Tally, Failure> {
     let interrupt = Interrupt::catch()?;
     let mut progress = Progress::new("step", last_step - world.step_count());
     let mut tally = Tally::default();
     while world.step_count() < last_step {
         tables.record_if_due(world)?;
         if interrupt.requested() {
-            return Err(Failure::other(format!("interrupted after step {}", world.step_count())));
+            let advice = checkpoint.map_or(Ok(String::new()), |mut checkpoint| {
+                checkpoint.save(world).map(|()| format!("; go on with --resume {checkpoint}"))
+            })?;
+            return Err(Failure::other(format!("interrupted after step {}{advice}", world.step_count())));
         }
         tally.step(world, &mut progress)?;
+        if let Some(checkpoint) = checkpoint.as_mut().filter(|_| world.step_count() < last_step) {
+            checkpoint.save_if_due(world)?;
+        }
     }
-    tables.record(world).map(|()| tally)
+    // Each is tried even if the other fails, so that a long run is not lost to one full disk.
+    let saved = checkpoint.map_or(Ok(()), |mut checkpoint| checkpoint.save(world));
+    tables.record(world).and(saved).map(|()| tally)
 }
