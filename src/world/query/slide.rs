@@ -109,15 +109,6 @@ struct Obstacle {
     normal: DVec2,
 }
 
-impl Obstacle {
-    fn compete(self, best: &mut Option<Self>) {
-        let rank = |obstacle: &Self| (obstacle.distance, obstacle.body, obstacle.normal.to_array());
-        if best.is_none_or(|best| rank(&self) < rank(&best)) {
-            *best = Some(self);
-        }
-    }
-}
-
 struct Walker<'a> {
     world: &'a World,
     figure: Figure,
@@ -130,6 +121,7 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn walk(&mut self, motion: DVec2) {
+        self.escape();
         self.make_room();
         let rising = motion.dot(self.up) > SKIN_TOLERANCE * self.slide.skin;
         let snaps = !rising && self.floor_within(self.slide.skin).is_some();
@@ -176,7 +168,7 @@ impl Walker<'_> {
             } else if self.is_floor(normal) {
                 travel = along(wish);
             } else {
-                *if self.is_floor(-normal) { &mut self.slid.on_ceiling } else { &mut self.slid.on_wall } = true;
+                self.note(normal);
                 let climbs = normal.dot(self.up) > 0.0 && along(wish).dot(self.up) > rise;
                 wish = along(if climbs { self.up * rise } else { wish });
                 travel = wish;
@@ -209,14 +201,13 @@ impl Walker<'_> {
             };
             let normal = near.normal.as_dvec2();
             let closing = -travel.dot(normal);
-            if closing > 1e-6 * length && self.is_solid(slot, gap, normal) && counts(normal) {
-                let clear = (share - (skin - f64::from(swell)) / closing).max(0.0);
-                if clear <= 1.0 {
-                    Obstacle { distance: clear, body: self.world.owner(slot), normal }.compete(&mut first);
-                }
+            let clear = (share - (skin - f64::from(swell)) / closing).max(0.0);
+            if closing > 1e-6 * length && clear <= 1.0 && self.is_solid(slot, gap, normal) && counts(normal) {
+                // Ranked by the touch itself: a seam's corner may be as near to the skin as the floor around it is.
+                keep_least(&mut first, (share, self.world.owner(slot), normal.to_array(), clear));
             }
         });
-        first
+        first.map(|(_, body, normal, distance)| Obstacle { distance, body, normal: normal.into() })
     }
 
     /// The surface that is deepest in the character or its skin, with its gap.
@@ -228,27 +219,41 @@ impl Walker<'_> {
             let near = nearest(&other, &Placed { radius: own.radius + swell, ..own });
             let (gap, normal) = (near.gap + swell, near.normal.as_dvec2());
             if f64::from(gap) < self.slide.skin * (1.0 - SKIN_TOLERANCE) && self.is_solid(slot, gap, normal) {
-                Obstacle { distance: gap.into(), body: self.world.owner(slot), normal }.compete(&mut deepest);
+                keep_least(&mut deepest, (gap, self.world.owner(slot), normal.to_array()));
             }
         });
-        deepest
+        deepest.map(|(gap, body, normal)| Obstacle { distance: gap.into(), body, normal: normal.into() })
     }
 
-    /// Pushes the character out of what it overlaps, and restores its skin.
-    fn make_room(&mut self) {
+    /// Takes the character out of what it overlaps, by the shortest way that is found.
+    fn escape(&mut self) {
         let start = self.position;
+        if !self.is_buried(start) {
+            return;
+        }
+        // Among tiles the pushes can undo each other, or lead ever deeper, so straight ways out compete with them.
+        self.make_room();
+        let pushed = Some(self.position).filter(|&position| !self.is_buried(position));
+        let exits = [self.up, self.up.perp(), -self.up.perp(), -self.up].map(|way| self.exit(start, way));
+        let places = exits.into_iter().chain([pushed]).flatten();
+        self.position = places.min_by(|a, b| a.distance(start).total_cmp(&b.distance(start))).unwrap_or(start);
+        self.slid = Slid::default();
+    }
+
+    /// Restores the skin, as far as there is room.
+    fn make_room(&mut self) {
         for _ in 0..MOST_TURNS {
             let Some(Obstacle { distance, normal, .. }) = self.deepest(self.position) else { return };
             // Straight up from a floor that it stands on, or it would creep downhill.
             let way = if distance > 0.0 && self.is_floor(normal) { self.up / normal.dot(self.up) } else { normal };
             self.position += way * (self.slide.skin - distance);
+            self.note(normal);
         }
-        // The pushes undo each other: it is in a tight gap, which is fine, or buried among tiles.
-        if self.is_buried(self.position) {
-            let exits = [self.up, self.up.perp(), -self.up.perp(), -self.up].map(|way| self.exit(start, way));
-            let nearest = exits.into_iter().flatten().min_by(|a, b| a.distance(start).total_cmp(&b.distance(start)));
-            self.position = nearest.unwrap_or(start);
-        }
+    }
+
+    fn note(&mut self, normal: DVec2) {
+        self.slid.on_ceiling |= self.is_floor(-normal);
+        self.slid.on_wall |= !self.is_floor(normal) && !self.is_floor(-normal);
     }
 
     fn is_buried(&self, position: DVec2) -> bool {
@@ -274,5 +279,11 @@ impl Walker<'_> {
             position += way * farthest;
         }
         None
+    }
+}
+
+fn keep_least<T: PartialOrd>(least: &mut Option<T>, candidate: T) {
+    if least.as_ref().is_none_or(|least| candidate < *least) {
+        *least = Some(candidate);
     }
 }
