@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::contacts::Touch;
 use super::{BodyId, World};
 use crate::Model;
 use crate::store::{Flags, NONE, Store};
@@ -110,24 +111,10 @@ impl World {
         let (mut touching, mut hits) =
             (std::mem::take(&mut self.ledgers.touching.now), std::mem::take(&mut self.last.events.hits));
         for touch in self.touches() {
-            let (contact, store) = (touch.contact, &self.store);
-            let [a, b] = [contact.a, contact.b].map(|slot| BodyId(store.body_at(slot as usize)));
+            let [a, b] = [touch.contact.a, touch.contact.b].map(|slot| BodyId(self.store.body_at(slot as usize)));
             let pair = [a.min(b), a.max(b)];
             touching.push(pair);
-            let point = usize::from(touch.impulses[1] > touch.impulses[0]);
-            let [of_a, of_b] = [(contact.a, 0), (contact.b, 1)]
-                .map(|(head, end)| store.velocity_at(head as usize, contact.arm(end, point)));
-            let speed = f64::from((of_a - of_b).dot(contact.normal));
-            // A soft contact goes on closing for many steps, and only its first is the hit.
-            let is_old =
-                || self.settings.model == Model::Soft && self.ledgers.touching.before.binary_search(&pair).is_ok();
-            if speed >= self.settings.hit_speed && touch.impulses[point] > 0.0 && !is_old() {
-                let (sum, count) = self
-                    .points_of(touch)
-                    .fold((DVec2::ZERO, 0.0), |(sum, count), at| (sum + DVec2::from(at.point), count + 1.0));
-                let normal = (contact.normal.as_dvec2() * if a < b { 1.0 } else { -1.0 }).into();
-                hits.push(Hit { a: pair[0], b: pair[1], point: (sum / count).into(), normal, speed });
-            }
+            hits.extend(self.hit_of(touch, pair, a < b));
         }
         (self.ledgers.touching.now, self.last.events.hits) = (touching, hits);
         for (contacts, list) in self.last.contacts.iter().zip(&self.broadphase.lists) {
@@ -137,6 +124,37 @@ impl World {
                 slots.map(|slot| BodyId(self.store.body_at(slot)))
             }));
         }
+    }
+
+    /// The impact that a touch is, if it is one. `in_order` says whether the contact's `a` is the first of `pair`.
+    fn hit_of(&self, touch: Touch, pair: [BodyId; 2], in_order: bool) -> Option<Hit> {
+        let (contact, point) = (touch.contact, usize::from(touch.impulses[1] > touch.impulses[0]));
+        let ends = [(contact.a as usize, contact.arm(0, point)), (contact.b as usize, contact.arm(1, point))];
+        let [of_a, of_b] = ends.map(|(head, arm)| self.store.velocity_at(head, arm).as_dvec2());
+        let (normal, gap) = (contact.normal.as_dvec2(), f64::from([contact.gap, contact.second_gap][point]).max(0.0));
+        let speed = (of_a - of_b).dot(normal);
+        if speed < self.settings.hit_speed || touch.impulses[point] <= 0.0 {
+            return None;
+        }
+        // Only an impact's first step is the hit. A soft contact goes on closing for many, and a rigid one that began
+        // as its step ended was left just the speed to close its gap in one substep.
+        let goes_on =
+            self.settings.model == Model::Soft || (speed * f64::from(self.substep()) - gap).abs() < 0.05 * gap;
+        if goes_on && self.ledgers.touching.before.binary_search(&pair).is_ok() {
+            return None;
+        }
+        let (sum, count) = self
+            .points_of(touch)
+            .fold((DVec2::ZERO, 0.0), |(sum, count), at| (sum + DVec2::from(at.point), count + 1.0));
+        let mut place = sum / count;
+        if gap > 0.0 && speed > 0.0 {
+            // They are still apart: go to the surface of `a`, and on with it until they meet.
+            let [on_a, on_b] = ends.map(|(head, arm)| self.store.centre(head) + arm.as_dvec2());
+            let apart = self.wrap.shortest(on_b - on_a);
+            place += of_a * (gap / speed).min(self.settings.dt) - apart - normal * (gap - apart.dot(normal)) / 2.0;
+        }
+        let normal = if in_order { normal } else { -normal };
+        Some(Hit { a: pair[0], b: pair[1], point: place.into(), normal: normal.into(), speed })
     }
 
     pub(super) fn close_events(&mut self) {
