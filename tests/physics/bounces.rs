@@ -1,0 +1,115 @@
+//! Restitution in the rigid model.
+
+use crate::kit::*;
+
+fn peaks(track: &[State]) -> Vec<f64> {
+    let turns = track.windows(2).filter(|pair| pair[0].velocity.y > 0.0 && pair[1].velocity.y <= 0.0);
+    turns.map(|pair| pair[0].at.y.max(pair[1].at.y)).collect()
+}
+
+#[test]
+fn an_elastic_ball_returns_to_its_height() {
+    for (radius, drop) in pairs([0.03, 0.3, 2.0], [0.4, 2.3, 17.0]) {
+        let (mut lab, _) = Lab::with_floor(Settings::default());
+        let id = lab.put(ball(radius, [1.0, drop + radius]).restitution(1.0));
+        let tops = peaks(&lab.track(id, 10.5 * (8.0 * drop / G).sqrt()));
+        near!(tops.len() as f64, 10.0, 0.0, "radius {radius}, drop {drop}");
+        near!(tops[tops.len() - 1] - radius, drop, 0.02 * drop, "radius {radius}");
+    }
+}
+
+#[test]
+fn a_flat_landing_goes_straight_up_to_restitution_squared() {
+    for ((name, shape), restitution) in pairs(shapes_and_capsule(0.35), [0.4, 0.9]) {
+        let (mut lab, _) = Lab::with_floor(Settings::default());
+        let id = lab.put(Body::dynamic(shape).at([3.0, 4.35]).restitution(restitution));
+        let track = lab.track(id, 0.9 * (1.0 + 1.5 * restitution));
+        let (top, end) = (highest(track[55..].iter().map(|state| state.at.y)), lab.state(id));
+        near!(top - 0.35, 4.0 * restitution * restitution, 0.05, "{name}");
+        near!(end.spin, 0.0, 0.05, "{name}, {restitution}");
+        near!(end.velocity.x, 0.0, 0.02, "{name}, {restitution}");
+    }
+}
+
+#[test]
+fn an_oblique_bounce_mirrors_the_velocity_at_any_speed() {
+    for (tilt, speed) in pairs([0.0, 0.7, 2.0, 4.4], [0.05, 0.6, 9.0, 140.0]) {
+        let (mut lab, turn) = (Lab::new(weightless()), DVec2::from_angle(tilt));
+        lab.put(wall(100.0, 1.0, turn.rotate(dvec2(0.0, -0.5))).angle(tilt));
+        let (start, velocity) = (dvec2(0.0, 0.2 + 0.11 * speed), dvec2(1.5, -1.0) * speed);
+        let id = lab
+            .put(ball(0.2, turn.rotate(start)).velocity(turn.rotate(velocity).into()).restitution(0.8).friction(0.0));
+        lab.run(0.3);
+        near!(lab.velocity(id), turn.rotate(dvec2(1.5, 0.8) * speed), 0.01 * speed, "tilt {tilt}");
+    }
+}
+
+#[test]
+fn friction_turns_a_bounce_into_a_roll() {
+    let (mut lab, _) = Lab::with_floor(weightless());
+    let id = lab.put(ball(0.5, [0.0, 1.0]).velocity([3.0, -6.0]).restitution(0.5));
+    lab.run(0.3);
+    near!(lab.velocity(id), dvec2(2.0, 3.0), 0.02);
+    near!(lab.state(id).spin, -4.0, 0.04);
+}
+
+#[test]
+fn two_bodies_part_as_their_masses_say() {
+    for ((name, shape), (mass, speed)) in pairs(shapes(0.3), [(1.0, 0.2), (7.0, 3.0), (0.02, 25.0)]) {
+        let mut lab = Lab::new(weightless());
+        let a = lab.put(Body::dynamic(shape.clone()).mass(1.0).velocity([0.0, speed]).restitution(0.6));
+        let b = lab.put(Body::dynamic(shape).mass(mass).at([0.0, 0.6 + 0.21 * speed]));
+        lab.run(0.5);
+        near!(lab.velocity(a), dvec2(0.0, speed * (1.0 - 0.6 * mass) / (1.0 + mass)), 0.01 * speed, "{name}");
+        near!(lab.velocity(b), dvec2(0.0, speed * 1.6 / (1.0 + mass)), 0.01 * speed, "{name}");
+    }
+}
+
+#[test]
+fn a_cut_shot_leaves_along_the_line_of_centres() {
+    for speed in [0.5, 2.0, 6.0] {
+        let mut lab = Lab::new(weightless());
+        let [cue, struck] = [ball(0.5, [-2.03, 0.0]).velocity([speed, 0.0]), ball(0.5, [0.0, 0.5])]
+            .map(|body| lab.put(body.restitution(1.0).friction(0.0)));
+        lab.run(3.0 / speed);
+        let line = dvec2(0.75_f64.sqrt(), 0.5);
+        near!(lab.velocity(struck), line * speed * line.x, 0.03 * speed);
+        near!(lab.velocity(cue).dot(lab.velocity(struck)), 0.0, 0.01 * speed * speed);
+    }
+}
+
+#[test]
+fn a_moving_paddle_adds_twice_its_speed() {
+    let mut lab = Lab::new(weightless());
+    lab.put(Body::kinematic(Shape::rect(0.2, 2.0)).velocity([1.5, 0.0]));
+    let id = lab.put(ball(0.1, [2.0, 0.3]).velocity([-4.0, 0.0]).restitution(1.0));
+    lab.run(1.0);
+    near!(lab.velocity(id), dvec2(7.0, 0.0), 0.02);
+}
+
+#[test]
+fn a_bouncy_body_with_weight_comes_to_rest() {
+    for (name, shape) in shapes_and_capsule(0.25) {
+        let (mut lab, _) = Lab::with_floor(awake());
+        let id = lab.put(Body::dynamic(shape).at([0.0, 1.25]).restitution(0.8));
+        // All the bounces together take 4 s.
+        lab.run(5.0);
+        at_most!(highest(lab.track(id, 1.0).iter().map(|state| state.velocity.length())), 0.01, "{name}");
+    }
+}
+
+#[test]
+fn an_elastic_gas_gains_no_energy_and_a_gas_of_discs_loses_none() {
+    for (name, shape) in shapes_and_capsule(0.3) {
+        let (mut lab, mut dice) = (Lab::new(weightless()), Dice(4));
+        lab.put(pen(5.0));
+        for (x, y) in pairs(-3..3, -3..3) {
+            let at = [f64::from(x) * 1.5 + 0.7, f64::from(y) * 1.5 + 0.7];
+            lab.put(Body::dynamic(shape.clone()).at(at).velocity(dice.point(3.0)).restitution(1.0).friction(0.0));
+        }
+        let start = lab.energy().total();
+        let shares = lab.watch(10.0, |lab| lab.energy().total() / start);
+        at_most!(highest(shares.iter().copied()), 1.01, "{name}");
+        at_least!(lowest(shares), if name == "circle" { 0.98 } else { 0.0 }, "{name}");
+    }
+}

@@ -1,0 +1,96 @@
+//! Contact, hit and sensor events.
+
+use crate::kit::*;
+
+/// All events of some seconds, in order.
+fn gather(lab: &mut Lab, seconds: f64) -> Events {
+    let mut all = Events::default();
+    for events in lab.watch(seconds, |lab| lab.events().clone()) {
+        all.began.extend(events.began);
+        all.ended.extend(events.ended);
+        all.hits.extend(events.hits);
+        all.entered.extend(events.entered);
+        all.left.extend(events.left);
+    }
+    all
+}
+
+#[test]
+fn a_bounce_begins_hits_and_ends_once() {
+    for (model, speed) in pairs(MODELS, [0.5, 3.0, 80.0]) {
+        let (mut lab, floor) = Lab::with_floor(weightless().model(model).events(true).stiffness(100.0));
+        let id = lab.put(ball(0.5, [2.0, 0.5 + 0.21 * speed]).velocity([0.0, -speed]).restitution(1.0));
+        let Events { began, ended, hits, .. } = gather(&mut lab, 1.0);
+        assert_eq!((began, ended), (vec![[floor, id]], vec![[floor, id]]), "{model} at {speed}");
+        near!(hits.len() as f64, f64::from(speed > 1.0), 0.0, "{model} at {speed}");
+        for hit in hits {
+            assert_eq!([hit.a, hit.b], [floor, id]);
+            near!(hit.speed, speed, 0.02 * speed, "{model}");
+            near!(DVec2::from(hit.normal), DVec2::Y, 1e-5, "{model}");
+            near!(DVec2::from(hit.point), dvec2(2.0, 0.0), 0.05, "{model} at {speed}");
+        }
+    }
+}
+
+#[test]
+fn a_landing_is_one_hit_at_the_speed_of_the_fall() {
+    for ((name, shape), drop) in pairs(shapes(0.3), [1.0, 1.03, 1.06, 5.0]) {
+        let (mut lab, floor) = Lab::with_floor(Settings::default().events(true));
+        let id = lab.put(Body::dynamic(shape).at([0.0, 0.3 + drop]));
+        let Events { began, ended, hits, .. } = gather(&mut lab, 3.0);
+        assert_eq!((began, ended), (vec![[floor, id]], vec![]), "{name}");
+        near!(hits.len() as f64, 1.0, 0.0, "{name} from {drop}");
+        // The speed is that at the start of the step, which looks one substep past its end.
+        near!(hits[0].speed, (2.0 * G * drop).sqrt(), 1.25 * G / 60.0, "{name}");
+    }
+}
+
+#[test]
+fn sleeping_and_waking_end_nothing_but_removal_does() {
+    let (mut lab, floor) = Lab::with_floor(Settings::default().events(true));
+    let zone = lab.put(wall(3.0, 3.0, [0.0, 0.0]).sensor(true));
+    let id = lab.put(block(1.0, 1.0, [0.0, 0.5]));
+    assert_eq!(gather(&mut lab, 2.0).entered, [[zone, id]]);
+    assert!(lab.get(id).is_asleep());
+    lab.edit(id).wake();
+    assert_eq!(gather(&mut lab, 2.0), Events::default());
+    lab.remove(id).unwrap();
+    let Events { ended, left, .. } = gather(&mut lab, 0.1);
+    assert_eq!((ended, left), (vec![[floor, id]], vec![[zone, id]]));
+}
+
+#[test]
+fn a_sensor_reports_a_passage_and_does_not_slow_it() {
+    for (model, (name, shape)) in pairs(MODELS, shapes(0.5)) {
+        let mut lab = Lab::new(weightless().model(model).events(true));
+        let zone = lab.put(Body::fixed(shape).sensor(true));
+        let id = lab.put(ball(0.25, [-2.75, 0.0]).velocity([2.0, 0.0]));
+        assert_eq!(gather(&mut lab, 0.95), Events::default(), "{model}, {name}");
+        assert_eq!(gather(&mut lab, 0.1).entered, [[zone, id]], "{model}, {name}");
+        assert_eq!(gather(&mut lab, 0.65), Events::default(), "{model}, {name}");
+        assert_eq!(gather(&mut lab, 0.1).left, [[zone, id]], "{model}, {name}");
+        assert_eq!(lab.velocity(id), dvec2(2.0, 0.0));
+    }
+}
+
+#[test]
+fn a_moving_sensor_sees_static_and_sleeping_bodies() {
+    let (mut lab, _) = Lab::with_floor(Settings::default().events(true));
+    let [sleeper, post] = [block(1.0, 1.0, [4.0, 0.5]), wall(1.0, 1.0, [7.0, 0.5])].map(|body| lab.put(body));
+    let eye = lab.put(Body::kinematic(Shape::circle(0.2)).at([0.0, 0.5]).velocity([2.0, 0.0]).sensor(true));
+    let Events { entered, left, .. } = gather(&mut lab, 5.0);
+    assert_eq!(entered, [[eye, sleeper], [eye, post]]);
+    assert_eq!(left, entered);
+}
+
+#[test]
+fn events_are_sorted_and_absent_unless_asked_for() {
+    for events in [true, false] {
+        let ((mut lab, floor), mut dice) = (Lab::with_floor(Settings::default().events(events)), Dice(1));
+        let mut places: Vec<_> = (0..100).map(|i| f64::from(i) - 50.0).collect();
+        let row: Vec<_> = (0..100)
+            .map(|_| [floor, lab.put(ball(0.3, [places.swap_remove(dice.below(places.len())), 1.0]))])
+            .collect();
+        assert_eq!(gather(&mut lab, 1.0).began, if events { row } else { vec![] });
+    }
+}

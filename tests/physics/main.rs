@@ -1,0 +1,23 @@
+//! The physics, against closed forms, conservation laws and brute force. No expected value is an engine's output.
+
+#[macro_use]
+mod kit;
+
+mod arcade;
+mod bounces;
+mod brute;
+mod character;
+mod editing;
+mod events;
+mod filters;
+mod forces;
+mod joints;
+mod overlaps;
+mod queries;
+mod resting;
+mod scales;
+mod seams;
+mod sleep;
+mod soft;
+mod sweeps;
+mod wrapping;

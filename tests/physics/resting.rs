@@ -1,0 +1,73 @@
+//! Stacks, slopes and friction in the rigid model.
+
+use crate::kit::*;
+
+/// A body on a slope that falls to the right, and the direction downhill.
+fn on_slope(shape: Shape, tilt: f64, friction: f64) -> (Lab, BodyId, DVec2) {
+    let (mut lab, down) = (Lab::new(awake()), DVec2::from_angle(-tilt));
+    lab.put(wall(200.0, 1.0, down.perp() * -0.5).angle(-tilt).friction(friction));
+    let id = lab.put(Body::dynamic(shape).at((down.perp() * 0.2).into()).angle(-tilt).friction(friction));
+    (lab, id, down)
+}
+
+#[test]
+fn a_disc_rolls_down_at_two_thirds_of_the_pull() {
+    for tilt in [0.05, 0.3, 0.7] {
+        let (mut lab, id, down) = on_slope(Shape::circle(0.2), tilt, 0.9);
+        lab.run(3.0);
+        let speed = 2.0 * G * tilt.sin();
+        near!(lab.velocity(id), down * speed, 0.01 * speed);
+        near!(lab.state(id).spin, -speed / 0.2, 0.05 * speed);
+    }
+}
+
+#[test]
+fn rolling_resistance_slows_a_disc_by_two_thirds_of_its_coefficient() {
+    for (radius, coefficient) in pairs([0.05, 0.5, 2.0], [0.03, 0.15]) {
+        let (mut lab, _) = Lab::with_floor(Settings::default());
+        let id = lab
+            .put(ball(radius, [0.0, radius]).velocity([1.0, 0.0]).spin(-1.0 / radius).rolling_resistance(coefficient));
+        let slowing = 2.0 / 3.0 * coefficient * G;
+        lab.run(1.0 / slowing + 1.0);
+        near!(lab.at(id).x, 0.5 / slowing, 0.01 / slowing, "radius {radius}");
+        assert!(lab.get(id).is_asleep());
+    }
+}
+
+#[test]
+fn a_belt_carries_its_load() {
+    let mut lab = Lab::new(Settings::default());
+    lab.put(Body::kinematic(Shape::rect(40.0, 1.0)).at([0.0, -0.5]).velocity([3.0, 0.0]));
+    let id = lab.put(block(1.0, 0.4, [0.0, 0.2]));
+    lab.run(0.25);
+    near!(lab.velocity(id).x, 0.25 * 0.6 * G, 0.03);
+    lab.run(1.0);
+    near!(lab.velocity(id), dvec2(3.0, 0.0), 0.005);
+}
+
+#[test]
+fn many_bodies_on_one_free_plank_keep_their_momentum() {
+    for (name, shape) in shapes(0.1).into_iter().take(3) {
+        let mut lab = Lab::new(weightless());
+        let plank = lab.put(block(0.8, 160.0, [0.4, 0.0]).mass(1500.0));
+        for i in 0..500 {
+            lab.put(
+                Body::dynamic(shape.clone()).at([-0.25, (f64::from(i) - 249.5) * 0.3]).mass(1.0).velocity([4.0, 0.0]),
+            );
+        }
+        lab.run(0.5);
+        near!(lab.momentum(), dvec2(2000.0, 0.0), 2.0, "{name}");
+        near!(lab.velocity(plank).x, 1.0, 0.05, "{name}");
+    }
+}
+
+#[test]
+fn a_concave_outline_holds_a_ball_in_its_hollow() {
+    let cup = [[-1.0, 0.0], [1.0, 0.0], [1.0, 2.0], [0.7, 2.0], [0.7, 0.3], [-0.7, 0.3], [-0.7, 2.0], [-1.0, 2.0]];
+    let (mut lab, _) = Lab::with_floor(Settings::default());
+    let cup = lab.put(Body::dynamic(Shape::polygon(cup)));
+    let id = lab.put(ball(0.3, [0.1, 3.0]));
+    lab.run(2.0);
+    near!(lab.at(id).y, 0.6, 0.01);
+    near!(lab.get(cup).mass(), 4.0 - 1.4 * 1.7, 1e-5);
+}

@@ -1,0 +1,105 @@
+//! Surfaces made of many pieces are as smooth as one.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use crate::kit::*;
+
+const GROUNDS: [&str; 7] = ["boxes", "small boxes", "polygons", "compound", "segments", "chain", "reversed chain"];
+
+/// Ground from x = -3 to 27 whose top is y = 0, all turned about the origin.
+fn lay(lab: &mut Lab, ground: &str, angle: f64) {
+    let width = if ground == "small boxes" { 0.25 } else { 0.75 };
+    let edges = (0..=(30.0 / width) as u32).map(|i| f64::from(i) * width - 3.0);
+    let mut put = |shape, at| lab.put(Body::fixed(shape).at(DVec2::from_angle(angle).rotate(at).into()).angle(angle));
+    let tile = Shape::rect(width, width);
+    match ground {
+        "compound" => {
+            _ = put(Shape::compound(edges.map(|x| Part::new(tile.clone()).at([x, -width / 2.0]))), DVec2::ZERO)
+        }
+        "chain" => _ = put(Shape::chain(edges.map(|x| [x, 0.0]), false), DVec2::ZERO),
+        "reversed chain" => _ = put(Shape::chain(edges.rev().map(|x| [x, 0.0]), false), DVec2::ZERO),
+        "segments" => edges.for_each(|x| _ = put(Shape::segment([0.0, 0.0], [width, 0.0]), dvec2(x, 0.0))),
+        "polygons" => edges.for_each(|x| _ = put(outline(width, width), dvec2(x, -width / 2.0))),
+        _ => edges.for_each(|x| _ = put(tile.clone(), dvec2(x, -width / 2.0))),
+    }
+}
+
+/// Slides a body from x = 0 with `speed` and a steady push, and compares it with one that meets nothing.
+fn glide(model: Model, angle: f64, speed: f64, push: f64) {
+    let turn = DVec2::from_angle(angle);
+    for (ground, (name, shape)) in pairs(GROUNDS, shapes_and_capsule(0.3)) {
+        let mut lab =
+            Lab::new(awake().model(model).static_friction_speed(0.0).gravity(turn.rotate(dvec2(push, -G)).into()));
+        lay(&mut lab, ground, angle);
+        let body = Body::dynamic(shape).at((turn.perp() * 0.3).into()).angle(angle).friction(0.0);
+        let id = lab.put(body.velocity((turn * speed).into()));
+        let hop = highest(lab.track(id, 1.5).iter().map(|state| (state.at.dot(turn.perp()) - 0.3).abs()));
+        let (expected, case) = (speed + 1.5 * push, format!("{name} on {ground} at {angle:.2} from {speed}"));
+        near!(lab.velocity(id).dot(turn), expected, 0.01 * expected, "{case}");
+        at_most!(hop, 0.01, "{case}");
+    }
+}
+
+#[test]
+fn nothing_catches_on_a_floor() {
+    [0.6, 3.7, 16.0].into_iter().for_each(|speed| glide(Model::Rigid, 0.0, speed, 0.0));
+}
+
+#[test]
+fn nothing_catches_when_it_starts_from_rest() {
+    [0.5, 6.0].into_iter().for_each(|push| glide(Model::Rigid, 0.0, 0.0, push));
+}
+
+#[test]
+fn nothing_catches_on_a_wall_a_ceiling_or_a_slope() {
+    [FRAC_PI_2, PI, -0.4].into_iter().for_each(|angle| glide(Model::Rigid, angle, 2.0, 3.0));
+}
+
+#[test]
+fn nothing_catches_in_the_arcade_model() {
+    [(0.0, 5.0), (FRAC_PI_2, 0.0), (0.3, 12.0)]
+        .into_iter()
+        .for_each(|(angle, speed)| glide(Model::Arcade, angle, speed, 1.0));
+}
+
+#[test]
+fn friction_on_tiles_is_that_of_one_slab() {
+    for ground in GROUNDS {
+        let mut lab = Lab::new(awake());
+        lay(&mut lab, ground, 0.0);
+        let id = lab.put(block(1.0, 0.4, [0.0, 0.2]).velocity([6.0, 0.0]).friction(0.15));
+        lab.run(2.5);
+        near!(lab.at(id).x, 36.0 / (2.0 * 0.3 * G), 0.06, "{ground}");
+    }
+}
+
+#[test]
+fn a_ball_bounces_off_a_seam_as_off_a_slab() {
+    for (ground, offset) in pairs(GROUNDS, 0..8) {
+        let mut lab = Lab::new(weightless());
+        lay(&mut lab, ground, 0.0);
+        let id =
+            lab.put(ball(0.3, [f64::from(offset) * 0.095, 1.0]).velocity([5.0, -4.0]).restitution(1.0).friction(0.0));
+        lab.run(0.5);
+        near!(lab.velocity(id), dvec2(5.0, 4.0), 0.1, "{ground}, offset {offset}");
+    }
+}
+
+#[test]
+fn a_real_step_still_stops_a_box() {
+    let (mut lab, _) = Lab::with_floor(awake());
+    lab.put(wall(2.0, 0.06, [3.0, 0.0]));
+    let id = lab.put(block(0.6, 0.6, [0.0, 0.3]).velocity([2.0, 0.0]).friction(0.0).fixed_rotation(true));
+    lab.run(2.0);
+    near!(lab.at(id).x, 1.7, 0.01);
+}
+
+#[test]
+fn a_ball_keeps_its_energy_over_a_hill_of_short_links() {
+    let mut lab = Lab::new(awake());
+    let height = |x: f64| if x.abs() < 8.0 { 0.4 * (1.0 + (x * PI / 8.0).cos()) } else { 0.0 };
+    lab.put(Body::fixed(Shape::chain((-60..90).map(|i| f64::from(i) / 5.0).map(|x| [x, height(x)]), false)));
+    let id = lab.put(ball(0.3, [-10.0, 0.3]).velocity([5.0, 0.0]).friction(0.0));
+    lab.run(5.0);
+    near!(lab.velocity(id), dvec2(5.0, 0.0), 0.05);
+}

@@ -1,0 +1,93 @@
+//! Edges that wrap.
+
+use crate::kit::*;
+
+fn torus(model: Model) -> Settings {
+    weightless().model(model).stiffness(30.0).wrap_x([-5.0, 5.0]).wrap_y([-5.0, 5.0])
+}
+
+fn shortest(apart: DVec2) -> DVec2 {
+    apart - (apart / 10.0).round() * 10.0
+}
+
+#[test]
+fn a_collision_across_an_edge_or_a_corner_ends_as_in_the_middle() {
+    for ((model, (name, shape)), fixed) in pairs(pairs(MODELS, shapes(0.4)), [false, true]) {
+        if model == Model::Soft && name != "circle" && !fixed {
+            continue;
+        }
+        let collide = |centre: DVec2| {
+            let mut lab = Lab::new(torus(model));
+            let a = lab.put(ball(0.3, centre + dvec2(-1.51, -0.3)).velocity([2.0, 0.3]).restitution(0.6));
+            let kind = if fixed { BodyKind::Static } else { BodyKind::Dynamic };
+            let b = lab.put(Body::new(kind, shape.clone()).at(shortest(centre + dvec2(0.3, 0.1)).into()).angle(0.2));
+            let before = lab.momentum();
+            lab.run(1.2);
+            if !fixed {
+                near!(lab.momentum(), before, 1e-5, "{model}, {name}");
+            }
+            [
+                shortest(lab.at(a) - centre),
+                lab.velocity(a),
+                lab.velocity(b),
+                dvec2(lab.state(a).spin, lab.state(b).spin),
+            ]
+        };
+        let middle = collide(DVec2::ZERO);
+        at_most!(middle[1].x, 1.5, "{model}, {name}");
+        for centre in [dvec2(5.0, 0.0), dvec2(0.0, 5.0), dvec2(5.0, 5.0), dvec2(-4.6, 4.9)] {
+            for (there, here) in collide(centre).into_iter().zip(middle) {
+                near!(there, here, 2e-3, "{model}, {name} at {centre}, fixed {fixed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_floor_as_wide_as_the_cell_or_wider_has_no_seam() {
+    for ((model, width), (name, shape)) in pairs(pairs([Model::Rigid, Model::Arcade], [10.0, 40.0]), shapes(0.3)) {
+        let mut lab = Lab::new(awake().model(model).wrap_x([-5.0, 5.0]));
+        lab.put(wall(width, 1.0, [0.0, -0.5]));
+        let id = lab.put(Body::dynamic(shape).at([0.0, 0.3]).velocity([7.0, 0.0]).friction(0.0));
+        lab.run(4.0);
+        near!(lab.at(id), dvec2(-2.0, 0.3), 0.02, "{model}, {name} on {width}");
+    }
+}
+
+#[test]
+fn a_soft_ball_feels_a_wide_floor_once() {
+    for (width, x) in pairs([10.0, 40.0], [0.0, 4.95]) {
+        let mut lab = Lab::new(awake().model(Model::Soft).wrap_x([-5.0, 5.0]));
+        lab.put(wall(width, 1.0, [0.0, -0.5]));
+        let id = lab.put(ball(0.5, [x, 0.5]).mass(0.1).linear_damping(5.0));
+        lab.run(6.0);
+        near!(lab.at(id), dvec2(x, 0.5 * 9.0_f64.powf(-0.2)), 0.001, "width {width}");
+    }
+}
+
+#[test]
+fn a_sleeper_wakes_across_the_edge_and_a_bullet_stops_across_it() {
+    for model in MODELS {
+        let mut lab = Lab::new(torus(model).sleep(true));
+        let sleeper = lab.put(ball(0.4, [-4.9, 0.0]));
+        lab.put(wall(0.02, 2.0, [-4.5, 3.0]));
+        lab.run(1.0);
+        assert!(lab.get(sleeper).is_asleep());
+        lab.put(ball(0.4, [3.0, 0.0]).velocity([2.0, 0.0]).restitution(1.0));
+        let bullet = lab.put(ball(0.05, [3.0, 3.0]).velocity([200.0, 0.0]).restitution(1.0));
+        lab.run(2.0 / 60.0);
+        at_most!(lab.velocity(bullet).x, -190.0, "{model}");
+        lab.run(1.5);
+        near!(lab.velocity(sleeper).x, 2.0, 0.02, "{model}");
+    }
+}
+
+#[test]
+fn a_joint_reaches_across_the_edge() {
+    let mut lab = Lab::new(torus(Model::Rigid));
+    let [a, b] = [(3.0, 1.0), (4.0, -1.0)].map(|(x, vy)| lab.put(ball(0.2, [x, 0.0]).velocity([3.0, vy])));
+    lab.link(a, b, Joint::distance([3.0, 0.0], [4.0, 0.0]));
+    let lengths = lab.watch(5.0, |lab| shortest(lab.at(a) - lab.at(b)).length());
+    at_most!(highest(lengths.into_iter().map(|length| (length - 1.0).abs())), 0.005);
+    near!(lab.velocity(a) + lab.velocity(b), dvec2(6.0, 0.0), 1e-3);
+}
