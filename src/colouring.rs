@@ -34,8 +34,8 @@ pub(crate) struct Batch {
 pub(crate) struct Plan {
     pub batches: Vec<Batch>,
     pub colours: usize,
- /// Constraints for which no colour was left.
- pub overflow: usize,
+    /// Constraints for which no colour was left.
+    pub overflow: usize,
     /// For each body and kind, a bit for each colour that it has.
     taken: Vec<[u16; Kind::COUNT]>,
     buckets: Vec<u8>,
@@ -85,7 +85,7 @@ impl Plan {
             }
             self.open(leftover, Kind(kind as u8), COLOURS);
             self.colours += usize::from(leftover > 0);
- self.overflow += counts[first + COLOURS] as usize;
+            self.overflow += counts[first + COLOURS] as usize;
         }
         for (constraint, &bucket) in (1..).zip(&self.buckets) {
             let place = &mut next[usize::from(bucket)];

@@ -48,8 +48,8 @@ pub(crate) const SWEEP_CORE: f32 = 0.25;
 pub(crate) const ONE_WAY_COSINE: f32 = 0.7;
 
 /// Slops per second under which a body counts as still: with weight, and without.
-pub(crate) const SLEEP_SPEED: [f32; 2] = [3.0, 0.02];
+pub(crate) const SLEEP_SPEED: [f32; 2] = [5.0, 0.02];
 /// Seconds for which all of an island must be still before it sleeps.
 pub(crate) const SLEEP_TIME: f32 = 0.5;
 /// Steps between two searches for islands that can sleep.
-pub(crate) const SLEEP_PERIOD: u64 = 8;
+pub(crate) const SLEEP_PERIOD: u64 = 4;

@@ -14,6 +14,8 @@ use crate::store::{Image, Store, Wrap};
 /// Pairs that a tile may find between two looks at the world's total.
 const TALLY_PERIOD: usize = 1 << 14;
 
+const EVERY: u32 = (1 << BATCH) - 1;
+
 /// What one tile found.
 #[derive(Clone, Default)]
 pub(super) struct Found {
@@ -106,17 +108,12 @@ impl Finder<'_> {
                     }
                     found.visits += 1;
                     if !in_place {
-                        meet_leaves(l, &leaf, u16::MAX.into(), Some(shift), &neighbour, &mut found.candidates);
-                        continue;
-                    }
-                    // Go through the side with fewer pieces near the other.
-                    let (near, far) = (leaf.fat.overlapping(l, neighbour.bounds), neighbour.fat.overlapping(l, bounds));
-                    let (one, two, bits) = if near.count_ones() <= far.count_ones() {
-                        (&leaf, &neighbour, near)
+                        meet_leaves(l, &leaf, EVERY, Some(shift), &neighbour, EVERY, &mut found.candidates);
+                    } else if leaf.first == neighbour.first {
+                        meet_leaves(l, &leaf, leaf.moved, None, &leaf, !leaf.moved, &mut found.candidates);
                     } else {
-                        (&neighbour, &leaf, far)
-                    };
-                    meet_leaves(l, one, bits, None, two, &mut found.candidates);
+                        meet_neighbours(l, &leaf, &neighbour, &mut found.candidates);
+                    }
                 }
             }
             if !self.accept(ours, image, found) {
@@ -174,7 +171,19 @@ impl Finder<'_> {
     }
 }
 
-/// Lists the new overlaps of the `chosen` pieces of `one` with those of `two`.
+/// Goes through as few pieces as will find all: those of one side that are near the other, or the moved ones of both.
+#[inline(always)]
+fn meet_neighbours<L: Lanes>(l: L, one: &Leaf, two: &Leaf, candidates: &mut Vec<[u32; 2]>) {
+    let (near, far) = (one.fat.overlapping(l, two.bounds), two.fat.overlapping(l, one.bounds));
+    let ways = [(near, 0), (0, far), (near & one.moved, far & two.moved)];
+    let (ours, theirs) =
+        ways.into_iter().min_by_key(|(ours, theirs)| ours.count_ones() + theirs.count_ones()).unwrap_or_default();
+    meet_leaves(l, one, ours, None, two, EVERY, candidates);
+    meet_leaves(l, two, theirs, None, one, !ours, candidates);
+}
+
+/// Lists the new overlaps of the `chosen` pieces of `one` with the `open` ones of `two`. Within one leaf, all pieces
+/// after a chosen one are open to it too.
 #[inline(always)]
 fn meet_leaves<L: Lanes>(
     l: L,
@@ -182,16 +191,17 @@ fn meet_leaves<L: Lanes>(
     chosen: u32,
     shift: Option<Vec2>,
     two: &Leaf,
+    open: u32,
     candidates: &mut Vec<[u32; 2]>,
 ) {
     let same = one.first == two.first && shift.is_none();
-    for lane in set_bits(if two.moved == 0 { chosen & one.moved } else { chosen }) {
+    for lane in set_bits(chosen) {
         let (mut fat, mut known) = (one.fat.get(lane), one.known.get(lane));
         if let Some(shift) = shift {
             (fat, known) = (fat.shifted(shift), known.shifted(shift));
         }
-        let later = if same { !1 << lane } else { u32::MAX };
-        for other in set_bits(two.fat.overlapping(l, fat) & !two.known.overlapping(l, known) & later) {
+        let open = if same { open | !1 << lane } else { open };
+        for other in set_bits(two.fat.overlapping(l, fat) & !two.known.overlapping(l, known) & open) {
             candidates.push([(one.first + lane) as u32, (two.first + other) as u32]);
         }
     }

@@ -7,6 +7,7 @@
 
 mod dormant;
 mod find;
+mod list;
 mod pairs;
 mod search;
 mod tree;
@@ -15,16 +16,19 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 pub(crate) use dormant::{Dormant, Entry, Island, entry};
-pub(crate) use pairs::{CLASSES, Pair, PairList};
+pub(crate) use list::PairList;
+pub(crate) use pairs::{CLASSES, Pair};
 pub(crate) use search::Newcomers;
 pub(crate) use tree::Tree;
 
 use crate::crew::{Crew, chunks, each};
 use crate::error::{Error, ErrorKind};
-use crate::lanes::{BATCH, Isa, on_lanes};
+use crate::geometry::Node;
+use crate::lanes::{BATCH, Isa, Lanes, Row, on_lanes};
 use crate::profile::zone;
-use crate::store::{Sorter, Store, Wrap};
+use crate::store::{Flags, Sorter, Store, Wrap};
 use find::{Finder, Found};
+use list::Review;
 
 /// A world may have this many pairs, and [`PAIRS_PER_PIECE`] more for each awake piece.
 const PAIR_ALLOWANCE: usize = 2_000_000;
@@ -46,6 +50,8 @@ pub(crate) struct Broadphase {
     pub forgotten: bool,
     pub wear: Wear,
     found: Vec<Found>,
+    /// The boxes of the tiles' slots, one to a row, for gathering.
+    boxes: Vec<Row>,
 }
 
 /// How much the order of the store has decayed, counted in work and not in time, so that every run sorts alike.
@@ -79,33 +85,40 @@ impl Broadphase {
         let finder =
             Finder { store, tree: &self.tree, statics: &self.dormant.statics, wrap, everything, total: &total, limit };
         self.found.resize_with(store.layout().tiles, Found::default);
-        crew.run(each(&mut self.found), |tile, found| {
+        let layout = store.layout();
+        self.boxes.resize(layout.len(), [0.0; 4]);
+        crew.run((each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)), |tile, (found, boxes)| {
             zone!("find pairs");
-            on_lanes!(isa, |l| finder.search_tile(l, tile, found));
+            on_lanes!(isa, |l| {
+                finder.search_tile(l, tile, found);
+                transpose(l, &store.fat[layout.tile_slots(tile).start / BATCH..], boxes);
+            });
         });
         if total.into_inner() > limit {
             self.found.clear();
             let cause = format!("more than {limit} pairs of shapes lie near each other; are many bodies on one spot?");
             return Err(Error::new(ErrorKind::Limit, "step", cause));
         }
-        self.commit(crew, store, wrap);
+        self.commit(crew, isa, store, wrap);
         self.record_wear(store);
         self.mark_known(crew, store);
         Ok(())
     }
 
-    fn commit(&mut self, crew: &Crew, store: &Store, wrap: Wrap) {
+    fn commit(&mut self, crew: &Crew, isa: Isa, store: &Store, wrap: Wrap) {
         for &(region, link) in self.found.iter().flat_map(|found| &found.elsewhere) {
             self.lists[region as usize].inbox.push(link.into());
         }
-        let (tiles, found, forgotten, layout) = (&self.tree.tiles, &self.found, self.forgotten, store.layout());
+        let (tiles, found) = (&self.tree.tiles, &self.found);
+        let review = Review { store, boxes: &self.boxes, wrap, forgotten: self.forgotten };
+        // A kinematic piece, or a part of a compound, need not lie in the region of its pairs.
+        let all = self.forgotten || store.catalog.seen.has(Flags::KINEMATIC | Flags::CARRIED);
         crew.run(each(&mut self.lists), |region, list| {
             zone!("update pairs");
             let found = found.get(region).map_or(&[][..], |found| &found.here);
-            let moved = tiles.get(region).is_none_or(|tile| tile.any_moved) || list.reaches_out;
-            if moved || forgotten || !found.is_empty() || !list.inbox.is_empty() {
-                list.update(store, wrap, forgotten, found);
-                list.index(layout, region);
+            let moved = all || tiles.get(region).is_none_or(|tile| tile.any_moved);
+            if moved || !found.is_empty() || !list.inbox.is_empty() {
+                on_lanes!(isa, |l| list.update(l, &review, found));
             }
         });
     }
@@ -146,12 +159,12 @@ impl Broadphase {
         self.lists.resize_with(old_regions.max(layout.regions()), PairList::default);
         for region in 0..old_regions {
             let mut leaving = std::mem::take(&mut self.lists[region].inbox);
-            leaving.drain(..).for_each(|pair| self.lists[pair.region as usize].pairs.push(pair));
+            leaving.drain(..).for_each(|pair| self.lists[pair.region as usize].insert(pair));
             self.lists[region].inbox = leaving;
         }
         self.lists.truncate(layout.regions());
         self.rehome(store, |slot| sorter.target(slot));
-        crew.run(each(&mut self.lists), |region, list| list.index(layout, region));
+
         self.tree.reset(layout);
         self.tree.refit(crew, isa, store);
         self.wear = Wear::default();
@@ -160,7 +173,10 @@ impl Broadphase {
     /// Drops forgotten pairs ahead of time, before their slots go to pieces that bring a known box along.
     pub fn purge(&mut self, crew: &Crew, store: &Store) {
         if self.forgotten {
-            crew.run(each(&mut self.lists), |_, list| list.pairs.retain(|pair| !pair.is_forgotten(store)));
+            crew.run(each(&mut self.lists), |_, list| {
+                list.pairs.retain(|pair| !pair.is_forgotten(store));
+                list.regroup();
+            });
         }
     }
 
@@ -168,7 +184,7 @@ impl Broadphase {
     pub fn rehome(&mut self, store: &Store, target: impl Fn(u32) -> u32) {
         for mut pair in self.homeless.drain(..) {
             if pair.renumber(store, &target) {
-                self.lists[pair.region as usize].pairs.push(pair);
+                self.lists[pair.region as usize].insert(pair);
                 self.forgotten = true;
             }
         }
@@ -199,5 +215,15 @@ impl Broadphase {
         self.homeless.clone_from(&other.homeless);
         self.fresh.clone_from(&other.fresh);
         (self.dormant, self.forgotten, self.wear) = (Arc::clone(&other.dormant), other.forgotten, other.wear);
+    }
+}
+
+#[inline(always)]
+fn transpose<L: Lanes>(l: L, leaves: &[Node], rows: &mut [Row]) {
+    for (leaf, rows) in leaves.iter().zip(rows.chunks_exact_mut(BATCH)) {
+        for at in l.parts(BATCH) {
+            let (min, max) = (l.load2(&leaf.min, at), l.load2(&leaf.max, at));
+            l.store_rows(rows, 0, at, [min.x, min.y, max.x, max.y]);
+        }
     }
 }

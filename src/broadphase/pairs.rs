@@ -1,10 +1,10 @@
-//! Pairs of pieces, and each region's list of them.
+//! A pair of pieces.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::Family;
 use crate::lanes::Row;
-use crate::store::{Flags, Image, Layout, Sorter, Store, Wrap};
+use crate::store::{Flags, Image, Store, Wrap};
 
 /// The families of the two pieces of each class. A class has a kernel of its own.
 pub(crate) const CLASSES: [[Family; 2]; 5] = [
@@ -93,6 +93,7 @@ impl Pair {
     pub const PASSING: u32 = 1 << 7;
     /// The image applies to `a`, not `b`. Rounding makes that matter to the test of the boxes.
     pub const SHIFT_A: u32 = 1 << 8;
+    pub(super) const IMAGE: u32 = 15 << 28;
 
     pub fn class(&self) -> usize {
         (self.tag & Self::CLASS) as usize
@@ -108,9 +109,9 @@ impl Pair {
     }
 
     #[inline(always)]
-    fn boxes_overlap(&self, store: &Store, wrap: Wrap) -> bool {
+    pub(super) fn boxes_overlap(&self, store: &Store, wrap: Wrap) -> bool {
         let (a, b) = (store.fat_box(self.a as usize), store.fat_box(self.b as usize));
-        if self.tag >> 28 == 0 {
+        if self.tag & Self::IMAGE == 0 {
             return a.overlaps(b);
         }
         let (shifted, other) = if self.tag & Self::SHIFT_A != 0 { (a, b) } else { (b, a) };
@@ -131,74 +132,5 @@ impl Pair {
             self.region = Link { a: self.a, b: self.b, tag: self.tag }.region(store) as u32;
         }
         kept
-    }
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct PairList {
-    pub pairs: Vec<Pair>,
-    /// Indices into `pairs`.
-    pub by_class: [Vec<u32>; CLASSES.len()],
-    /// Pairs sent by other regions. During a sort, those that leave.
-    pub inbox: Vec<Pair>,
-    /// Some awake piece of a pair lies outside the region, as kinematic ones and parts of compounds may.
-    pub(super) reaches_out: bool,
-    /// Loaded pairs that were dropped in this update, sorted.
-    orphans: Vec<Pair>,
-}
-
-impl PairList {
-    /// Drops the pairs that have parted or were forgotten, and adds those found.
-    pub(super) fn update(&mut self, store: &Store, wrap: Wrap, forgotten: bool, found: &[Link]) {
-        self.orphans.clear();
-        if forgotten && wrap.is_on() {
-            self.orphans.extend(self.pairs.iter().filter(|pair| pair.impulses != [0.0; 4] && pair.is_forgotten(store)));
-            self.orphans.sort_by_key(|pair| (pair.a.min(pair.b), pair.a.max(pair.b)));
-        }
-        let mut kept = 0;
-        for index in 0..self.pairs.len() {
-            let pair = self.pairs[index];
-            self.pairs[kept] = pair;
-            kept += usize::from(pair.boxes_overlap(store, wrap) & !(forgotten && pair.is_forgotten(store)));
-        }
-        self.pairs.truncate(kept);
-        self.pairs.extend(self.inbox.drain(..).chain(found.iter().map(|&link| link.into())));
-        // A body that crosses a wrapped edge finds its pairs anew, and their load should carry over.
-        for pair in self.pairs[kept..].iter_mut().take(if self.orphans.is_empty() { 0 } else { usize::MAX }) {
-            let key = (pair.a.min(pair.b), pair.a.max(pair.b));
-            if let Ok(found) = self.orphans.binary_search_by_key(&key, |pair| (pair.a.min(pair.b), pair.a.max(pair.b)))
-            {
-                pair.impulses = self.orphans[found].impulses;
-            }
-        }
-    }
-
-    /// Sorts the pairs' indices into classes.
-    pub fn index(&mut self, layout: Layout, region: usize) {
-        let slots = layout.region_slots(region);
-        let outside = |slot: u32| (slot as usize >= layout.base) & !slots.contains(&(slot as usize));
-        self.by_class.iter_mut().for_each(Vec::clear);
-        self.reaches_out = false;
-        for (index, pair) in (0..).zip(&self.pairs) {
-            self.by_class[pair.class()].push(index);
-            self.reaches_out |= outside(pair.a) | outside(pair.b);
-        }
-    }
-
-    /// Follows a sort, and leaves the pairs that now belong to other regions in the inbox.
-    pub(super) fn renumber(&mut self, store: &Store, sorter: &Sorter, region: usize) {
-        self.pairs.retain_mut(|pair| {
-            let kept = pair.renumber(store, |slot| sorter.target(slot));
-            if kept && pair.region as usize != region {
-                self.inbox.push(*pair);
-            }
-            kept && pair.region as usize == region
-        });
-    }
-
-    pub(super) fn copy_from(&mut self, other: &Self) {
-        self.pairs.clone_from(&other.pairs);
-        self.by_class.clone_from(&other.by_class);
-        self.reaches_out = other.reaches_out;
     }
 }

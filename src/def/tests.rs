@@ -56,7 +56,8 @@ fn assert_tiled(outline: &[[f64; 2]]) -> usize {
     for _ in 0..100 {
         let point = low + (high - low) * DVec2::new(random(&mut seed), random(&mut seed));
         let crossed = |edge: &&[DVec2]| {
-            (edge[0].y > point.y) != (edge[1].y > point.y) && (turn(edge[0], edge[1], point) > 0.0) == (edge[1].y > point.y)
+            (edge[0].y > point.y) != (edge[1].y > point.y)
+                && (turn(edge[0], edge[1], point) > 0.0) == (edge[1].y > point.y)
         };
         let covering = hulls.iter().filter(|hull| hull.windows(2).all(|edge| turn(edge[0], edge[1], point) > 0.0));
         assert_eq!(covering.count(), ring.windows(2).filter(crossed).count() % 2, "at {point}");
@@ -83,7 +84,8 @@ fn seeded_stars_and_skylines_are_tiled_at_any_scale_and_turn() {
         if case % 2 == 0 {
             // Whole heights put many corners on one line, which is where ear clipping goes wrong.
             let heights = (0..count).map(|x| (x as f64, 1.0 + (4.0 * random(&mut seed)).floor()));
-            outline = heights.flat_map(|(x, y)| [[x, y], [x + 1.0, y]]).chain([[count as f64, 0.0], [0.0, 0.0]]).collect();
+            outline =
+                heights.flat_map(|(x, y)| [[x, y], [x + 1.0, y]]).chain([[count as f64, 0.0], [0.0, 0.0]]).collect();
         }
         let transform = DVec2::from(polar([1e-2, 1.0, 1e3][case % 3], (case % 5) as f64));
         assert_tiled(&outline.iter().map(|&point| transform.rotate(point.into()).into()).collect::<Vec<_>>());
@@ -105,7 +107,9 @@ fn the_largest_outlines_are_tiled() {
 fn repeated_and_collinear_points_are_dropped() {
     let square = [[1.0, 0.0], [2.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0], [0.0, 1.0], [0.0, 0.0], [1.0, 0.0]];
     let pieces = pieces(&Body::dynamic(Shape::polygon(square))).unwrap();
-    assert!(matches!(&pieces[..], [Piece { outline: Outline::Hull(hull), position: DVec2::ONE, .. }] if hull.len() == 4));
+    assert!(
+        matches!(&pieces[..], [Piece { outline: Outline::Hull(hull), position: DVec2::ONE, .. }] if hull.len() == 4)
+    );
 }
 
 #[test]

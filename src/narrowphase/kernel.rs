@@ -1,5 +1,7 @@
 //! One kernel for every class of pair and every width.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use glam::Vec2;
 
@@ -60,22 +62,28 @@ struct Touch<F> {
 
 impl Collider<'_> {
     #[inline(always)]
-    pub fn run<L: Lanes, const CLASS: usize>(&mut self, l: L, indices: &[u32]) {
+    pub fn run<L: Lanes, const CLASS: usize>(&mut self, l: L, class: Range<usize>) {
         let mut corners = None;
         if CLASSES[CLASS][0] == Family::Hull {
             corners = Some([Corners::new(l.zero()), Corners::new(l.zero())]);
         }
         let [mut due, mut later] = std::mem::take(&mut self.out.again);
         for round in 0..=ROUNDS {
-            let (indices, times) = if round == 0 { (indices, &[][..]) } else { (&due.0[..], &due.1[..]) };
+            let count = if round == 0 { class.len() } else { due.0.len() };
             later.0.clear();
             later.1.clear();
-            for first in (0..indices.len()).step_by(L::WIDTH) {
-                let selection = self.select(l, indices, first);
-                let mut ahead = Column::default();
-                if round > 0 {
-                    ahead.0.iter_mut().zip(&times[first..]).for_each(|(ahead, &time)| *ahead = time);
+            for first in (0..count).step_by(L::WIDTH) {
+                // Idle lanes look at some other pair.
+                let (mut pairs, mut ahead) = ([0; BATCH], Column::default());
+                if round == 0 {
+                    let (next, last) = ((class.start + first) as u32, class.end as u32 - 1);
+                    pairs = std::array::from_fn(|lane| (next + lane as u32).min(last));
+                } else {
+                    let len = (count - first).min(L::WIDTH);
+                    pairs[..len].copy_from_slice(&due.0[first..][..len]);
+                    ahead.0[..len].copy_from_slice(&due.1[first..][..len]);
                 }
+                let selection = self.select(l, pairs, used_bits::<L>(count, first));
                 let later = (round < ROUNDS && self.stage.detail != Detail::Neighbours).then_some(&mut later);
                 self.collide::<L, CLASS>(l, &selection, l.load(&ahead, 0), corners.as_mut(), later);
             }
@@ -88,13 +96,8 @@ impl Collider<'_> {
     }
 
     #[inline(always)]
-    fn select<L: Lanes>(&self, l: L, indices: &[u32], first: usize) -> Selection {
-        // Idle lanes look at the list's first pair.
-        let (mut pairs, mut slots, used) = ([0; BATCH], [[0; BATCH]; 2], used_bits::<L>(indices.len(), first));
-        match indices.get(first..first + L::WIDTH) {
-            Some(full) => pairs[..L::WIDTH].copy_from_slice(full),
-            None => pairs[..indices.len() - first].copy_from_slice(&indices[first..]),
-        }
+    fn select<L: Lanes>(&self, l: L, pairs: Indices, used: u32) -> Selection {
+        let mut slots = [[0; BATCH]; 2];
         let [a, b, tag, _] = l.gather(self.pairs, 0, &pairs, 0);
         let [first_load, second_load, ..] = l.gather(self.pairs, 1, &pairs, 0);
         l.store_indices(&mut slots[0], 0, a);
@@ -183,7 +186,11 @@ impl Collider<'_> {
         let closing = -velocity.dot(normal);
 
         let fall = outlook.gravity.length() * outlook.horizon * outlook.horizon;
-        let margin = slop * CONTACT_MARGIN + (a.radius + b.radius) * outlook.skin + fall;
+        let margin = if detail == Detail::Neighbours {
+            (a.radius + b.radius) * outlook.skin
+        } else {
+            slop * CONTACT_MARGIN + fall
+        };
         let mut touch = Touch { normal, arms: [[apart; 2]; 2], gaps: manifold.gaps, slop };
         let mut kept = [0; 2];
         for point in 0..if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 } {
@@ -323,13 +330,12 @@ impl Collider<'_> {
         if out.records.len() < out.end + BATCH {
             out.records.resize(out.end + BATCH, Contact::zeroed());
         }
-        let (mut places, mut tags) = ([0; BATCH], Column::default());
+        let (mut places, mut tags, end) = ([0; BATCH], Column::default(), out.end as u32);
         let one_sided = selection.immovable[0] | selection.immovable[1];
         for lane in 0..L::WIDTH {
             let kind = (!two_points >> lane & 1) | (one_sided >> lane & 1) << 1;
             tags.0[lane] = f32::from_bits(selection.pairs[lane] | kind << Kind::SHIFT);
-            let before = (touching & ((1 << lane) - 1)).count_ones();
-            places[lane] = if touching >> lane & 1 != 0 { out.end as u32 + before } else { 0 };
+            places[lane] = (end + (touching & ((1 << lane) - 1)).count_ones()) * (touching >> lane & 1);
         }
         out.end += touching.count_ones() as usize;
 

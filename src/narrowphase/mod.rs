@@ -9,7 +9,7 @@ mod kernel;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 
-use crate::broadphase::PairList;
+use crate::broadphase::{CLASSES, PairList};
 use crate::crew::{Crew, each};
 use crate::lanes::{Isa, on_lanes};
 use crate::profile::zone;
@@ -41,12 +41,12 @@ impl Narrowphase<'_> {
         crew.run((each(lists), each(contacts)), |region, (list, contacts)| {
             zone!("collide region");
             contacts.clear();
-            let PairList { pairs, by_class, .. } = list;
-            let mut collider = Collider { stage: self, pairs, out: contacts };
+            let classes: [_; CLASSES.len()] = std::array::from_fn(|class| list.class(class));
+            let mut collider = Collider { stage: self, pairs: &mut list.pairs, out: contacts };
             macro_rules! each_class {
                 ($($class:literal)*) => {$(
-                    if !by_class[$class].is_empty() {
-                        on_lanes!(isa, |l| collider.run::<_, $class>(l, &by_class[$class]));
+                    if !classes[$class].is_empty() {
+                        on_lanes!(isa, |l| collider.run::<_, $class>(l, classes[$class].clone()));
                     }
                 )*};
             }

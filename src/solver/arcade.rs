@@ -5,7 +5,7 @@
 //! to prepare, so the kernel reads the contacts as the narrowphase left them.
 
 use super::rows::{Bodies, Schedule, each_part};
-use super::{ContactModel, Job, Outcome, Pace};
+use super::{ContactModel, Job, Outcomes, Pace, Totals};
 use crate::Settings;
 use crate::colouring::{Batch, Plan};
 use crate::crew::{Crew, chunks};
@@ -40,7 +40,7 @@ impl ContactModel for Arcade {
         let (layout, h, motion) = (job.store.layout(), job.pace.h, &job.store.motion[..]);
         let (isa, contacts, plans, sticking) =
             (job.isa, job.contacts, job.plans, job.settings.static_friction_speed as f32);
-        let respond = |region: usize, outcomes: &mut Vec<Outcome>, bodies: &mut Bodies| {
+        let respond = |region: usize, outcomes: &mut Outcomes, bodies: &mut Bodies| {
             zone!("respond region");
             let first = layout.region_slots(region).start;
             Responder { contacts: contacts[region].records(), motion, first, h, sticking }.run(
@@ -101,32 +101,33 @@ impl<F: Float> End<F> {
 }
 
 impl Responder<'_> {
-    fn run(&self, isa: Isa, plan: &Plan, outcomes: &mut Vec<Outcome>, bodies: &mut Bodies) {
-        outcomes.clear();
- prefetch(self.contacts);
-        on_lanes!(isa, |lanes| for batch in &plan.batches {
-            let mut outcome = Outcome::default();
-            each_part!(lanes, batch.len, batch.serial, |l, at| self.respond(l, batch, at, &mut outcome, bodies));
-            outcomes.push(outcome);
+    fn run(&self, isa: Isa, plan: &Plan, outcomes: &mut Outcomes, bodies: &mut Bodies) {
+        outcomes.reset(plan);
+        prefetch(self.contacts);
+        on_lanes!(isa, |lanes| for ((batch, totals), touching) in
+            plan.batches.iter().zip(&mut outcomes.impulses).zip(&mut outcomes.touching)
+        {
+            each_part!(lanes, batch.len, batch.serial, |l, at| *touching |=
+                self.respond(l, batch, at, totals, bodies) << at);
         });
     }
 
+    /// Returns the lanes that touch.
     #[inline(always)]
-    fn respond<L: Lanes>(&self, l: L, batch: &Batch, at: usize, outcome: &mut Outcome, bodies: &mut Bodies) {
+    fn respond<L: Lanes>(&self, l: L, batch: &Batch, at: usize, totals: &mut Totals, bodies: &mut Bodies) -> u32 {
         let [nx, ny, friction, restitution] = l.gather(self.contacts, 0, &batch.members, at);
         let [arm, _, gap, slip_arm] = l.gather(self.contacts, 1, &batch.members, at);
         let [slot_a, slot_b, _, slop] = l.gather(self.contacts, 3, &batch.members, at);
         let (normal, free, mut slots) = (V2::new(nx, ny), batch.kind.is_free(), [[0; BATCH]; 2]);
         l.store_masked(&mut slots[0], at, slot_a, u32::MAX, if free { self.first as u32 } else { 0 });
- l.store_masked(&mut slots[1], at, slot_b, u32::MAX, self.first as u32);
+        l.store_masked(&mut slots[1], at, slot_b, u32::MAX, self.first as u32);
         let mut a = if free {
-            
             End::new(l.gather(bodies.velocity, 0, &slots[0], at), l.gather(bodies.spare, 0, &slots[0], at))
         } else {
             let wall = End::new(l.gather(self.motion, 0, &slots[0], at), [l.zero(); 4]);
             End { velocity: wall.velocity + (normal * arm + normal.perp() * slip_arm) * wall.spin, ..wall }
         };
-        
+
         let mut b = End::new(l.gather(bodies.velocity, 0, &slots[1], at), l.gather(bodies.spare, 0, &slots[1], at));
 
         let gap = gap + (b.separation - a.separation).dot(normal);
@@ -150,8 +151,8 @@ impl Responder<'_> {
             l.scatter(bodies.velocity, 0, slots, at, [velocity.x, velocity.y, end.spin, end.inverse_mass]);
             l.scatter(bodies.spare, 0, slots, at, [end.separation.x, end.separation.y, lag.x, lag.y]);
         }
-        l.store(&mut outcome.impulses[0], at, along);
-        l.store(&mut outcome.impulses[2], at, across);
-        outcome.touching |= ((hit | gap.at_most(slop)).bits() & used_bits::<L>(batch.len.into(), at)) << at;
+        l.store(&mut totals[0], at, along);
+        l.store(&mut totals[1], at, across);
+        (hit | gap.at_most(slop)).bits() & used_bits::<L>(batch.len.into(), at)
     }
 }

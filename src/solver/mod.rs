@@ -73,14 +73,26 @@ pub(crate) struct Job<'a> {
     pub contacts: &'a [ContactList],
     pub plans: &'a [Plan],
     pub rows: &'a mut Rows,
-    pub outcomes: &'a mut [Vec<Outcome>],
+    pub outcomes: &'a mut [Outcomes],
 }
 
-/// What a batch did.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Outcome {
-    /// Summed over the pass: along the normal at each point, and along the tangent.
-    pub impulses: [Column; 3],
+/// What each batch of a region's plan did.
+#[derive(Clone, Default)]
+pub(crate) struct Outcomes {
+    /// Summed over the pass. There may be more than there are batches.
+    pub impulses: Vec<Totals>,
     /// A bit for each lane that touched.
-    pub touching: u32,
+    pub touching: Vec<u32>,
+}
+
+/// Along the normal at the first point, along the tangent, and along the normal at a second point if there is one.
+pub(crate) type Totals = [Column; 3];
+
+impl Outcomes {
+    /// Makes room for a plan, with no lane touching yet.
+    fn reset(&mut self, plan: &Plan) {
+        rows::make_room(&mut self.impulses, plan.batches.len());
+        self.touching.clear();
+        self.touching.resize(plan.batches.len(), 0);
+    }
 }

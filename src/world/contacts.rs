@@ -28,7 +28,7 @@ pub struct Contact {
     pub colour: u32,
 }
 
-/// A contact that touched, and its impulses as in an `Outcome`.
+/// A contact that touched, and its impulses: along the normal at each point, and along the tangent.
 #[derive(Clone, Copy)]
 pub(super) struct Touch<'a> {
     pub contact: &'a narrowphase::Contact,
@@ -79,13 +79,19 @@ impl World {
             .zip(&self.last.outcomes)
             .filter(|_| self.last.elapsed > 0.0);
         let touches = regions.flat_map(|((contacts, plan), outcomes)| {
-            plan.batches.iter().zip(outcomes).flat_map(|(batch, outcome)| {
-                set_bits(outcome.touching).map(|lane| Touch {
-                    contact: &contacts.records()[batch.members[lane] as usize],
-                    impulses: outcome.impulses.each_ref().map(|column| column.0[lane]),
-                    colour: u32::from(batch.kind.0) * (BATCH as u32 + 1) + u32::from(batch.colour),
-                })
-            })
+            plan.batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching).flat_map(
+                |((batch, [first, slip, second]), &touching)| {
+                    set_bits(touching).map(|lane| Touch {
+                        contact: &contacts.records()[batch.members[lane] as usize],
+                        impulses: [
+                            first.0[lane],
+                            if batch.kind.has_two_points() { second.0[lane] } else { 0.0 },
+                            slip.0[lane],
+                        ],
+                        colour: u32::from(batch.kind.0) * (BATCH as u32 + 1) + u32::from(batch.colour),
+                    })
+                },
+            )
         });
         touches.filter(|touch| {
             [touch.contact.a, touch.contact.b].iter().all(|&slot| self.store.flags(slot as usize).has(Flags::LIVE))

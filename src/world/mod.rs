@@ -40,7 +40,7 @@ use crate::def::Piece;
 use crate::islands::Islands;
 use crate::lanes::Isa;
 use crate::narrowphase::ContactList;
-use crate::solver::{self, ContactModel, Outcome, Rows};
+use crate::solver::{self, ContactModel, Outcomes, Rows};
 use crate::store::{Outlook, Sorter, Store, Strays, Wrap};
 use crate::sweep::Stop;
 use crate::{Error, ForceLaw, Model, Settings, Threads, VectorWidth};
@@ -78,7 +78,7 @@ pub struct World {
 struct LastStep {
     contacts: Vec<ContactList>,
     plans: Vec<Plan>,
-    outcomes: Vec<Vec<Outcome>>,
+    outcomes: Vec<Outcomes>,
     /// Seconds over which the outcomes were summed; zero when they are out of date.
     elapsed: f32,
     events: Events,

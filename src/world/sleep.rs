@@ -9,6 +9,7 @@ use crate::broadphase::{Island, Pair};
 use crate::crew::{Crew, each};
 use crate::geometry::Probe;
 use crate::lanes::BATCH;
+use crate::solver;
 use crate::store::{NONE, moved_to};
 use crate::tuning::SLEEP_PERIOD;
 
@@ -100,6 +101,10 @@ impl World {
         if pieces.is_empty() {
             return;
         }
+        if 2 * pieces.len() > self.store.catalog.awake {
+            // The islands can use the memory of the batches that they no longer need.
+            self.model = solver::model(self.settings.model, self.law.clone());
+        }
         if self.store.catalog.free_dormant.len() < pieces.len() {
             self.sort(crew, pieces.len());
             let target = |slot: u32| self.scratch.sorter.target(slot);
@@ -120,20 +125,31 @@ impl World {
         let fate =
             |slot: usize| slot.checked_sub(layout.base).map(|slot| fates[slot]).filter(|&[number, _]| number != NONE);
         let pairs = self.take_pairs(crew, slots.len(), fate);
-        let mut resting = vec![(Vec::new(), 0); slots.len()];
-        for touch in self.touches() {
-            if let Some([number, _]) = fate(touch.contact.b as usize) {
-                let (points, pairs) = &mut resting[number as usize];
-                points.extend(self.points_of(touch));
-                *pairs += 1;
-            }
-        }
+        let resting = self.resting_contacts(slots.len(), |slot| Some(fate(slot)?[0] as usize));
 
         let moves: Vec<_> = layout.slots().filter_map(|slot| Some([slot as u32, fate(slot)?[1]])).collect();
         self.store.relocate(&moves);
         self.broadphase.tree.refit(crew, self.isa, &self.store);
         self.model.forget_joints();
         self.keep_islands(slots, pairs, resting);
+    }
+
+    /// The contact points of each new island, and how many pairs they belong to.
+    fn resting_contacts(
+        &self,
+        islands: usize,
+        island_of: impl Fn(usize) -> Option<usize>,
+    ) -> Vec<(Vec<Contact>, usize)> {
+        let touches = || self.touches().filter_map(|touch| Some((island_of(touch.contact.b as usize)?, touch)));
+        let mut room = vec![0; islands];
+        touches().for_each(|(island, touch)| room[island] += 1 + usize::from(touch.contact.kind().has_two_points()));
+        let mut resting: Vec<_> = room.into_iter().map(|room| (Vec::with_capacity(room), 0)).collect();
+        for (island, touch) in touches() {
+            let (points, pairs) = &mut resting[island];
+            points.extend(self.points_of(touch));
+            *pairs += 1;
+        }
+        resting
     }
 
     /// Takes the pairs of the new islands out of the lists, and gives them their dormant slots.
@@ -143,10 +159,9 @@ impl World {
         islands: usize,
         fate: impl Fn(usize) -> Option<[u32; 2]> + Sync,
     ) -> Vec<Vec<Pair>> {
-        let layout = self.store.layout();
-        crew.run(each(&mut self.broadphase.lists), |region, list| {
+        crew.run(each(&mut self.broadphase.lists), |_, list| {
             list.inbox.extend(list.pairs.extract_if(.., |pair| fate(pair.a.max(pair.b) as usize).is_some()));
-            list.index(layout, region);
+            list.regroup();
         });
         let mut pairs = vec![Vec::new(); islands];
         for pair in self.broadphase.lists.iter_mut().flat_map(|list| std::mem::take(&mut list.inbox)) {

@@ -136,7 +136,7 @@ impl World {
 
     fn solve(&mut self, crew: &Crew, substeps: u32) -> u32 {
         let pace = Pace { h: self.substep(), gravity: self.outlook.gravity, forces: self.forces.by_body() };
-        self.last.outcomes.resize_with(self.last.plans.len(), Vec::new);
+        self.last.outcomes.resize_with(self.last.plans.len(), Default::default);
         let done = self.model.solve(Job {
             crew,
             isa: self.isa,
@@ -186,7 +186,8 @@ impl World {
     }
 
     fn count(&self) -> Step {
-        let touching = self.last.outcomes.iter().flatten().map(|outcome| outcome.touching.count_ones() as usize);
+        let touching =
+            self.last.outcomes.iter().flat_map(|outcomes| &outcomes.touching).map(|lanes| lanes.count_ones() as usize);
         Step {
             bodies: self.body_count(),
             awake: self.store.catalog.awake,

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use crate::lanes::{Column, Float, Indices, Lanes, Row, V2, prefetch};
 
-/// Contacts of `P` points: 84 bytes each with one, 124 with two. `C` is 3 for two points, else 0.
+/// Contacts of `P` points: 68 bytes each with one, 104 with two. `C` is 3 for two points, else 0.
 ///
 /// Where the first body is immovable, its arms hold the speed of its surface instead, so it is never gathered.
 #[derive(Clone, Copy, Zeroable)]
@@ -23,12 +23,10 @@ pub(super) struct Batch<const P: usize, const C: usize> {
     pub coupling: [Column; C],
     // Only the relaxing pass reads the rest.
     pub first_gap: [Column; P],
-    pub total: [Column; P],
     pub slip_arms: [Column; 2],
     pub slip_mass: Column,
     pub friction: Column,
     pub slip_impulse: Column,
-    pub slip_total: Column,
 }
 
 /// What only some batches need.
@@ -39,8 +37,6 @@ pub(super) struct Extra {
     pub pull: Column,
     /// The slowest hit that bounces: on a free contact, and on a loaded one.
     pub bounce_speed: [Column; 2],
-    /// How far each point is to be moved apart after the substeps.
-    pub push: [Column; 2],
     /// Resisting torque for each newton of load.
     pub rolling: Column,
     pub rolling_impulse: Column,
@@ -48,7 +44,10 @@ pub(super) struct Extra {
     pub surface_spin: Column,
 }
 
-/// Which parts of an [`Extra`] are in use.
+/// How far each point of a [`DEEP`] batch is to be moved apart after the substeps.
+pub(super) type Pushes = [Column; 2];
+
+/// What a batch uses, beyond the passes that all go through.
 pub(super) const BOUNCY: u8 = 1;
 pub(super) const DEEP: u8 = 2;
 pub(super) const ROLLING: u8 = 4;

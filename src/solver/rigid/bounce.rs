@@ -17,8 +17,8 @@ pub(super) struct Bounce<'a> {
 
 impl Pass for Bounce<'_> {
     fn wants(&self, uses: u8) -> bool {
- uses & BOUNCY != 0
- }
+        uses & BOUNCY != 0
+    }
 
     #[inline(always)]
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
@@ -27,7 +27,7 @@ impl Pass for Bounce<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let (Part { batch, extra, at, .. }, h) = (part, self.tempo.h);
+        let (Part { batch, extra, totals, at, .. }, h) = (part, self.tempo.h);
         let (mut ends, mut travel) =
             (batch.gather::<L, FREE>(l, bodies.velocity, at), batch.gather::<L, FREE>(l, bodies.travel, at));
         let (normal, arms) = (l.load2(&batch.normal, at), batch.load_arms(l, at));
@@ -57,11 +57,11 @@ impl Pass for Bounce<'_> {
         let (before, mut load) = (ends, l.zero());
         ends.push(normal, arms, impulses);
         for point in 0..P {
-            l.accumulate(&mut batch.total[point], at, impulses[point]);
+            l.accumulate(&mut totals[2 * point], at, impulses[point]);
             load = load + impulses[point];
         }
         let slip = batch.rub(l, at, &mut ends, l.zero(), load);
-        l.accumulate(&mut batch.slip_total, at, slip);
+        l.accumulate(&mut totals[1], at, slip);
 
         // The spare row gets the change too, or the next substep would repeat it. Lanes without a hit keep their
         // bits, because whether they run at all depends on the width.

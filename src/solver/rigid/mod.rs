@@ -99,8 +99,8 @@ impl ContactModel for Rigid {
             contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind], CONTACT_DAMPING[kind], h)),
             joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
         };
-        self.prepare(&job, &tempo);
- let rehearsals = if self.regions.iter().any(Region::is_crowded) { REHEARSALS } else { 0 };
+        self.prepare(&mut job, &tempo);
+        let rehearsals = if self.regions.iter().any(Region::is_crowded) { REHEARSALS } else { 0 };
 
         let (motion, catalog) = (&job.store.motion, &*job.store.catalog);
         let bodies = job.rows.bodies(layout);
@@ -140,7 +140,7 @@ impl ContactModel for Rigid {
 }
 
 impl Rigid {
-    fn prepare(&mut self, job: &Job, tempo: &Tempo) {
+    fn prepare(&mut self, job: &mut Job, tempo: &Tempo) {
         self.regions.resize_with(job.plans.len(), Region::default);
         let reroute = !std::mem::replace(&mut self.joints_routed, true);
         if reroute {
@@ -148,8 +148,9 @@ impl Rigid {
         }
         let (store, isa, pairs, contacts, plans) = (&*job.store, job.isa, &*job.pairs, job.contacts, job.plans);
         let (gravity, wrap) = (job.pace.gravity, job.wrap);
-        job.crew.run(each(&mut self.regions), |number, region| {
+        job.crew.run((each(&mut self.regions), each(job.outcomes)), |number, (region, outcomes)| {
             zone!("prepare region");
+            std::mem::swap(&mut region.outcomes, outcomes);
             let slots = store.layout().region_slots(number);
             let source = prepare::Source {
                 store,
@@ -171,7 +172,8 @@ impl Rigid {
         let (joint_impulses, isa) = (atomic(job.store.joint_impulses.as_flattened_mut()), job.isa);
         job.crew.run((each(&mut self.regions), each(job.pairs), each(job.outcomes)), |_, (region, pairs, outcomes)| {
             zone!("store impulses");
-            region.write_back(isa, &mut pairs.pairs, outcomes);
+            region.write_back(isa, &mut pairs.pairs);
+            std::mem::swap(&mut region.outcomes, outcomes);
             region.joints.write_back(joint_impulses);
         });
     }

@@ -1,8 +1,9 @@
 //! The passes over a batch of contacts.
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, ROLLING, UNCONSTRAINED, load_all};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, load_all};
 use crate::lanes::{Float, Lanes};
+use crate::solver::Totals;
 use crate::solver::rows::Bodies;
 use crate::tuning::PUSH_SPEED;
 
@@ -10,15 +11,17 @@ use crate::tuning::PUSH_SPEED;
 pub(super) struct Part<'a, const P: usize, const C: usize> {
     pub batch: &'a mut Batch<P, C>,
     pub extra: &'a mut Extra,
+    pub pushes: &'a mut Pushes,
+    pub totals: &'a mut Totals,
     pub uses: u8,
     pub at: usize,
 }
 
 pub(super) trait Pass {
     /// Whether the pass has anything to do on a batch that uses these.
- fn wants(&self, _uses: u8) -> bool {
- true
- }
+    fn wants(&self, _uses: u8) -> bool {
+        true
+    }
 
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
         &mut self,
@@ -39,7 +42,7 @@ impl Pass for WarmStart {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let Part { batch, extra, uses, at } = part;
+        let Part { batch, extra, uses, at, .. } = part;
         let (mut ends, normal) = (batch.gather::<L, FREE>(l, bodies.velocity, at), l.load2(&batch.normal, at));
         ends.push(normal, batch.load_arms(l, at), load_all(l, &batch.impulse, at));
         ends.push(normal.perp(), [load_all(l, &batch.slip_arms, at)], [l.load(&batch.slip_impulse, at)]);
@@ -101,7 +104,7 @@ impl Pass for Relax<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let Part { batch, extra, uses, at } = part;
+        let Part { batch, extra, totals, uses, at, .. } = part;
         let (travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
         let mut ends = batch.gather::<L, FREE>(l, bodies.velocity, at);
         let (arms, old) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at));
@@ -120,13 +123,13 @@ impl Pass for Relax<'_> {
         let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
         for point in 0..P {
             l.store(&mut batch.impulse[point], at, change[point]);
-            l.accumulate(&mut batch.total[point], at, change[point] * counted);
+            l.accumulate(&mut totals[2 * point], at, change[point] * counted);
             (load, change[point]) = (load + change[point], change[point] - old[point]);
         }
         ends.push(normal, arms, change);
         let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), load);
         l.store(&mut batch.slip_impulse, at, slip);
-        l.accumulate(&mut batch.slip_total, at, slip * counted);
+        l.accumulate(&mut totals[1], at, slip * counted);
 
         if uses & ROLLING != 0 {
             let (spin_a, inverse_a) = if FREE {
@@ -149,8 +152,8 @@ pub(super) struct Separate<'a>(pub &'a Tempo);
 
 impl Pass for Separate<'_> {
     fn wants(&self, uses: u8) -> bool {
- uses & DEEP != 0
- }
+        uses & DEEP != 0
+    }
 
     #[inline(always)]
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
@@ -159,11 +162,11 @@ impl Pass for Separate<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let Part { batch, extra, at, .. } = part;
+        let Part { batch, pushes, at, .. } = part;
         let (mut travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
         let (arms, mut wanted) = (batch.load_arms(l, at), [l.zero(); P]);
         for point in 0..P {
-            let push = l.load(&extra.push[point], at);
+            let push = l.load(&pushes[point], at);
             let short = (push - travel.parting(normal, arms[point], self.0.elapsed)).least(push);
             wanted[point] = L::F::pick(push.positive(), short, l.splat(UNCONSTRAINED));
         }

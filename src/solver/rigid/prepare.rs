@@ -1,9 +1,10 @@
 //! From contacts to batches.
 
+use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, DEEP, Extra, ROLLING};
+use super::batch::{BOUNCY, Batch, DEEP, Extra, Pushes, ROLLING};
 use crate::broadphase::Pair;
 use crate::colouring;
 use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
@@ -25,33 +26,34 @@ pub(super) struct Source<'a> {
     pub gravity: Vec2,
 }
 
-/// What a batch needs at the end of the step.
-#[derive(Clone, Copy)]
-pub(super) struct Origin {
+/// What comes of preparing a batch, beside the batch itself.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Notes {
     pub pairs: Indices,
-    /// Lanes that touched from the start.
+    /// Lanes that touch from the start.
     pub touching: u32,
+    pub uses: u8,
+    /// These two are filled as far as `uses` says.
+    pub extra: Extra,
+    pub pushes: Pushes,
 }
 
 impl Source<'_> {
-    /// Fills `batch`, and as much of `extra` as the returned flags say.
     #[inline(always)]
     pub fn prepare<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
         &self,
         l: L,
         planned: &colouring::Batch,
         batch: &mut Batch<P, C>,
-        extra: &mut Extra,
-    ) -> (u8, Origin) {
-        let (mut uses, mut origin) = (0, Origin { pairs: [0; BATCH], touching: 0 });
+        notes: &mut Notes,
+    ) {
+        (notes.touching, notes.uses) = (0, 0);
         for at in l.parts(planned.len.into()) {
-            uses |= self.prepare_part::<L, P, C, FREE>(l, planned, at, batch, extra, &mut origin);
+            notes.uses |= self.prepare_part::<L, P, C, FREE>(l, planned, at, batch, notes);
         }
         if self.store.catalog.seen.has(Flags::ROLLING) {
-            uses |= self.prepare_rolling(&origin.pairs[..planned.len.into()], extra);
+            notes.uses |= self.prepare_rolling(&notes.pairs[..planned.len.into()], &mut notes.extra);
         }
-        
-        (uses, origin)
     }
 
     #[inline(always)]
@@ -61,8 +63,7 @@ impl Source<'_> {
         planned: &colouring::Batch,
         at: usize,
         batch: &mut Batch<P, C>,
-        extra: &mut Extra,
-        origin: &mut Origin,
+        notes: &mut Notes,
     ) -> u8 {
         let (members, used) = (&planned.members, used_bits::<L>(planned.len.into(), at));
         let [nx, ny, friction, restitution] = l.gather(self.contacts, 0, members, at);
@@ -73,7 +74,7 @@ impl Source<'_> {
             l.store_indices(&mut heads[end], 0, slots);
             l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, self.first as u32);
         }
-        l.store_masked(&mut origin.pairs, at, tag, Contact::PAIR, 0);
+        l.store_masked(&mut notes.pairs, at, tag, Contact::PAIR, 0);
 
         let [vx, vy, spin_a, inverse_mass_a] = l.gather(&self.store.motion, 0, &heads[0], 0);
         let inverse_mass = inverse_mass_a + l.gather(&self.store.motion, 0, &heads[1], 0)[3];
@@ -83,14 +84,13 @@ impl Source<'_> {
         l.store2(&mut batch.normal, at, normal);
         l.store2(&mut batch.inverse_inertia, at, V2::new(inverse_a, inverse_b));
 
-        let [first, second, slip, _] = l.gather(self.pairs, 1, &origin.pairs, at);
+        let [first, second, slip, _] = l.gather(self.pairs, 1, &notes.pairs, at);
         let (live, slip_arms) = (l.mask(used), [points[0][3], points[1][3]]);
         let slip_arm_a = if FREE { slip_arms[0] } else { surface.dot(normal.perp()) + spin_a * slip_arms[0] };
         l.store2(&mut batch.slip_arms, at, V2::new(slip_arm_a, slip_arms[1]));
         l.store(&mut batch.slip_mass, at, response(inverse_mass, inverse, slip_arms, slip_arms).inverse());
         l.store(&mut batch.friction, at, friction);
         l.store(&mut batch.slip_impulse, at, slip.only(live));
-        l.store(&mut batch.slip_total, at, l.zero());
 
         // Points have no names. They come in order along the surface, and a load that was on one point goes to the deeper.
         let (load, arms) = ((first + second).only(live), [[points[0][0], points[0][1]], [points[1][0], points[1][1]]]);
@@ -121,12 +121,13 @@ impl Source<'_> {
             l.store(&mut batch.first_gap[point], at, gap + excess);
             l.store(&mut batch.mass[point], at, own[point].inverse());
             l.store(&mut batch.impulse[point], at, impulses[point]);
-            l.store(&mut batch.total[point], at, l.zero());
-            l.store(&mut extra.push[point], at, excess.least(l.splat(PUSH_SPEED * self.tempo.dt)));
+
+            l.store(&mut notes.pushes[point], at, excess.least(l.splat(PUSH_SPEED * self.tempo.dt)));
             uses |= if excess.positive().any() { DEEP } else { 0 };
-            origin.touching |= (gap.at_most(slop).bits() & used) << at;
+            notes.touching |= (gap.at_most(slop).bits() & used) << at;
         }
 
+        let extra = &mut notes.extra;
         let (bouncy, falling) = (restitution.positive(), -normal.dot(l.splat2(self.gravity)));
         let weight = weight_a.magnitude().most(weight_b.magnitude()) * self.tempo.dt;
         let slowest = falling.magnitude() * weight * BOUNCE_STEPS[0] + slop * 0.2;

@@ -3,17 +3,17 @@
 use bytemuck::Zeroable;
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, ROLLING};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING};
 use super::bounce::Bounce;
 use super::joint::Joints;
 use super::passes::{Part, Pass, Relax, Separate, Solve, WarmStart};
-use super::prepare::{Origin, Source};
+use super::prepare::{Notes, Source};
 use crate::broadphase::Pair;
-use crate::colouring::Plan;
-use crate::lanes::{Column, Float, Isa, Lanes, Mask, Scalar, on_lanes, prefetch};
+use crate::colouring::{self, Plan};
+use crate::lanes::{BATCH, Column, Float, Indices, Isa, Lanes, Mask, Scalar, on_lanes, prefetch};
 use crate::narrowphase::Kind;
 use crate::profile::zone;
-use crate::solver::Outcome;
+use crate::solver::Outcomes;
 use crate::solver::rows::{Bodies, make_room};
 
 /// How often, in one substep, a blow may be handed on. What is left after that lands without a bounce.
@@ -26,8 +26,9 @@ const CROWD: usize = 48;
 struct Entry {
     /// Into the batches with its number of points.
     index: u32,
-    /// Into the extras. Those who use none share the first.
+    /// Into the extras and the pushes. Those who use none share the first.
     extra: u32,
+    pushes: u32,
     len: u8,
     kind: Kind,
     serial: bool,
@@ -37,10 +38,14 @@ struct Entry {
 #[derive(Default)]
 pub(super) struct Region {
     entries: Vec<Entry>,
-    origins: Vec<Origin>,
+    /// The pair in each lane.
+    origins: Vec<Indices>,
+    /// Lent to the region for the length of a pass.
+    pub outcomes: Outcomes,
     singles: Vec<Batch<1, 0>>,
     doubles: Vec<Batch<2, 3>>,
     extras: Vec<Extra>,
+    pushes: Vec<Pushes>,
     /// What any batch uses.
     uses: u8,
     pub joints: Joints,
@@ -76,38 +81,45 @@ impl Region {
         self.entries.clear();
         self.origins.clear();
         self.extras.clear();
+        self.pushes.clear();
+        self.outcomes.reset(plan);
         self.uses = 0;
         if plan.batches.is_empty() {
             return;
         }
-        let crowded = plan.overflow >= CROWD;
- let (mut extra, mut counts) = (Extra::zeroed(), [0; 2]);
-        self.extras.push(extra);
+        let (mut notes, mut counts) = (Notes::zeroed(), [0; 2]);
+        self.extras.push(notes.extra);
+        self.pushes.push(notes.pushes);
         prefetch(source.contacts);
         prefetch(source.pairs);
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
-            let mut entry = Entry {
-                index: *count,
-                extra: 0,
-                len: planned.len,
-                kind: planned.kind,
-                serial: planned.serial,
-                uses: 0,
-            };
+            let &colouring::Batch { len, kind, serial, .. } = planned;
+            let uses = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
+            let entry = Entry { index: *count, extra: 0, pushes: 0, len, kind, serial, uses };
             *count += 1;
             self.prefetch_after(entry);
-            let (uses, origin) =
-                with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut extra));
-            if uses != 0 {
-                entry.extra = self.extras.len() as u32;
-                self.extras.push(extra);
-            }
-            entry.uses = uses | if crowded && planned.serial { CROWDED } else { 0 };
-            self.uses |= entry.uses;
-            self.entries.push(entry);
-            self.origins.push(origin);
+            with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut notes));
+            self.enter(entry, &notes);
         });
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, mut entry: Entry, notes: &Notes) {
+        if notes.uses & (BOUNCY | ROLLING) != 0 {
+            entry.extra = self.extras.len() as u32;
+            self.extras.push(notes.extra);
+        }
+        if notes.uses & DEEP != 0 {
+            entry.pushes = self.pushes.len() as u32;
+            self.pushes.push(notes.pushes);
+        }
+        entry.uses |= notes.uses;
+        self.uses |= entry.uses;
+        self.outcomes.touching[self.entries.len()] = notes.touching;
+        self.outcomes.impulses[self.entries.len()] = Zeroable::zeroed();
+        self.entries.push(entry);
+        self.origins.push(notes.pairs);
     }
 
     pub fn warm_start(&mut self, isa: Isa, bodies: &mut Bodies) {
@@ -156,13 +168,13 @@ impl Region {
         on_lanes!(isa, |l| for number in 0..self.entries.len() {
             let entry = self.entries[number];
             if !pass.wants(entry.uses) {
- continue;
- }
- self.prefetch_after(entry);
+                continue;
+            }
+            self.prefetch_after(entry);
             if entry.serial {
-                self.run_serially(entry, pass, bodies);
+                self.run_serially(number, pass, bodies);
             } else {
-                self.run(l, entry, pass, bodies);
+                self.run(l, number, pass, bodies);
             }
         });
     }
@@ -179,44 +191,47 @@ impl Region {
     }
 
     #[inline(never)]
-    fn run_serially<X: Pass>(&mut self, entry: Entry, pass: &mut X, bodies: &mut Bodies) {
-        self.run(Scalar, entry, pass, bodies);
+    fn run_serially<X: Pass>(&mut self, number: usize, pass: &mut X, bodies: &mut Bodies) {
+        self.run(Scalar, number, pass, bodies);
     }
 
     #[inline(always)]
-    fn run<L: Lanes, X: Pass>(&mut self, l: L, entry: Entry, pass: &mut X, bodies: &mut Bodies) {
-        let extra = &mut self.extras[entry.extra as usize];
+    fn run<L: Lanes, X: Pass>(&mut self, l: L, number: usize, pass: &mut X, bodies: &mut Bodies) {
+        let (entry, totals) = (self.entries[number], &mut self.outcomes.impulses[number]);
+        let (extra, pushes) = (&mut self.extras[entry.extra as usize], &mut self.pushes[entry.pushes as usize]);
         with_batch!(self, entry, |batch| for at in l.parts(entry.len.into()) {
-            pass.run::<L, _, _, FREE>(l, Part { batch, extra, uses: entry.uses, at }, bodies);
+            pass.run::<L, _, _, FREE>(l, Part { batch, extra, pushes, totals, uses: entry.uses, at }, bodies);
         });
     }
 
-    /// Keeps the impulses for the next step, and reports the totals.
-    pub fn write_back(&mut self, isa: Isa, pairs: &mut [Pair], outcomes: &mut Vec<Outcome>) {
-        outcomes.clear();
+    /// Keeps the impulses for the next step, and notes the lanes that carried any.
+    pub fn write_back(&mut self, isa: Isa, pairs: &mut [Pair]) {
         let none = Column::default();
-        on_lanes!(isa, |l| for (&entry, origin) in self.entries.iter().zip(&self.origins) {
+        prefetch(pairs);
+        on_lanes!(isa, |l| for (number, (&entry, origins)) in self.entries.iter().zip(&self.origins).enumerate() {
             let rolling =
                 if entry.uses & ROLLING != 0 { &self.extras[entry.extra as usize].rolling_impulse } else { &none };
-            let (impulses, totals, slip, slip_total) = with_batch!(self, entry, |batch| (
-                &batch.impulse[..],
-                &batch.total[..],
-                &batch.slip_impulse,
-                batch.slip_total
-            ));
-            let columns = [&impulses[0], impulses.get(1).unwrap_or(&none), slip, rolling];
-            for (lane, &pair) in origin.pairs.iter().enumerate().take(entry.len.into()) {
-                pairs[pair as usize].impulses = columns.map(|column| column.0[lane]);
+            let (impulses, slip) = with_batch!(self, entry, |batch| (&batch.impulse[..], &batch.slip_impulse));
+            let (columns, len) =
+                ([&impulses[0], impulses.get(1).unwrap_or(&none), slip, rolling], usize::from(entry.len));
+            // Idle lanes have no pair to write to.
+            let whole = len / BATCH * BATCH;
+            for at in l.parts(whole) {
+                l.scatter(
+                    pairs,
+                    1,
+                    origins,
+                    at,
+                    [l.load(columns[0], at), l.load(columns[1], at), l.load(slip, at), l.load(rolling, at)],
+                );
             }
-            let mut outcome = Outcome {
-                impulses: [totals[0], *totals.get(1).unwrap_or(&none), slip_total],
-                touching: origin.touching,
-            };
-            for at in l.parts(entry.len.into()) {
-                outcome.touching |=
-                    (l.load(&outcome.impulses[0], at) + l.load(&outcome.impulses[1], at)).positive().bits() << at;
+            for lane in whole..len {
+                pairs[origins[lane] as usize].impulses = columns.map(|column| column.0[lane]);
             }
-            outcomes.push(outcome);
+            let [first, _, second] = &self.outcomes.impulses[number];
+            for at in l.parts(len) {
+                self.outcomes.touching[number] |= (l.load(first, at) + l.load(second, at)).positive().bits() << at;
+            }
         });
     }
 }

@@ -17,11 +17,11 @@ pub use law::ForceLaw;
 pub(crate) use walls::stored_energy;
 
 use super::rows::{Bodies, Schedule, each_part, make_room};
-use super::{ContactModel, Job, Outcome, Pace};
+use super::{ContactModel, Job, Outcomes, Pace};
 use crate::Settings;
 use crate::colouring::Plan;
 use crate::crew::each;
-use crate::lanes::{Column, Float, Indices, Isa, Lanes, Mask, Row, V2, on_lanes, prefetch};
+use crate::lanes::{BATCH, Column, Float, Indices, Isa, Lanes, Mask, Row, V2, on_lanes, prefetch};
 use crate::narrowphase::{Contact, Detail};
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
@@ -125,7 +125,7 @@ impl Region {
     fn prepare(&mut self, isa: Isa, store: &Store, first: usize, contacts: &[Contact], plan: &Plan) {
         self.len = plan.batches.partition_point(|planned| planned.kind.is_free());
         make_room(&mut self.batches, self.len);
- prefetch(contacts);
+        prefetch(contacts);
         on_lanes!(isa, |l| for (planned, batch) in plan.batches[..self.len].iter().zip(&mut self.batches) {
             for at in l.parts(planned.len.into()) {
                 let [nx, ny, ..] = l.gather(contacts, 0, &planned.members, at);
@@ -137,7 +137,7 @@ impl Region {
                     l.store_indices(&mut batch.bodies[end], at, slots);
                     let [.., inverse_mass] = l.gather(&store.motion, 0, &batch.bodies[end], at);
                     l.store(&mut batch.inverse_mass[end], at, inverse_mass);
- l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, first as u32);
+                    l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, first as u32);
                     sum = sum + inverse_mass;
                 }
                 l.store2(&mut batch.apart, at, V2::new(nx, ny) * distance.most(reach * kernel::LEAST_DISTANCE));
@@ -145,27 +145,26 @@ impl Region {
                 l.store(&mut batch.mass, at, sum.inverse());
             }
             batch.total = Column::default();
-            
         });
     }
 
     fn push(&mut self, isa: Isa, law: &Law, plan: &Plan, bodies: &mut Bodies) {
         zone!("push region");
-        on_lanes!(isa, |lanes| for (planned, batch) in plan.batches[..self.len].iter().zip(&mut self.batches) {
+        on_lanes!(isa, |lanes| for (number, planned) in plan.batches[..self.len].iter().enumerate() {
+            prefetch(self.batches.get(number + 2..number + 3).unwrap_or_default());
+            let batch = &mut self.batches[number];
             each_part!(lanes, planned.len, planned.serial, |l, at| batch.push(l, at, law, bodies.spare));
         });
     }
 
-    fn report(&self, isa: Isa, plan: &Plan, outcomes: &mut Vec<Outcome>) {
-        outcomes.clear();
-        on_lanes!(isa, |l| for batch in &self.batches[..self.len] {
-            let mut outcome = Outcome { impulses: [batch.total, Column::default(), Column::default()], touching: 0 };
-            for at in l.parts(usize::MAX) {
-                outcome.touching |= l.load(&batch.total, at).positive().bits() << at;
+    fn report(&self, isa: Isa, plan: &Plan, outcomes: &mut Outcomes) {
+        outcomes.reset(plan);
+        on_lanes!(isa, |l| for (number, batch) in self.batches[..self.len].iter().enumerate() {
+            outcomes.impulses[number][..2].copy_from_slice(&[batch.total, Column::default()]);
+            for at in l.parts(BATCH) {
+                outcomes.touching[number] |= l.load(&batch.total, at).positive().bits() << at;
             }
-            outcomes.push(outcome);
         });
-        outcomes.resize(plan.batches.len(), Outcome::default());
         self.walls.report(outcomes);
     }
 }

@@ -10,7 +10,7 @@ use crate::colouring::Plan;
 use crate::geometry::{Aabb, Family, Placed, nearest};
 use crate::lanes::{Row, Scalar, V2};
 use crate::narrowphase::Contact;
-use crate::solver::Outcome;
+use crate::solver::Outcomes;
 use crate::store::{Flags, Store, Wrap};
 
 /// A tile's contacts with immovable pieces, sorted by ball.
@@ -116,10 +116,11 @@ impl Walls {
         }
     }
 
-    pub fn report(&self, outcomes: &mut [Outcome]) {
+    pub fn report(&self, outcomes: &mut Outcomes) {
         for &Link { seat: [batch, lane], total, .. } in &self.links {
-            outcomes[batch as usize].impulses[0].0[lane as usize] = total;
-            outcomes[batch as usize].touching |= u32::from(total > 0.0) << lane;
+            let [normal, slip, _] = &mut outcomes.impulses[batch as usize];
+            (normal.0[lane as usize], slip.0[lane as usize]) = (total, 0.0);
+            outcomes.touching[batch as usize] |= u32::from(total > 0.0) << lane;
         }
     }
 }

@@ -119,7 +119,7 @@ impl World {
         }
         broadphase.tree.reset(layout);
         broadphase.tree.refit(&Crew::default(), self.isa, store);
-        broadphase.lists.iter_mut().enumerate().for_each(|(region, list)| list.index(layout, region));
+        broadphase.lists.iter_mut().for_each(PairList::regroup);
 
         let (dormant, mut sleepers) = (Arc::make_mut(&mut broadphase.dormant), Vec::new());
         let statics = (0..layout.base as u32).filter(|&slot| store.flags(slot as usize).has(Flags::STATIC));
