@@ -1,8 +1,11 @@
 //! The little that a picture is drawn with, as pixels or as SVG. Lengths are in pixels, and y points down.
 
+mod crop;
 mod raster;
 mod specks;
 mod svg;
+
+use std::f64::consts::PI;
 
 use glam::DVec2;
 
@@ -29,6 +32,27 @@ pub enum Form<'a> {
         centre: DVec2,
         axes: [DVec2; 2],
     },
+}
+
+impl Form<'_> {
+    /// The centre, the extent and the area.
+    fn measure(self) -> (DVec2, f64, f64) {
+        match self {
+            Self::Disc { centre, radius } => (centre, 2.0 * radius, PI * radius * radius),
+            Self::Line { ends: [start, end], radius } => {
+                let length = start.distance(end);
+                (start.midpoint(end), length + 2.0 * radius, (2.0 * length + PI * radius) * radius)
+            }
+            Self::Ellipse { centre, axes: [a, b] } => {
+                (centre, 2.0 * a.length().max(b.length()), PI * a.perp_dot(b).abs())
+            }
+            Self::Polygon(corners) => {
+                let bounds = Bounds::around(corners.iter().copied());
+                let fan = corners.windows(2).map(|edge| (edge[0] - corners[0]).perp_dot(edge[1] - corners[0]));
+                (bounds.centre(), bounds.size().max_element(), fan.sum::<f64>().abs() / 2.0)
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -6,12 +6,17 @@ use glam::{DVec2, UVec2};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
 
+use super::crop::crop;
 use super::specks::Specks;
 use super::{Canvas, Font, Form, Ink};
+use crate::picture::framing::Bounds;
 use crate::picture::theme::{BACKGROUND, Colour};
 
 /// The handles of the cubic curve nearest to a quarter circle, as a share of its radius.
 const HANDLE: f64 = 0.551_915;
+
+/// A form of this many times the size of the canvas is cropped.
+const VAST: f64 = 3.0;
 
 pub struct Raster {
     pixmap: Pixmap,
@@ -59,11 +64,22 @@ impl Canvas for Raster {
     }
 
     fn fill(&mut self, form: Form, ink: Ink) {
-        if !self.specks.take(form, ink)
-            && let Some(path) = outline(form, ink.seam)
-        {
+        if self.specks.take(form, ink) {
+            return;
+        }
+        // Paths are sampled four times a pixel, too coarsely to tell thin lines apart, so those fade instead.
+        let (form, opacity) = match form {
+            Form::Line { ends, radius } if radius < 0.5 => (Form::Line { ends, radius: 0.5 }, 2.0 * radius),
+            _ => (form, 1.0),
+        };
+        let size = UVec2::new(self.pixmap.width(), self.pixmap.height()).as_dvec2();
+        let path = match form.measure() {
+            (_, extent, _) if extent < VAST * size.max_element() => outline(form, ink.seam),
+            _ => outline(Form::Polygon(&crop(form, Bounds { low: DVec2::ZERO, high: size }.grown(1.0))), 0.0),
+        };
+        if let Some(path) = path {
             let (mut paint, [red, green, blue]) = (Paint::default(), ink.colour.0);
-            paint.set_color_rgba8(red, green, blue, (ink.opacity * 255.0) as u8);
+            paint.set_color_rgba8(red, green, blue, (opacity * ink.opacity * 255.0) as u8);
             self.pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
         }
     }

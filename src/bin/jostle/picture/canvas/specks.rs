@@ -1,12 +1,9 @@
 //! Forms of about a pixel. Filling a million paths is slow, and blending them one by one lets the background shimmer
 //! through a solid heap. So each adds its area and colour to the pixels around it, and the sums are blended once.
 
-use std::f64::consts::PI;
-
-use glam::{DVec2, UVec2, Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
 use super::{Form, Ink};
-use crate::picture::framing::Bounds;
 
 /// The widest form that counts as a speck, in pixels.
 const WIDEST: f64 = 2.5;
@@ -24,7 +21,7 @@ impl Specks {
 
     /// Adds the form if it is small enough, and says whether it was.
     pub fn take(&mut self, form: Form, ink: Ink) -> bool {
-        let (centre, width, area) = measure(form);
+        let (centre, width, area) = form.measure();
         if width > WIDEST {
             return false;
         }
@@ -44,23 +41,6 @@ impl Specks {
             let sum = sum / sum.w.max(1.0);
             let blended = Vec3::from(pixel.map(f32::from)) * (1.0 - sum.w) + sum.truncate();
             *pixel = blended.to_array().map(|channel| (channel + 0.5) as u8);
-        }
-    }
-}
-
-/// The centre, the extent and the area.
-fn measure(form: Form) -> (DVec2, f64, f64) {
-    match form {
-        Form::Disc { centre, radius } => (centre, 2.0 * radius, PI * radius * radius),
-        Form::Line { ends: [start, end], radius } => {
-            let length = start.distance(end);
-            (start.midpoint(end), length + 2.0 * radius, (2.0 * length + PI * radius) * radius)
-        }
-        Form::Ellipse { centre, axes: [a, b] } => (centre, 2.0 * a.length().max(b.length()), PI * a.perp_dot(b).abs()),
-        Form::Polygon(corners) => {
-            let bounds = Bounds::around(corners.iter().copied());
-            let fan = corners.windows(2).map(|edge| (edge[0] - corners[0]).perp_dot(edge[1] - corners[0]));
-            (bounds.centre(), bounds.size().max_element(), fan.sum::<f64>().abs() / 2.0)
         }
     }
 }

@@ -98,7 +98,7 @@ impl Film {
     }
 }
 
-/// The picture's own colours, and each fading into the background for the edges. No frame has to dither or flickers.
+/// The picture's own colours, and each half faded into the background for the edges. Finer edges make a far larger file.
 struct Palette {
     colours: Vec<Colour>,
     /// The answers so far, by the colour's 24 bits. Zero is none, so that untouched pages of it cost nothing.
@@ -107,7 +107,7 @@ struct Palette {
 
 impl Palette {
     fn new(inks: &[Colour]) -> Self {
-        let fades = [0.0, 0.5, 0.25, 0.75].into_iter();
+        let fades = [0.0, 0.5].into_iter();
         let faded = fades.flat_map(|fade| inks.iter().map(move |ink| ink.mix(BACKGROUND, fade)));
         Self {
             colours: [BACKGROUND].into_iter().chain(faded).take(UNCHANGED.into()).collect(),

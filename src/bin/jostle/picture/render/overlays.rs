@@ -74,7 +74,7 @@ impl Overlays {
 
     pub fn draw(&self, world: &World, camera: &Camera, canvas: &mut dyn Canvas) {
         // Marks shrink with the bodies, or a large scene would be nothing but marks.
-        let mark = (0.1 * self.body_size * camera.scale).min(camera.window.size().x / 400.0).max(0.05);
+        let mark = (0.1 * self.body_size * camera.scale).min(camera.window.size().x / 300.0).max(0.05);
         let pen = &mut Pen { world, camera, canvas };
         for overlay in &self.shown {
             match overlay {
