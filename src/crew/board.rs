@@ -8,14 +8,20 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::Share;
 
-/// Polls before a waiting thread starts to yield its core, which matters when threads outnumber cores.
-const SPINS: u32 = 128;
-/// Yields before an idle helper goes back to its pool: during a step, and after one.
-const PATIENCE: [u32; 2] = [20_000, 200];
+/// Polls before a waiting thread starts to yield its core: when each seat has a core, and when not. Yielding to
+/// another process costs milliseconds, but spinning while a thread of the crew waits for the core costs as much.
+const SPINS: [u32; 2] = [50_000, 64];
+/// Yields before an idle helper gives up on a step and goes back to its pool.
+const PATIENCE: u32 = 20_000;
+/// Polls for which a helper waits for the next step.
+const LINGER: u32 = 4_000;
+
+/// Asking the system reads files, so it is done once.
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -32,6 +38,7 @@ pub(super) struct Board {
     /// Points at a [`Job`] on the poster's stack, for as long as a task is unfinished.
     job: AtomicPtr<()>,
     unfinished: Padded<AtomicUsize>,
+    spins: u32,
     open: AtomicBool,
     posting: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
@@ -40,7 +47,13 @@ pub(super) struct Board {
 impl Board {
     pub fn new(seats: usize) -> Self {
         let queues = (0..seats).map(|_| Padded::default()).collect();
-        Self { queues, taken: (0..seats).map(|seat| AtomicBool::new(seat == 0)).collect(), ..Self::default() }
+        let crowded = seats > *CORES;
+        Self {
+            queues,
+            spins: SPINS[usize::from(crowded)],
+            taken: (0..seats).map(|seat| AtomicBool::new(seat == 0)).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn seats(&self) -> usize {
@@ -69,7 +82,7 @@ impl Board {
         self.work(0);
         let mut waited = 0;
         while self.unfinished.0.load(Acquire) != 0 {
-            pause(&mut waited);
+            self.pause(&mut waited);
         }
         self.posting.store(false, Release);
         let panic = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -81,10 +94,10 @@ impl Board {
     /// Works on phases as they come, and gives up the seat when none has come for a while.
     pub fn help(&self, seat: usize) {
         let (mut seen, mut waited) = (usize::MAX, 0);
-        while waited < SPINS + PATIENCE[usize::from(!self.open.load(Relaxed))] {
+        while waited < if self.open.load(Relaxed) { self.spins + PATIENCE } else { LINGER.min(4 * self.spins) } {
             let phase = self.phase.0.load(Acquire);
             if phase == seen {
-                pause(&mut waited);
+                self.pause(&mut waited);
             } else {
                 (seen, waited) = (phase, 0);
                 self.work(seat);
@@ -126,9 +139,9 @@ impl Board {
             }
         }
     }
-}
 
-fn pause(waited: &mut u32) {
-    *waited = waited.saturating_add(1);
-    if *waited < SPINS { std::hint::spin_loop() } else { std::thread::yield_now() }
+    fn pause(&self, waited: &mut u32) {
+        *waited = waited.saturating_add(1);
+        if *waited < self.spins { std::hint::spin_loop() } else { std::thread::yield_now() }
+    }
 }

@@ -11,7 +11,7 @@ pub(crate) use contact::{Contact, ContactList, Kind};
 
 use crate::broadphase::{CLASSES, PairList};
 use crate::crew::{Crew, each};
-use crate::lanes::{Isa, on_lanes};
+use crate::lanes::{Isa, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Outlook, Store, Wrap};
 use kernel::Collider;
@@ -41,6 +41,13 @@ impl Narrowphase<'_> {
         crew.run((each(lists), each(contacts)), |region, (list, contacts)| {
             zone!("collide region");
             contacts.clear();
+            let slots = self.store.layout().region_slots(region);
+            // Pairs are in no order, so the CPU cannot guess which pieces come next.
+            if 2 * list.pairs.len() > slots.len() {
+                prefetch(&self.store.frame[slots.clone()]);
+                prefetch(&self.store.catalog.form[slots.clone()]);
+                prefetch(&self.store.motion[slots.clone()]);
+            }
             let classes: [_; CLASSES.len()] = std::array::from_fn(|class| list.class(class));
             let mut collider = Collider { stage: self, pairs: &mut list.pairs, out: contacts };
             macro_rules! each_class {
@@ -51,7 +58,7 @@ impl Narrowphase<'_> {
                 )*};
             }
             each_class!(0 1 2 3 4);
-            contacts.seal(self.store.layout().region_slots(region).start);
+            contacts.seal(slots.start);
         });
     }
 }

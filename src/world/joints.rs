@@ -191,6 +191,7 @@ impl JointMut<'_> {
         if bytemuck::bytes_of(&new) != bytemuck::bytes_of(&old) {
             if new.traits != old.traits {
                 self.world.store.joint_impulses[self.joint as usize] = [0; _];
+                self.world.model.forget_joints();
             }
             self.world.store.edit().joints[self.joint] = new;
             self.world.wake_joined(new.bodies);

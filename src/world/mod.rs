@@ -147,6 +147,7 @@ impl World {
             self.ledgers = events::Ledgers::default();
         }
         (self.outlook, self.settings) = (self.model.outlook(&settings), settings);
+        self.model.forget_joints();
         for body in self.store.catalog.bodies.keys().collect::<Vec<_>>() {
             if self.is_mobile(body.index) {
                 self.wake(body.index);

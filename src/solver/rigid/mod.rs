@@ -5,7 +5,8 @@
 //!
 //! - Lever arms are fixed for a step, so applying the impulses again just repeats each body's change of velocity in
 //!   the substep before. Only the first substep needs a pass over the contacts for it.
-//! - A tile relaxes one substep and solves the next in one visit, while its batches are still in cache.
+//! - A tile relaxes one substep and solves the next in one visit, while its batches are still in cache. Likewise it is
+//!   prepared in its first visit and written back in its last.
 
 mod batch;
 mod bounce;
@@ -16,16 +17,17 @@ mod region;
 
 use std::f32::consts::TAU;
 
+use glam::Vec2;
 pub(crate) use joint::reaction as joint_reaction;
 
 use super::rows::{Bodies, Schedule};
 use super::{ContactModel, Job, Pace};
 use crate::Settings;
 use crate::crew::{atomic, each};
-use crate::lanes::{BATCH, Column, Lanes, Row, on_lanes};
+use crate::lanes::{BATCH, Column, Lanes, on_lanes};
 use crate::narrowphase::Detail;
 use crate::profile::zone;
-use crate::store::{Catalog, Outlook};
+use crate::store::{Catalog, Outlook, Store};
 use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
 use region::Region;
 
@@ -72,6 +74,7 @@ struct Tempo {
     dt: f32,
     /// Seconds since the step began, for which kinematic bodies have moved.
     elapsed: f32,
+    gravity: Vec2,
     /// Between moving bodies, and with an immovable one.
     contact: [Softness; 2],
     joint: Softness,
@@ -96,24 +99,51 @@ impl ContactModel for Rigid {
             h,
             dt: h * job.substeps as f32,
             elapsed: 0.0,
+            gravity: pace.gravity,
             contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind], CONTACT_DAMPING[kind], h)),
             joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
         };
-        self.prepare(&mut job, &tempo);
-        let rehearsals = if self.regions.iter().any(Region::is_crowded) { REHEARSALS } else { 0 };
+        let mut stored = std::mem::take(&mut job.store.joint_impulses);
+        self.regions.resize_with(job.plans.len(), Region::default);
+        self.exchange(&mut job);
+        let (store, plans, contacts) = (&*job.store, job.plans, job.contacts);
+        let joints = joint::Source {
+            store,
+            wrap: job.wrap,
+            h,
+            impulses: atomic(stored.as_flattened_mut()),
+            reroute: !self.joints_routed,
+        };
+        if !std::mem::replace(&mut self.joints_routed, true) {
+            joint::route(store, &mut self.regions);
+        }
+        let first_tempo = tempo;
+        let prepare = |number: usize, region: &mut Region| {
+            zone!("prepare region");
+            let slots = layout.region_slots(number);
+            region.prepare(isa, store, contacts[number].records(), &plans[number], slots.start, &first_tempo);
+            region.joints.prepare(isa, &joints, slots);
+        };
+        job.crew.run(each(&mut self.regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
 
-        let (motion, catalog) = (&job.store.motion, &*job.store.catalog);
+        let rehearsals = if plans.iter().any(region::is_crowded) { REHEARSALS } else { 0 };
         let bodies = job.rows.bodies(layout);
         let mut schedule =
             Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
-        schedule.tiles(|tile, region, bodies| {
-            zone!("warm start");
-            let slots = layout.tile_slots(tile);
-            on_lanes!(isa, |l| start(l, &pace, catalog, slots.start, &motion[slots.clone()], bodies));
-            region.warm_start(isa, bodies);
-        });
+        schedule
+            .tiles(|tile, _, bodies| on_lanes!(isa, |l| start(l, &pace, store, layout.tile_slots(tile).start, bodies)));
         schedule.borders(|_, region, bodies| region.warm_start(isa, bodies));
-        schedule.tiles(|_, region, bodies| region.solve(isa, &tempo, bodies));
+        schedule.tiles(|tile, region, bodies| {
+            prepare(tile, region);
+            region.warm_start(isa, bodies);
+            region.solve(isa, &tempo, bodies);
+        });
+        let finish = |region: &mut Region, tempo: &Tempo, bodies: &mut Bodies| {
+            zone!("finish region");
+            region.separate(isa, tempo, bodies);
+            region.write_back(isa);
+            region.joints.write_back(joints.impulses);
+        };
         for substep in 1..=job.substeps {
             schedule.borders(|_, region, bodies| region.solve(isa, &tempo, bodies));
             schedule.tiles(|_, _, bodies| on_lanes!(isa, |l| drift(l, h, bodies)));
@@ -125,63 +155,34 @@ impl ContactModel for Rigid {
             schedule.borders(|_, region, bodies| region.relax(isa, &tempo, bodies));
             schedule.tiles(|tile, region, bodies| {
                 region.relax(isa, &tempo, bodies);
-                if substep < job.substeps {
-                    on_lanes!(isa, |l| accelerate(l, &pace, catalog, layout.tile_slots(tile).start, bodies));
-                    region.solve(isa, &tempo, bodies);
-                } else {
-                    region.separate(isa, &tempo, bodies);
+                if substep == job.substeps {
+                    return finish(region, &tempo, bodies);
                 }
+                on_lanes!(isa, |l| accelerate(l, &pace, &store.catalog, layout.tile_slots(tile).start, bodies));
+                region.solve(isa, &tempo, bodies);
             });
         }
-        schedule.borders(|_, region, bodies| region.separate(isa, &tempo, bodies));
-        self.write_back(&mut job);
+        schedule.borders(|_, region, bodies| finish(region, &tempo, bodies));
+        job.store.joint_impulses = stored;
+        self.exchange(&mut job);
         job.substeps
     }
 }
 
 impl Rigid {
-    fn prepare(&mut self, job: &mut Job, tempo: &Tempo) {
-        self.regions.resize_with(job.plans.len(), Region::default);
-        let reroute = !std::mem::replace(&mut self.joints_routed, true);
-        if reroute {
-            joint::route(job.store, self.regions.iter_mut().map(|region| &mut region.joints));
+    /// Lends each region its pairs and outcomes, or hands them back.
+    fn exchange(&mut self, job: &mut Job) {
+        for ((region, list), outcomes) in self.regions.iter_mut().zip(&mut *job.pairs).zip(&mut *job.outcomes) {
+            std::mem::swap(&mut region.pairs, &mut list.pairs);
+            std::mem::swap(&mut region.outcomes, outcomes);
         }
-        let (store, isa, pairs, contacts, plans) = (&*job.store, job.isa, &*job.pairs, job.contacts, job.plans);
-        let (gravity, wrap) = (job.pace.gravity, job.wrap);
-        job.crew.run((each(&mut self.regions), each(job.outcomes)), |number, (region, outcomes)| {
-            zone!("prepare region");
-            std::mem::swap(&mut region.outcomes, outcomes);
-            let slots = store.layout().region_slots(number);
-            let source = prepare::Source {
-                store,
-                pairs: &pairs[number].pairs,
-                contacts: contacts[number].records(),
-                first: slots.start,
-                tempo,
-                gravity,
-            };
-            region.prepare(isa, &source, &plans[number]);
-            if reroute {
-                region.joints.colour(store, slots.len());
-            }
-            region.joints.prepare(store, wrap, slots.start, tempo.h);
-        });
-    }
-
-    fn write_back(&mut self, job: &mut Job) {
-        let (joint_impulses, isa) = (atomic(job.store.joint_impulses.as_flattened_mut()), job.isa);
-        job.crew.run((each(&mut self.regions), each(job.pairs), each(job.outcomes)), |_, (region, pairs, outcomes)| {
-            zone!("store impulses");
-            region.write_back(isa, &mut pairs.pairs);
-            std::mem::swap(&mut region.outcomes, outcomes);
-            region.joints.write_back(joint_impulses);
-        });
     }
 }
 
 /// Fills a tile's rows, and accelerates it for the first substep. The spare row keeps the velocity before contacts.
 #[inline(always)]
-fn start<L: Lanes>(l: L, pace: &Pace, catalog: &Catalog, first: usize, motion: &[Row], bodies: &mut Bodies) {
+fn start<L: Lanes>(l: L, pace: &Pace, store: &Store, first: usize, bodies: &mut Bodies) {
+    let (catalog, motion) = (&*store.catalog, &store.motion[first..][..bodies.spare.len()]);
     bodies.spare.copy_from_slice(motion);
     pace.kick_all(l, catalog, first, bodies.spare);
     bodies.velocity.copy_from_slice(bodies.spare);

@@ -1,7 +1,6 @@
 //! From contacts to batches.
 
 use bytemuck::Zeroable;
-use glam::Vec2;
 
 use super::Tempo;
 use super::batch::{BOUNCY, Batch, DEEP, Extra, Pushes, ROLLING};
@@ -23,7 +22,6 @@ pub(super) struct Source<'a> {
     /// The region's first slot.
     pub first: usize,
     pub tempo: &'a Tempo,
-    pub gravity: Vec2,
 }
 
 /// What comes of preparing a batch, beside the batch itself.
@@ -128,10 +126,10 @@ impl Source<'_> {
         }
 
         let extra = &mut notes.extra;
-        let (bouncy, falling) = (restitution.positive(), -normal.dot(l.splat2(self.gravity)));
+        let (bouncy, falling) = (restitution.positive(), -normal.dot(l.splat2(self.tempo.gravity)));
         let weight = weight_a.magnitude().most(weight_b.magnitude()) * self.tempo.dt;
         let slowest = falling.magnitude() * weight * BOUNCE_STEPS[0] + slop * 0.2;
-        let slowest_loaded = slowest.most(weight * (self.gravity.length() * BOUNCE_STEPS[1]));
+        let slowest_loaded = slowest.most(weight * (self.tempo.gravity.length() * BOUNCE_STEPS[1]));
         l.store(&mut extra.restitution, at, restitution);
         l.store(&mut extra.pull, at, falling * (weight_b - weight_a));
         l.store2(

@@ -11,10 +11,11 @@ use super::prepare::{Notes, Source};
 use crate::broadphase::Pair;
 use crate::colouring::{self, Plan};
 use crate::lanes::{BATCH, Column, Float, Indices, Isa, Lanes, Mask, Scalar, on_lanes, prefetch};
-use crate::narrowphase::Kind;
+use crate::narrowphase::{Contact, Kind};
 use crate::profile::zone;
 use crate::solver::Outcomes;
 use crate::solver::rows::{Bodies, make_room};
+use crate::store::Store;
 
 /// How often, in one substep, a blow may be handed on. What is left after that lands without a bounce.
 const MOST_BOUNCE_SWEEPS: usize = 24;
@@ -40,7 +41,8 @@ pub(super) struct Region {
     entries: Vec<Entry>,
     /// The pair in each lane.
     origins: Vec<Indices>,
-    /// Lent to the region for the length of a pass.
+    /// These two are lent to the region for the length of a pass.
+    pub pairs: Vec<Pair>,
     pub outcomes: Outcomes,
     singles: Vec<Batch<1, 0>>,
     doubles: Vec<Batch<2, 3>>,
@@ -69,12 +71,22 @@ macro_rules! with_batch {
     }};
 }
 
+pub(super) fn is_crowded(plan: &Plan) -> bool {
+    plan.overflow >= CROWD
+}
+
 impl Region {
     pub fn is_busy(&self) -> bool {
         !self.entries.is_empty() || !self.joints.is_empty()
     }
 
-    pub fn prepare(&mut self, isa: Isa, source: &Source, plan: &Plan) {
+    pub fn prepare(&mut self, isa: Isa, store: &Store, contacts: &[Contact], plan: &Plan, first: usize, tempo: &Tempo) {
+        let pairs = std::mem::take(&mut self.pairs);
+        self.fill(isa, &Source { store, pairs: &pairs, contacts, first, tempo }, plan);
+        self.pairs = pairs;
+    }
+
+    fn fill(&mut self, isa: Isa, source: &Source, plan: &Plan) {
         let doubles = plan.batches.iter().filter(|planned| planned.kind.has_two_points()).count();
         make_room(&mut self.doubles, doubles);
         make_room(&mut self.singles, plan.batches.len() - doubles);
@@ -95,7 +107,7 @@ impl Region {
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
             let &colouring::Batch { len, kind, serial, .. } = planned;
-            let uses = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
+            let uses = if serial && is_crowded(plan) { CROWDED } else { 0 };
             let entry = Entry { index: *count, extra: 0, pushes: 0, len, kind, serial, uses };
             *count += 1;
             self.prefetch_after(entry);
@@ -146,13 +158,9 @@ impl Region {
         self.walk(isa, &mut Relax { tempo, rehearsal: false }, bodies);
     }
 
-    pub fn is_crowded(&self) -> bool {
-        self.uses & CROWDED != 0
-    }
-
     /// Relaxes the contacts of bodies that meet a crowd once more, ahead of the rest.
     pub fn rehearse(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
-        if self.is_crowded() {
+        if self.uses & CROWDED != 0 {
             self.walk(isa, &mut Relax { tempo, rehearsal: true }, bodies);
         }
     }
@@ -205,8 +213,8 @@ impl Region {
     }
 
     /// Keeps the impulses for the next step, and notes the lanes that carried any.
-    pub fn write_back(&mut self, isa: Isa, pairs: &mut [Pair]) {
-        let none = Column::default();
+    pub fn write_back(&mut self, isa: Isa) {
+        let (none, pairs) = (Column::default(), &mut self.pairs[..]);
         prefetch(pairs);
         on_lanes!(isa, |l| for (number, (&entry, origins)) in self.entries.iter().zip(&self.origins).enumerate() {
             let rolling =

@@ -1,18 +1,23 @@
 //! Joints: routed to regions, coloured and solved in lanes, like contacts.
 
 mod kernel;
+mod prepare;
 
+pub(super) use prepare::Source;
+
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 use glam::Vec2;
 
-use super::{Softness, Tempo};
+use super::{Region, Softness, Tempo};
 use crate::colouring::Plan;
-use crate::lanes::{Column, Indices, Isa, on_lanes};
+use crate::lanes::{Column, Indices, Isa, on_lanes, prefetch};
 use crate::narrowphase::Kind;
 use crate::solver::rows::{Bodies, each_part, make_room};
 use crate::store::{Flags, JointRecord, JointTraits, Store, Wrap};
+use prepare::Binding;
 
 /// The impulses that a joint remembers, in the order in which the store keeps them.
 const ALONG: usize = 0;
@@ -54,6 +59,7 @@ pub(super) struct Joints {
     members: Vec<u32>,
     plan: Plan,
     batches: Vec<Batch>,
+    bindings: Vec<Binding>,
 }
 
 /// The heads of a joint's awake dynamic bodies; the same one twice if there is only one.
@@ -65,15 +71,11 @@ fn movers(store: &Store, joint: &JointRecord) -> Option<[usize; 2]> {
 }
 
 /// Hands each joint with a moving body to the smallest region that holds them.
-pub(super) fn route<'a>(store: &Store, regions: impl Iterator<Item = &'a mut Joints>) {
-    if store.catalog.joints.len() == 0 {
-        return regions.for_each(|joints| joints.members.clear());
-    }
-    let mut regions: Vec<_> = regions.map(|joints| &mut joints.members).collect();
-    regions.iter_mut().for_each(|members| members.clear());
+pub(super) fn route(store: &Store, regions: &mut [Region]) {
+    regions.iter_mut().for_each(|region| region.joints.members.clear());
     for key in store.catalog.joints.keys() {
         if let Some([a, b]) = movers(store, &store.catalog.joints[key.index]) {
-            regions[store.layout().region_of(a, b)].push(key.index);
+            regions[store.layout().region_of(a, b)].joints.members.push(key.index);
         }
     }
 }
@@ -83,7 +85,7 @@ impl Joints {
         self.members.is_empty()
     }
 
-    pub fn colour(&mut self, store: &Store, span: usize) {
+    fn colour(&mut self, store: &Store, span: usize) {
         let constraints = self.members.iter().map(|&joint| {
             let [a, b] = movers(store, &store.catalog.joints[joint]).unwrap_or_default();
             (a as u32, b as u32, Kind(0))
@@ -91,14 +93,19 @@ impl Joints {
         self.plan.build(span, constraints);
     }
 
-    pub fn prepare(&mut self, store: &Store, wrap: Wrap, first: usize, h: f32) {
-        make_room(&mut self.batches, self.plan.batches.len());
-        for (planned, batch) in self.plan.batches.iter().zip(&mut self.batches) {
-            *batch = Batch::zeroed();
-            for (lane, &member) in planned.members.iter().enumerate().take(planned.len.into()) {
-                batch.fill(lane, store, self.members[member as usize - 1], wrap, first, h);
+    pub fn prepare(&mut self, isa: Isa, source: &Source, slots: Range<usize>) {
+        if source.reroute {
+            self.colour(source.store, slots.len());
+            make_room(&mut self.batches, self.plan.batches.len());
+            self.bindings.clear();
+            for (planned, batch) in self.plan.batches.iter().zip(&mut self.batches) {
+                let joints = planned.members.map(|member| self.members[(member as usize).saturating_sub(1)]);
+                self.bindings.push(source.bind(joints, planned.len.into(), slots.start, batch));
             }
         }
+        on_lanes!(isa, |l| for (binding, batch) in self.bindings.iter().zip(&mut self.batches) {
+            source.refresh(l, binding, batch);
+        });
     }
 
     pub fn warm_start(&mut self, isa: Isa, bodies: &mut Bodies) {
@@ -110,60 +117,23 @@ impl Joints {
     /// With `PUSH`, errors of position are corrected too.
     pub fn solve<const PUSH: bool>(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
         let softness = if PUSH { tempo.joint } else { Softness::RIGID };
-        on_lanes!(isa, |lanes| for (planned, batch) in self.plan.batches.iter().zip(&mut self.batches) {
+        on_lanes!(isa, |lanes| for (number, planned) in self.plan.batches.iter().enumerate() {
+            self.batches.get(number + 1).inspect(|next| prefetch(&next.impulses));
+            let batch = &mut self.batches[number];
             each_part!(lanes, planned.len, planned.serial, |l, at| batch
                 .solve::<_, PUSH>(l, at, tempo, softness, bodies));
         });
     }
 
     pub fn write_back(&self, stored: &[AtomicU32]) {
-        for (planned, batch) in self.plan.batches.iter().zip(&self.batches) {
-            for (lane, &member) in planned.members.iter().enumerate().take(planned.len.into()) {
-                let stored = &stored[8 * self.members[member as usize - 1] as usize..];
+        for (binding, batch) in self.bindings.iter().zip(&self.batches) {
+            for (lane, &joint) in binding.joints().iter().enumerate() {
+                let stored = &stored[8 * joint as usize..][..IMPULSES];
                 stored
                     .iter()
                     .zip(&batch.impulses)
                     .for_each(|(stored, column)| stored.store(column.0[lane].to_bits(), Relaxed));
             }
-        }
-    }
-}
-
-impl Batch {
-    #[inline(always)]
-    fn fill(&mut self, lane: usize, store: &Store, index: u32, wrap: Wrap, first: usize, h: f32) {
-        let set = |columns: &mut [Column], values: &[f32]| {
-            columns.iter_mut().zip(values).for_each(|(column, &value)| column.0[lane] = value)
-        };
-        let joint = &store.catalog.joints[index];
-        let pose = store.joint_pose(joint, wrap);
-        for (end, head) in pose.heads.into_iter().enumerate() {
-            if store.flags(head).has(Flags::DYNAMIC) {
-                self.bodies[end][lane] = (head - first) as u32;
-                self.inverse_inertia[end].0[lane] = store.catalog.inertia[head].inverse;
-            } else if store.flags(head).has(Flags::KINEMATIC) {
-                set(&mut self.carry[end], &store.motion[head]);
-                self.carried = true;
-            }
-            set(&mut self.arms[end], pose.arms[end].as_ref());
-        }
-        set(&mut self.apart, pose.apart.as_ref());
-        set(&mut self.axis, pose.axis.as_ref());
-        // A lock does not count whole turns, which setting a pose may add.
-        let locked = joint.traits.has(JointTraits::LOCK_ANGLE);
-        self.angle.0[lane] = if locked { crate::lanes::reduce_angle(pose.angle) } else { pose.angle as f32 };
-        set(&mut self.impulses, &store.joint_impulses[index as usize].map(f32::from_bits));
-        for (bit, lanes) in self.traits.iter_mut().enumerate() {
-            *lanes |= (joint.traits.0 >> bit & 1) << lane;
-        }
-        if joint.traits.has(JointTraits::TETHER | JointTraits::SPRING | JointTraits::LIMITS | JointTraits::MOTOR) {
-            self.length.0[lane] = joint.length;
-            set(&mut self.limits, &joint.limits);
-            set(&mut self.motor, &[joint.motor[0], joint.motor[1] * h]);
-        }
-        if joint.spring[0] > 0.0 {
-            let spring = Softness::new(joint.spring[0] * h, joint.spring[1], h);
-            set(&mut self.spring, &[spring.rate, spring.scale]);
         }
     }
 }
