@@ -2,10 +2,14 @@
 
 use std::fmt;
 
+use glam::DVec2;
+
 use crate::crew::{Workforce, chunks, each};
+use crate::def::check;
+use crate::store::rotation;
 use crate::world::bulk::check_rows;
 use crate::world::bulk::edits::{Edit, Force, MotorSpeed, State, each_row};
-use crate::{BodyId, Error, ErrorKind, JointId, Real, Snapshot, Threads, World};
+use crate::{BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, World};
 
 /// Most worlds in one set.
 const MAX_WORLDS: usize = 1 << 20;
@@ -117,6 +121,25 @@ impl Worlds {
                 let body = world.body(id)?;
                 let ([x, y], [vx, vy]) = (body.position(), body.velocity());
                 *state = [x, y, body.angle(), vx, vy, body.spin()].map(T::from_f64);
+                Ok(())
+            })
+        })
+    }
+
+    /// Casts rays that are fixed to a body, as a lidar's are, and fills in a hit for each ray in each world.
+    ///
+    /// The rays are in the body's frame and the hits in the world's. A ray ignores the body, unless its filter names
+    /// another.
+    pub fn cast_rays(&self, body: BodyId, rays: &[Ray], hits: &mut [Option<CastHit>]) -> Result<(), Error> {
+        let finite = |ray: &Ray| check::position("origin", ray.origin).and(check::position("travel", ray.travel));
+        each_row(rays, finite).map_err(|error| error.within("rays"))?;
+        self.read("hits", rays.len(), hits, |world, hits| {
+            let carrier = world.body(body)?;
+            let (position, turn) = (DVec2::from(carrier.position()), rotation(carrier.angle()));
+            each_row(rays.iter().zip(hits), |(ray, hit)| {
+                let (origin, travel) = (position + turn.rotate(ray.origin.into()), turn.rotate(ray.travel.into()));
+                let filter = QueryFilter { ignore: ray.filter.ignore.or(Some(body)), ..ray.filter };
+                *hit = world.cast_ray(&Ray { origin: origin.into(), travel: travel.into(), filter })?;
                 Ok(())
             })
         })

@@ -1,5 +1,5 @@
 use jostle::ErrorKind::{Invalid, Limit, StaleHandle, Unsupported};
-use jostle::{Body, BodyId, Joint, JointId, Motor, Shape, Threads, World, Worlds};
+use jostle::{Body, BodyId, Joint, JointId, Motor, Ray, Shape, Threads, World, Worlds};
 
 use crate::assert_refused;
 
@@ -42,10 +42,10 @@ fn each_world_runs_as_it_would_alone() {
         assert_eq!(hashes(worlds.as_slice()), hashes(&alone));
         let mut states = vec![[0.0; 6]; 300];
         worlds.read_states(&bodies, &mut states).unwrap();
-        let paddle = alone[41].body(bodies[1]).unwrap();
+        let paddle = alone[21].body(bodies[1]).unwrap();
         let ([x, y], [vx, vy]) = (paddle.position(), paddle.velocity());
-        assert_eq!(states[83], [x, y, paddle.angle(), vx, vy, paddle.spin()]);
-        assert!((paddle.spin() - speeds[41]).abs() < 0.01);
+        assert_eq!(states[43], [x, y, paddle.angle(), vx, vy, paddle.spin()]);
+        assert!((paddle.spin() - speeds[21]).abs() < 0.01);
     }
 }
 
@@ -78,6 +78,21 @@ fn states_go_to_the_worlds_in_the_order_given() {
     worlds.read_states(&[block], &mut states).unwrap();
     assert_eq!(states, [rows[1], [0.0, 0.5, 0.0, 0.0, 0.0, 0.0], rows[0]]);
     worlds.read_states::<f32>(&[], &mut []).unwrap();
+}
+
+#[test]
+fn rays_turn_and_move_with_their_body() {
+    let (template, [block, _], _) = yard();
+    let mut worlds = Worlds::repeat(&template, 2).unwrap();
+    let quarter_turn = -std::f64::consts::FRAC_PI_2;
+    let states = [[-5.0, 2.0, 0.0, 0.0, 0.0, 0.0], [-5.0, 6.0, quarter_turn, 0.0, 0.0, 0.0]];
+    worlds.write_states(&[0, 1], &[block], &states).unwrap();
+    // The first starts behind the block and passes through it.
+    let (rays, mut hits) = ([Ray::new([-2.0, 0.0], [10.0, 0.0]), Ray::new([0.0; 2], [0.0, -8.0])], [None; 4]);
+    worlds.cast_rays(block, &rays, &mut hits).unwrap();
+    assert_eq!(hits.map(|hit| hit.map(|hit| (hit.fraction * 1e3).round())), [None, Some(250.0), Some(800.0), None]);
+    let bad = [rays[0], Ray::new([0.0; 2], [f64::NAN, 0.0])];
+    assert_refused(worlds.cast_rays(block, &bad, &mut hits), Invalid, "rays[1].travel");
 }
 
 #[test]

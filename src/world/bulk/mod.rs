@@ -5,12 +5,12 @@ pub(crate) mod edits;
 use bytemuck::Pod;
 
 use super::bodies::hull_vertices;
-use super::{BodyId, World};
+use super::{BodyId, JointId, World};
 use crate::crew::chunks;
 use crate::def::check;
 use crate::store::Flags;
 use crate::{Body, Error};
-use edits::{Edit, Force, Pose, Velocity};
+use edits::{Edit, Force, MotorSpeed, Pose, Velocity};
 
 /// Rows that one task reads.
 const TASK_ROWS: usize = 8192;
@@ -116,6 +116,11 @@ impl World {
     /// nothing changes.
     pub fn apply_forces<T: Real>(&mut self, bodies: &[BodyId], forces: &[[T; 3]]) -> Result<(), Error> {
         self.write_rows::<Force, _>(bodies, forces)
+    }
+
+    /// Sets the speed of the motor of each of `joints`. On an error, which names the row, nothing changes.
+    pub fn set_motor_speeds<T: Real>(&mut self, joints: &[JointId], speeds: &[T]) -> Result<(), Error> {
+        self.write_rows::<MotorSpeed, T>(joints, speeds)
     }
 
     /// `row` gets the index and the head of a live body.
