@@ -1,0 +1,15 @@
+//! The C interface of jostle. `include/jostle.h` is generated from it.
+//!
+//! A pointer to one value arrives as an `Option` of a reference, and an array as a raw pointer and a length. Every
+//! function that can fail does its work inside [`status::guard`].
+// The one contract of all unsafe functions is stated once, at the top of the header.
+#![allow(clippy::missing_safety_doc)]
+
+pub mod bodies;
+pub mod joints;
+mod pointers;
+pub mod results;
+pub mod shapes;
+pub mod status;
+pub mod world;
+pub mod worlds;

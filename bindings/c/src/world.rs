@@ -1,0 +1,193 @@
+//! Making, stepping, saving and rewinding a world.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use jostle::{Model, Scene, Settings, Snapshot, Threads, World};
+
+use crate::pointers::{choice, create, required, text};
+use crate::status::{JostleStatus, Outcome, guard};
+
+/// Bodies and joints, and all that is needed to move them.
+pub struct JostleWorld(pub(crate) World);
+
+/// All that bears on a world's next step.
+pub struct JostleSnapshot(Snapshot);
+
+/// The model of rigid bodies, with rotation, friction and joints.
+pub const JOSTLE_RIGID: u32 = 0;
+/// The model of 2D games, whose contacts never change spin.
+pub const JOSTLE_ARCADE: u32 = 1;
+/// The model of balls that give way and push back.
+pub const JOSTLE_SOFT: u32 = 2;
+
+/// The definition of a world. Start from jostle_settings_default(). The fields are those of the scene format.
+#[repr(C)]
+pub struct JostleSettings {
+    pub gravity: [f64; 2],
+    pub dt: f64,
+    pub substeps: u32,
+    /// JOSTLE_RIGID, JOSTLE_ARCADE or JOSTLE_SOFT.
+    pub model: u32,
+    pub stiffness: f64,
+    pub exponent: f64,
+    pub contact_damping: f64,
+    pub static_friction_speed: f64,
+    /// The low and high edge of a periodic world, or two zeros.
+    pub wrap_x: [f64; 2],
+    pub wrap_y: [f64; 2],
+    pub hit_speed: f64,
+    pub sleep: bool,
+    pub events: bool,
+}
+
+impl JostleSettings {
+    fn to_rust(&self) -> Outcome<Settings> {
+        let mut settings = Settings::default()
+            .gravity(self.gravity)
+            .dt(self.dt)
+            .substeps(self.substeps)
+            .model(choice("model", self.model, &[Model::Rigid, Model::Arcade, Model::Soft])?)
+            .stiffness(self.stiffness)
+            .exponent(self.exponent)
+            .contact_damping(self.contact_damping)
+            .static_friction_speed(self.static_friction_speed)
+            .hit_speed(self.hit_speed)
+            .sleep(self.sleep)
+            .events(self.events);
+        [settings.wrap_x, settings.wrap_y] = [self.wrap_x, self.wrap_y].map(unless_zero);
+        Ok(settings)
+    }
+}
+
+pub(crate) fn unless_zero(pair: [f64; 2]) -> Option<[f64; 2]> {
+    (pair != [0.0; 2]).then_some(pair)
+}
+
+pub(crate) fn threads(count: usize) -> Threads {
+    if count == 0 { Threads::Shared } else { Threads::Own(count) }
+}
+
+/// The rigid model, with gravity (0, -10) and 60 steps a second.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_settings_default() -> JostleSettings {
+    let settings = Settings::default();
+    JostleSettings {
+        gravity: settings.gravity,
+        dt: settings.dt,
+        substeps: settings.substeps,
+        model: JOSTLE_RIGID,
+        stiffness: settings.stiffness,
+        exponent: settings.exponent,
+        contact_damping: settings.contact_damping,
+        static_friction_speed: settings.static_friction_speed,
+        wrap_x: [0.0; 2],
+        wrap_y: [0.0; 2],
+        hit_speed: settings.hit_speed,
+        sleep: settings.sleep,
+        events: settings.events,
+    }
+}
+
+/// Makes an empty world. Null settings are the defaults.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_new(
+    settings: Option<&JostleSettings>,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    let settings = || settings.map_or_else(|| Ok(Settings::default()), JostleSettings::to_rust);
+    guard(|| create(out, || Ok(JostleWorld(World::new(settings()?)?))))
+}
+
+/// Makes a world from the text of a scene file. Its bodies have the rows of their order there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_from_json(
+    json: *const c_char,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| create(out, || Ok(JostleWorld(Scene::from_json(unsafe { text("json", json) }?)?.build()?.0))))
+}
+
+/// Reads a file that jostle_world_save() wrote.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_load(
+    path: *const c_char,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| create(out, || Ok(JostleWorld(World::load(unsafe { text("path", path) }?)?))))
+}
+
+/// Writes a file, atomically, from which the run goes on bit for bit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_save(world: Option<&JostleWorld>, path: *const c_char) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| Ok(required("world", world)?.0.save(unsafe { text("path", path) }?)?))
+}
+
+/// Frees a world. Null is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_free(world: Option<Box<JostleWorld>>) {
+    drop(world);
+}
+
+/// Steps on `count` threads, the caller's included. 0, the default, is a pool of all cores that worlds share.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_set_threads(world: Option<&mut JostleWorld>, count: usize) -> JostleStatus {
+    guard(|| Ok(required("world", world)?.0.set_threads(threads(count))?))
+}
+
+/// Advances the world by its `dt`.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_step(world: Option<&mut JostleWorld>) -> JostleStatus {
+    guard(|| Ok(required("world", world)?.0.step().map(drop)?))
+}
+
+/// A hash of every body's pose and motion. Runs that agree have the same.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_hash(world: Option<&JostleWorld>, out: Option<&mut MaybeUninit<u64>>) -> JostleStatus {
+    guard(|| {
+        required("out", out)?.write(required("world", world)?.0.hash());
+        Ok(())
+    })
+}
+
+/// Makes a snapshot of the world as it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_snapshot(
+    world: Option<&JostleWorld>,
+    out: Option<&mut MaybeUninit<*mut JostleSnapshot>>,
+) -> JostleStatus {
+    guard(|| create(out, || Ok(JostleSnapshot(required("world", world)?.0.snapshot()))))
+}
+
+/// Takes a snapshot into the memory of an older one.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_snapshot_into(
+    world: Option<&JostleWorld>,
+    snapshot: Option<&mut JostleSnapshot>,
+) -> JostleStatus {
+    guard(|| {
+        required("world", world)?.0.snapshot_into(&mut required("snapshot", snapshot)?.0);
+        Ok(())
+    })
+}
+
+/// Goes back to a snapshot, from which the run is the same bit for bit.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_restore(
+    world: Option<&mut JostleWorld>,
+    snapshot: Option<&JostleSnapshot>,
+) -> JostleStatus {
+    guard(|| {
+        required("world", world)?.0.restore(&required("snapshot", snapshot)?.0);
+        Ok(())
+    })
+}
+
+/// Frees a snapshot. Null is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_snapshot_free(snapshot: Option<Box<JostleSnapshot>>) {
+    drop(snapshot);
+}

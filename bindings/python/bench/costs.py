@@ -1,0 +1,104 @@
+"""Times frames from Python, and prints the median of each part in milliseconds.
+
+`read` and `worlds` do what examples/embedding_costs.rs does in Rust. `pymunk` runs one scene in both engines.
+"""
+
+import argparse
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+import jostle
+
+FRAMES = 30
+times: defaultdict[str, list[float]] = defaultdict(list)
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    times[name].append((time.perf_counter() - start) * 1e3)
+
+
+def read(name: str, bodies: int) -> None:
+    world = jostle.World.builtin(name, bodies)
+    for _ in range(FRAMES):
+        with timed("step"):
+            world.step()
+        with timed("read"):
+            world.read_poses(dtype=np.float32)
+
+
+def worlds(path: str, count: int) -> None:
+    template = jostle.World.from_json(Path(path).read_text())
+    template.step(120)
+    many, bodies, joints = jostle.Worlds.repeat(template, count), template.bodies(), template.joints()
+    rays = [(ray - 3.5, 4) for ray in range(8)]
+    for frame in range(FRAMES):
+        speeds = ((np.arange(count * len(joints)) + frame) % 7).astype(np.float32).reshape(count, -1) / 3
+        with timed("act"):
+            many.set_motor_speeds(joints, speeds)
+        with timed("step"):
+            many.step()
+        with timed("read"):
+            many.read_states(bodies, dtype=np.float32)
+        with timed("rays"):
+            many.cast_rays(bodies[len(bodies) // 2], (0, 0), rays)
+
+
+def against_pymunk(index: str, count: int) -> None:
+    """A bed of balls, 25 deep, in a bin: a step and a read of all positions. `index` is pymunk's: tree or hash."""
+    import pymunk
+    import pymunk.batch
+
+    columns = count // 25
+    row, column = np.divmod(np.arange(count), columns)
+    positions = np.stack([column + 0.5 + row % 2 / 2, row * 0.87 + 0.5], axis=1)
+    walls = [(0.0, 50.0), (0.0, 0.0), (columns + 0.5, 0.0), (columns + 0.5, 50.0)]
+
+    for threads in (1, 2):
+        world = jostle.World(sleep=False)
+        world.set_threads(threads)
+        world.add(jostle.Shape.chain(walls), kind="static")
+        world.add_many(jostle.Shape.circle(0.5), positions)
+        world.step(FRAMES)
+        for _ in range(FRAMES):
+            with timed(f"jostle on {threads}"):
+                world.step()
+                world.read_poses()
+
+        space, buffer = pymunk.Space(threaded=threads > 1), pymunk.batch.Buffer()
+        space.threads, space.gravity = threads, (0, -10)
+        if index == "hash":
+            space.use_spatial_hash(1.0, 10 * count)
+        space.add(*(pymunk.Segment(space.static_body, a, b, 0) for a, b in zip(walls, walls[1:], strict=False)))
+        for x, y in positions:
+            body = pymunk.Body()
+            body.position, ball = (x, y), pymunk.Circle(body, 0.5)
+            ball.density = 1
+            space.add(body, ball)
+        for shape in space.shapes:
+            shape.friction = 0.6**0.5  # pymunk multiplies the two.
+        for frame in range(2 * FRAMES):
+            with timed(f"pymunk on {threads}" + ("" if frame >= FRAMES else ", warming up")):
+                space.step(1 / 60)
+                buffer.clear()
+                pymunk.batch.get_space_bodies(space, pymunk.batch.BodyFields.POSITION, buffer)
+
+
+if __name__ == "__main__":
+    jobs = {"read": read, "worlds": worlds, "pymunk": against_pymunk}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("subject", help="a built-in scene, a scene file, or pymunk's index (tree or hash)")
+    parser.add_argument("count", type=int, help="bodies, or worlds")
+    arguments = parser.parse_args()
+    jobs[arguments.job](arguments.subject, arguments.count)
+    for name, parts in sorted(times.items()):
+        print(f"{name} {statistics.median_high(parts):.3f}")

@@ -1,0 +1,47 @@
+//! The one exception.
+
+use std::fmt::Display;
+
+use jostle::ErrorKind;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+pyo3::create_exception!(
+    jostle,
+    Error,
+    PyValueError,
+    "A refused call. `place` is the path to the value at fault, such as `poses[17]`, and `kind` is one of\n\
+     `invalid`, `unsupported`, `stale_handle`, `limit`, `damaged` and `io`."
+);
+
+fn raise(kind: &str, place: &str, message: String) -> PyErr {
+    Python::attach(|py| {
+        let error = Error::new_err(message);
+        let described = error.value(py).setattr("kind", kind).and(error.value(py).setattr("place", place));
+        described.err().unwrap_or(error)
+    })
+}
+
+pub fn invalid(place: &str, cause: impl Display) -> PyErr {
+    raise("invalid", place, format!("{place}: {cause}"))
+}
+
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for Result<T, jostle::Error> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| {
+            let kind = match error.kind() {
+                ErrorKind::Unsupported => "unsupported",
+                ErrorKind::StaleHandle => "stale_handle",
+                ErrorKind::Limit => "limit",
+                ErrorKind::Damaged => "damaged",
+                ErrorKind::Io => "io",
+                _ => "invalid",
+            };
+            raise(kind, error.place(), error.to_string())
+        })
+    }
+}

@@ -1,0 +1,27 @@
+//! The Python module of jostle. Its types are declared in `package/jostle/_native.pyi`.
+#![forbid(unsafe_code)]
+
+mod bodies;
+mod error;
+mod input;
+mod joints;
+mod options;
+mod output;
+mod queries;
+mod settings;
+mod shape;
+mod stepping;
+mod world;
+mod worlds;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("Error", module.py().get_type::<error::Error>())?;
+    module.add_class::<shape::Shape>()?;
+    module.add_class::<world::Snapshot>()?;
+    module.add_class::<world::World>()?;
+    module.add_class::<worlds::Worlds>()
+}

@@ -1,0 +1,89 @@
+//! The arguments of queries, and the records of hits, contacts and events.
+
+use jostle::{BodyId, CastHit, Contact, Events, QueryFilter, Ray, Slide};
+use pyo3::prelude::*;
+
+use crate::input::{Array, Handle, Object, broadcast, pair, points, scalar};
+use crate::options::{Keywords, Options};
+use crate::output::{column, handle_column, record, table};
+
+fn read_filter(options: &mut Options<'_, '_>) -> PyResult<QueryFilter> {
+    let mut filter = QueryFilter::default();
+    filter.category = options.bits("category")?.unwrap_or(filter.category);
+    filter.mask = options.bits("mask")?.unwrap_or(filter.mask);
+    options.set("sensors", &mut filter.sensors)?;
+    filter.ignore = options.get("ignore", scalar)?.map(BodyId::from_int);
+    Ok(filter)
+}
+
+pub fn filter(keywords: Option<&Keywords<'_>>) -> PyResult<QueryFilter> {
+    Options::read(keywords, read_filter)
+}
+
+pub fn slide(keywords: Option<&Keywords<'_>>) -> PyResult<Slide> {
+    Options::read(keywords, |options| {
+        let mut slide = Slide::default();
+        slide.up = options.get("up", pair)?.unwrap_or(slide.up);
+        options.set("steepest_floor", &mut slide.steepest_floor)?;
+        options.set("skin", &mut slide.skin)?;
+        options.set("snap", &mut slide.snap)?;
+        options.set("angle", &mut slide.angle)?;
+        slide.filter = read_filter(options)?;
+        Ok(slide)
+    })
+}
+
+pub fn rays(origin: &Object<'_>, travel: &Object<'_>, keywords: Option<&Keywords<'_>>) -> PyResult<Vec<Ray>> {
+    let (travels, filter) = (points("travel", travel)?, filter(keywords)?);
+    let origins = Array::new("origin", origin, &[&[2], &[travels.len(), 2]])?;
+    let ray = |(row, travel)| Ray::new(*broadcast(origins.rows(), row), travel).filter(filter);
+    Ok(travels.into_iter().enumerate().map(ray).collect())
+}
+
+/// A record of arrays whose leading axes are `shape`.
+pub fn hits<'py>(py: Python<'py>, hits: &[Option<CastHit>], shape: &[usize]) -> PyResult<Object<'py>> {
+    let scalars = |array: Object<'py>| array.call_method1("reshape", (shape.to_vec(),));
+    let vectors = |field: fn(CastHit) -> [f64; 2]| {
+        let rows = hits.iter().map(|hit| hit.map_or([0.0; 2], field));
+        table(py, rows)?.call_method1("reshape", ([shape, &[2]].concat(),))
+    };
+    record!(
+        py,
+        body = scalars(column(py, hits.iter().map(|hit| hit.map_or(-1, |hit| hit.body.to_int()))))?,
+        fraction = scalars(column(py, hits.iter().map(|hit| hit.map_or(1.0, |hit| hit.fraction))))?,
+        point = vectors(|hit| hit.point)?,
+        normal = vectors(|hit| hit.normal)?,
+    )
+}
+
+pub fn contacts<'py>(py: Python<'py>, contacts: &[Contact]) -> PyResult<Object<'py>> {
+    record!(
+        py,
+        a = handle_column(py, contacts.iter().map(|contact| contact.a)),
+        b = handle_column(py, contacts.iter().map(|contact| contact.b)),
+        point = table(py, contacts.iter().map(|contact| contact.point))?,
+        normal = table(py, contacts.iter().map(|contact| contact.normal))?,
+        depth = column(py, contacts.iter().map(|contact| contact.depth)),
+        force = table(py, contacts.iter().map(|contact| contact.force))?,
+    )
+}
+
+pub fn events<'py>(py: Python<'py>, events: &Events) -> PyResult<Object<'py>> {
+    let pairs = |pairs: &[[BodyId; 2]]| table(py, pairs.iter().map(|pair| pair.map(Handle::to_int)));
+    let hits = record!(
+        py,
+        a = handle_column(py, events.hits.iter().map(|hit| hit.a)),
+        b = handle_column(py, events.hits.iter().map(|hit| hit.b)),
+        point = table(py, events.hits.iter().map(|hit| hit.point))?,
+        normal = table(py, events.hits.iter().map(|hit| hit.normal))?,
+        speed = column(py, events.hits.iter().map(|hit| hit.speed)),
+    )?;
+    record!(
+        py,
+        began = pairs(&events.began)?,
+        ended = pairs(&events.ended)?,
+        entered = pairs(&events.entered)?,
+        left = pairs(&events.left)?,
+        hits = hits,
+    )
+}

@@ -1,0 +1,383 @@
+//! The `World` and `Snapshot` classes. Each method only converts and passes on.
+
+use std::path::PathBuf;
+
+use jostle::{BodyId, JointId, Scene, Settings};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::bodies::{self, Definitions};
+use crate::error::OrRaise;
+use crate::input::{Array, Handle, Object, count, handles, pair, points};
+use crate::options::Keywords;
+use crate::output::{filled_as, handle_column, record, table};
+use crate::shape::Shape;
+use crate::{joints, queries, settings, stepping};
+
+/// Bodies and joints, and all that is needed to move them.
+///
+/// The settings are those of the scene format, such as `gravity`, `dt`, `substeps`, `model` and `events`.
+/// A world pickles and copies, and the copy runs on bit for bit.
+#[pyclass(module = "jostle")]
+pub struct World(pub jostle::World);
+
+impl World {
+    fn build(py: Python<'_>, scene: impl FnOnce() -> Result<Scene, jostle::Error> + Send) -> PyResult<Self> {
+        py.detach(|| scene()?.build()).map(|(world, _)| Self(world)).or_raise()
+    }
+
+    fn write(
+        &mut self,
+        bodies: &Object<'_>,
+        (place, rows): (&str, &Object<'_>),
+        write: impl FnOnce(&mut jostle::World, &[BodyId], &[[f64; 3]]) -> Result<(), jostle::Error>,
+    ) -> PyResult<()> {
+        let ids = handles("bodies", bodies)?;
+        write(&mut self.0, &ids, Array::new(place, rows, &[&[ids.len(), 3]])?.rows()).or_raise()
+    }
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    #[pyo3(signature = (**settings))]
+    fn new(settings: Option<&Keywords<'_>>) -> PyResult<Self> {
+        jostle::World::new(settings::changed(Settings::default(), settings)?).map(Self).or_raise()
+    }
+
+    /// The world of a scene file's text. Its bodies and joints have the handles 0, 1, 2 and so on.
+    #[staticmethod]
+    fn from_json(py: Python<'_>, text: &str) -> PyResult<Self> {
+        Self::build(py, || Scene::from_json(text))
+    }
+
+    /// A built-in scene, such as "pile", with about so many moving bodies.
+    #[staticmethod]
+    #[pyo3(signature = (name, bodies = None))]
+    fn builtin(py: Python<'_>, name: &str, bodies: Option<i64>) -> PyResult<Self> {
+        let bodies = bodies.map(|bodies| count("bodies", bodies)).transpose()?;
+        Self::build(py, || Scene::builtin(name, bodies))
+    }
+
+    /// Reads a file that `save` wrote.
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| jostle::World::load(path)).map(Self).or_raise()
+    }
+
+    /// Reads what `to_bytes` returned.
+    #[staticmethod]
+    pub fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
+        py.detach(|| jostle::World::from_bytes(data)).map(Self).or_raise()
+    }
+
+    /// Writes a file, atomically, from which the run goes on bit for bit.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).or_raise()
+    }
+
+    /// What `save` would write.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &py.detach(|| self.0.to_bytes()))
+    }
+
+    /// The state now, for `restore`.
+    fn snapshot(&self) -> Snapshot {
+        Snapshot(self.0.snapshot())
+    }
+
+    /// Goes back to a snapshot, from which the run is the same bit for bit.
+    fn restore(&mut self, snapshot: &Snapshot) {
+        self.0.restore(&snapshot.0);
+    }
+
+    /// The settings in force.
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        settings::describe(py, self.0.settings())
+    }
+
+    /// Changes some settings and wakes every body. The model and the wrapped edges cannot change.
+    #[pyo3(signature = (**settings))]
+    fn set_settings(&mut self, settings: Option<&Keywords<'_>>) -> PyResult<()> {
+        self.0.set_settings(settings::changed(self.0.settings().clone(), settings)?).or_raise()
+    }
+
+    /// Steps on so many threads. `None`, the default, is a pool of all cores that worlds share.
+    fn set_threads(&mut self, threads: Option<i64>) -> PyResult<()> {
+        self.0.set_threads(settings::threads(threads)?).or_raise()
+    }
+
+    /// Takes so many steps without the GIL, and returns the counts of the last. Ctrl-C stops it between two steps.
+    #[pyo3(signature = (steps = 1))]
+    fn step<'py>(&mut self, py: Python<'py>, steps: i64) -> PyResult<Object<'py>> {
+        let jostle::Step { bodies, awake, pairs, contacts, set_aside, time, .. } =
+            stepping::run(py, steps, || self.0.step())?;
+        record!(
+            py,
+            bodies = bodies,
+            awake = awake,
+            pairs = pairs,
+            contacts = contacts,
+            set_aside = set_aside,
+            seconds = time.as_secs_f64()
+        )
+    }
+
+    /// Steps taken so far.
+    fn step_count(&self) -> u64 {
+        self.0.step_count()
+    }
+
+    /// A hash of every body's pose and motion. Runs that agree have the same.
+    fn hash(&self) -> u64 {
+        self.0.hash()
+    }
+
+    /// The kinetic, potential and stored energy, in joules.
+    fn energy<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let energy = self.0.energy();
+        record!(py, kinetic = energy.kinetic, potential = energy.potential, stored = energy.stored)
+    }
+
+    /// Adds a body and returns its handle. `kind` is "dynamic", "static" or "kinematic", and the other fields are
+    /// those of the scene format, such as `position`, `velocity`, `density` and `friction`.
+    #[pyo3(signature = (shape, **fields))]
+    fn add(&mut self, shape: Py<Shape>, fields: Option<&Keywords<'_>>) -> PyResult<i64> {
+        self.0.add(Definitions::one(shape, fields)?).map(Handle::to_int).or_raise()
+    }
+
+    /// Adds a body at each row of `position`, or none if one is refused, and returns their handles.
+    /// The shape and each field but `kind` is one value for all, or one for each.
+    #[pyo3(signature = (shape, position, **fields))]
+    fn add_many<'py>(
+        &mut self,
+        shape: &Object<'py>,
+        position: &Object<'py>,
+        fields: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, definitions) = (shape.py(), Definitions::many(shape, points("position", position)?, fields)?);
+        Ok(handle_column(py, py.detach(|| self.0.add_many(definitions.bodies())).or_raise()?))
+    }
+
+    /// Removes a body and its joints.
+    fn remove(&mut self, body: i64) -> PyResult<()> {
+        self.0.remove(BodyId::from_int(body)).or_raise()
+    }
+
+    /// The handles of all bodies, in the order of their rows.
+    fn bodies<'py>(&self, py: Python<'py>) -> Object<'py> {
+        handle_column(py, self.0.bodies())
+    }
+
+    /// A record of one body as it is now, with the convex pieces to draw.
+    fn body<'py>(&self, py: Python<'py>, body: i64) -> PyResult<Object<'py>> {
+        bodies::describe(py, self.0.body(BodyId::from_int(body)).or_raise()?)
+    }
+
+    /// Changes a body's "kind", "mass", "friction", "restitution", "rolling_resistance", "gravity_scale", "sensor",
+    /// "user_data", "damping" as (linear, angular), or "filter" as (category, mask).
+    /// A change of material gives all the parts of a compound that of the first.
+    fn edit(&mut self, body: i64, property: &str, value: &Object<'_>) -> PyResult<()> {
+        bodies::edit(&mut self.0, BodyId::from_int(body), property, value)
+    }
+
+    /// A row of (x, y, angle) for every body, less `origin`, as float64 or float32. Rows of removed bodies are NaN.
+    #[pyo3(signature = (*, origin = None, dtype = None))]
+    fn read_poses<'py>(
+        &self,
+        py: Python<'py>,
+        origin: Option<&Object<'py>>,
+        dtype: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let origin = origin.map_or(Ok([0.0; 2]), |origin| pair("origin", origin))?;
+        filled_as!(py, dtype, &[self.0.row_count()], |poses| self.0.read_poses(origin, poses))
+    }
+
+    /// A row of (vx, vy, spin) for every body, as float64 or float32. Rows of removed bodies are NaN.
+    #[pyo3(signature = (*, dtype = None))]
+    fn read_velocities<'py>(&self, py: Python<'py>, dtype: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        filled_as!(py, dtype, &[self.0.row_count()], |velocities| self.0.read_velocities(velocities))
+    }
+
+    /// Gives each of `bodies` its row of (x, y, angle). On an error nothing changes.
+    fn write_poses(&mut self, bodies: &Object<'_>, poses: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("poses", poses), jostle::World::write_poses)
+    }
+
+    /// Gives each of `bodies` its row of (vx, vy, spin). On an error nothing changes.
+    fn write_velocities(&mut self, bodies: &Object<'_>, velocities: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("velocities", velocities), jostle::World::write_velocities)
+    }
+
+    /// Adds its row of (fx, fy, torque) to each of `bodies`, for the next step. On an error nothing changes.
+    fn apply_forces(&mut self, bodies: &Object<'_>, forces: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("forces", forces), jostle::World::apply_forces)
+    }
+
+    /// Changes a body's momentum and angular momentum at once.
+    #[pyo3(signature = (body, impulse, angular = 0.0))]
+    fn apply_impulse(&mut self, body: i64, impulse: &Object<'_>, angular: f64) -> PyResult<()> {
+        self.0.body_mut(BodyId::from_int(body)).or_raise()?.apply_impulse(pair("impulse", impulse)?, angular).or_raise()
+    }
+
+    /// Joins two bodies as they lie now, and returns the joint's handle. Points and axes are in world space.
+    ///
+    /// "revolute" and "weld" take an `anchor`; "prismatic" and "wheel" an `anchor` and an `axis`; "distance" takes
+    /// `anchor_a`, `anchor_b` and perhaps a `length`. Options are `limits` as (low, high), `motor` as
+    /// (speed, max_force), `spring` as (hertz, damping), and `collide`.
+    #[pyo3(signature = (a, b, kind, **fields))]
+    fn join(&mut self, a: i64, b: i64, kind: &str, fields: Option<&Keywords<'_>>) -> PyResult<i64> {
+        let joint = joints::definition(kind, fields)?;
+        self.0.join(BodyId::from_int(a), BodyId::from_int(b), joint).map(Handle::to_int).or_raise()
+    }
+
+    /// Removes a joint.
+    fn remove_joint(&mut self, joint: i64) -> PyResult<()> {
+        self.0.remove_joint(JointId::from_int(joint)).or_raise()
+    }
+
+    /// The handles of all joints.
+    fn joints<'py>(&self, py: Python<'py>) -> Object<'py> {
+        handle_column(py, self.0.joints())
+    }
+
+    /// A record of one joint as it is now.
+    fn joint<'py>(&self, py: Python<'py>, joint: i64) -> PyResult<Object<'py>> {
+        joints::describe(py, self.0.joint(JointId::from_int(joint)).or_raise()?)
+    }
+
+    /// Changes a joint's "motor" or "limits". `None` removes them.
+    fn edit_joint(&mut self, joint: i64, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
+        joints::edit(self.0.joint_mut(JointId::from_int(joint)).or_raise()?, property, value)
+    }
+
+    /// Sets the speed of the motor of each of `joints`. On an error nothing changes.
+    fn set_motor_speeds(&mut self, joints: &Object<'_>, speeds: &Object<'_>) -> PyResult<()> {
+        let ids = handles("joints", joints)?;
+        self.0.set_motor_speeds(&ids, Array::<f64>::new("speeds", speeds, &[&[ids.len()]])?.flat()).or_raise()
+    }
+
+    /// The last step's contact points, as a record of arrays. The normal points from `a` to `b`, and the force is on `b`.
+    fn contacts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        queries::contacts(py, &self.0.contacts().collect::<Vec<_>>())
+    }
+
+    /// A row of the mean stress (xx, yy, xy) for every body. Compression is negative.
+    fn stresses<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        table(py, self.0.stresses().into_iter())
+    }
+
+    /// What happened in the last step, if the `events` setting is on: pairs that `began` and `ended` touching, pairs
+    /// of a sensor and a body that `entered` and `left` it, and `hits`.
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        queries::events(py, self.0.events())
+    }
+
+    /// The bodies whose shapes hold a point. Every query takes `category`, `mask`, `sensors` and a body to `ignore`.
+    #[pyo3(signature = (point, **filter))]
+    fn bodies_at<'py>(&self, point: &Object<'py>, filter: Option<&Keywords<'py>>) -> PyResult<Object<'py>> {
+        Ok(handle_column(point.py(), self.0.bodies_at(pair("point", point)?, queries::filter(filter)?).or_raise()?))
+    }
+
+    /// The bodies whose shapes reach into an upright box.
+    #[pyo3(signature = (min, max, **filter))]
+    fn bodies_in_box<'py>(
+        &self,
+        min: &Object<'py>,
+        max: &Object<'py>,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let found = self.0.bodies_in_box(pair("min", min)?, pair("max", max)?, queries::filter(filter)?);
+        Ok(handle_column(min.py(), found.or_raise()?))
+    }
+
+    /// The bodies that a shape would overlap or touch.
+    #[pyo3(signature = (shape, position, angle = 0.0, **filter))]
+    fn bodies_overlapping<'py>(
+        &self,
+        shape: &Shape,
+        position: &Object<'py>,
+        angle: f64,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let found = self.0.bodies_overlapping(&shape.0, pair("position", position)?, angle, queries::filter(filter)?);
+        Ok(handle_column(position.py(), found.or_raise()?))
+    }
+
+    /// Casts a ray for each row of `travel`, from one origin or from a row each, and returns a record of arrays.
+    /// A miss has `body` -1 and `fraction` 1.
+    #[pyo3(signature = (origin, travel, **filter))]
+    fn cast_rays<'py>(
+        &self,
+        origin: &Object<'py>,
+        travel: &Object<'py>,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, rays) = (origin.py(), queries::rays(origin, travel, filter)?);
+        let mut hits = vec![None; rays.len()];
+        py.detach(|| self.0.cast_rays(&rays, &mut hits)).or_raise()?;
+        queries::hits(py, &hits, &[rays.len()])
+    }
+
+    /// The first thing that a shape would touch if it moved by `travel` without turning, or `None`.
+    #[pyo3(signature = (shape, position, travel, angle = 0.0, **filter))]
+    fn cast_shape<'py>(
+        &self,
+        shape: &Shape,
+        position: &Object<'py>,
+        travel: &Object<'py>,
+        angle: f64,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Option<Object<'py>>> {
+        let (py, position, travel) = (position.py(), pair("position", position)?, pair("travel", travel)?);
+        let hit = self.0.cast_shape(&shape.0, position, angle, travel, queries::filter(filter)?).or_raise()?;
+        hit.map(|hit| {
+            record!(py, body = hit.body.to_int(), fraction = hit.fraction, point = hit.point, normal = hit.normal)
+        })
+        .transpose()
+    }
+
+    /// Moves a character's shape by `motion`, sliding along what it meets, and returns where it got to.
+    /// Besides a query's filter it takes `up`, `steepest_floor`, `skin`, `snap` and `angle`.
+    #[pyo3(signature = (shape, position, motion, **options))]
+    fn move_and_slide<'py>(
+        &self,
+        shape: &Shape,
+        position: &Object<'py>,
+        motion: &Object<'py>,
+        options: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, position, motion) = (position.py(), pair("position", position)?, pair("motion", motion)?);
+        let slid = self.0.move_and_slide(&shape.0, position, motion, &queries::slide(options)?).or_raise()?;
+        record!(
+            py,
+            position = slid.position,
+            on_floor = slid.on_floor,
+            on_wall = slid.on_wall,
+            on_ceiling = slid.on_ceiling,
+            floor = slid.floor.map(Handle::to_int),
+        )
+    }
+
+    fn __repr__(&self) -> String {
+        let (model, bodies, steps) = (self.0.settings().model, self.0.body_count(), self.0.step_count());
+        format!("<jostle.World model={model} bodies={bodies} steps={steps}>")
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (Bound<'py, PyBytes>,))> {
+        Ok((py.get_type::<Self>().getattr("from_bytes")?, (self.to_bytes(py),)))
+    }
+}
+
+/// All that bears on a world's next step, from `World.snapshot`.
+#[pyclass(module = "jostle", frozen)]
+pub struct Snapshot(jostle::Snapshot);
+
+#[pymethods]
+impl Snapshot {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (World,))> {
+        let mut world = World(jostle::World::default());
+        world.restore(self);
+        Ok((py.get_type::<World>().getattr("snapshot")?, (world,)))
+    }
+}

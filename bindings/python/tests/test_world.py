@@ -1,0 +1,129 @@
+"""Each part of the engine, reached from Python."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from jostle import Error, Shape, World
+
+BALL = Shape.circle(0.5)
+
+
+def add_floor(world: World) -> int:
+    return world.add(Shape.rect(100, 2), kind="static", position=(0, -1))
+
+
+@pytest.mark.parametrize("model", ["rigid", "arcade", "soft"])
+def test_every_model_turns_two_balls_back(model: Literal["rigid", "arcade", "soft"]) -> None:
+    world = World(model=model, gravity=(0, 0), stiffness=10)
+    world.add_many(BALL, [(-1, 0), (1, 0)], velocity=[(2, 0), (-2, 0)], restitution=1)
+    assert world.step(90).bodies == 2
+    assert_allclose(world.read_velocities()[:, 0], [-2, 2], rtol=0.05)
+    assert (world.settings().model, world.step_count()) == (model, 90)
+    assert world.energy().kinetic == pytest.approx(np.pi, rel=0.1)
+
+
+def test_a_resting_ball_reports_its_impact_and_its_weight() -> None:
+    world = World(events=True)
+    floor, ball = add_floor(world), world.add(BALL, position=(3, 2), mass=2)
+    gate = world.add(Shape.rect(4, 0.1), kind="static", position=(3, 1.3), sensor=True)
+    seen = []
+    for _ in range(60):
+        world.step()
+        seen.append(world.events())
+    assert_array_equal(np.concatenate([events.began for events in seen]), [(floor, ball)])
+    assert_array_equal(np.concatenate([events.entered for events in seen]), [(gate, ball)])
+    assert_array_equal(np.concatenate([events.left for events in seen]), [(gate, ball)])
+    assert np.concatenate([events.hits.speed for events in seen])[0] == pytest.approx(30**0.5, rel=0.05)
+    contacts = world.contacts()
+    assert (contacts.a.tolist(), contacts.b.tolist()) == ([floor], [ball])
+    assert_allclose(np.hstack([contacts.point, contacts.normal, contacts.force]), [(3, 0, 0, 1, 0, 20)], atol=0.1)
+    assert world.stresses()[ball, 1] < 0
+
+
+def test_joints_hold_and_drive() -> None:
+    world = World()
+    floor = add_floor(world)
+    wheel, bob, slider = world.add_many(BALL, [(0, 5), (5, 5), (10, 5)], mass=1)
+    hinge = world.join(floor, wheel, "revolute", anchor=(0, 5), motor=(1, 100))
+    rod = world.join(floor, bob, "distance", anchor_a=(5, 7), anchor_b=(5, 5))
+    rail = world.join(floor, slider, "prismatic", anchor=(10, 5), axis=(0, 1), limits=(-1, 1))
+    world.set_motor_speeds([hinge], [2])
+    world.step(60)
+    assert world.joint(hinge).angle == pytest.approx(2, abs=0.02)
+    assert world.joint(rod).force == pytest.approx([0, 10], abs=0.1)
+    assert world.joint(rail).translation == pytest.approx(-1, abs=0.02)
+    world.edit_joint(rail, "limits", None)
+    world.remove_joint(rod)
+    world.step(30)
+    assert world.joint(rail).translation < -2 and world.joints().tolist() == [hinge, rail]
+
+
+def test_queries() -> None:
+    world = World()
+    floor, ball = add_floor(world), world.add(BALL, position=(0, 3), category=2)
+    assert world.bodies_at((0.1, 3)).tolist() == [ball]
+    assert world.bodies_in_box((-1, -1), (1, 4), mask=1).tolist() == [floor]
+    assert world.bodies_overlapping(Shape.rect(8, 0.1), (0, 1), np.pi / 2, ignore=floor).tolist() == [ball]
+    hits = world.cast_rays([(0, 5), (2, 5), (2, 5)], [(0, -10), (0, -10), (0, 1)])
+    assert hits.body.tolist() == [ball, floor, -1]
+    assert_allclose(hits.fraction, [0.15, 0.5, 1], atol=1e-6)
+    assert_allclose(np.hstack([hits.point, hits.normal])[:2], [(0, 3.5, 0, 1), (2, 0, 0, 1)], atol=1e-6)
+    hit = world.cast_shape(BALL, (-5, 3), (8, 0))
+    assert hit is not None and hit.body == ball and hit.fraction == pytest.approx(0.5, abs=1e-3)
+    slid = world.move_and_slide(BALL, (5, 1), (1, -2))
+    assert (slid.on_floor, slid.floor) == (True, floor)
+
+
+def test_a_compound_has_its_parts_where_they_were_put() -> None:
+    world = World()
+    dumbbell = Shape.compound([BALL, BALL.part(position=(2, 0)), BALL.part(position=(9, 0), sensor=True)])
+    body = world.body(world.add(dumbbell, position=(10, 0)))
+    assert_allclose([piece.vertices[0, 0] for piece in body.pieces], [10, 12, 19])
+    assert body.centre == pytest.approx([11, 0])
+
+
+def test_edits() -> None:
+    world = World()
+    ball = world.add(BALL)
+    world.edit(ball, "mass", 4)
+    world.edit(ball, "gravity_scale", 0)
+    world.apply_impulse(ball, (8, 0))
+    world.step()
+    assert world.body(ball).velocity == [2, 0]
+    world.edit(ball, "kind", "static")
+    world.edit(ball, "filter", (4, 2**64 - 1))
+    assert (world.body(ball).kind, len(world.bodies_at((0, 0), mask=1))) == ("static", 0)
+
+
+def test_a_handle_is_its_row_until_the_row_is_reused() -> None:
+    world = World()
+    assert world.add_many(BALL, [(0, 0), (2, 0)]).tolist() == [0, 1]
+    world.remove(0)
+    assert np.isnan(world.read_poses()[0]).all()
+    heir = world.add(BALL, position=(7, 0))
+    assert heir != 0 and world.body(heir).row == heir & 0xFFFFFFFF == 0
+    with pytest.raises(Error) as caught:
+        world.body(0)
+    assert caught.value.kind == "stale_handle"
+
+
+def test_snapshots_and_files_repeat_the_run(tmp_path: Path) -> None:
+    world, path = World.builtin("pile", 300), tmp_path / "pile.jostle"
+    world.step(20)
+    snapshot = world.snapshot()
+    world.save(path)
+    world.step(20)
+    expected = world.hash()
+    world.restore(snapshot)
+    assert world.hash() != expected
+    for rerun in (world, World.load(path)):
+        rerun.set_threads(3)
+        rerun.step(20)
+        assert rerun.hash() == expected
+    with pytest.raises(Error) as caught:
+        World.from_bytes(path.read_bytes()[:-9])
+    assert caught.value.kind == "damaged"
