@@ -11,6 +11,9 @@ use fearless_simd::{f32x4, f32x8, prelude::*};
 
 use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row};
 
+/// The widest unit that an x86 address can scale an offset by, at no cost.
+type Word = [u8; 8];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<S>(pub S);
 
@@ -28,13 +31,20 @@ impl<S: Simd> Wide<S> {
         first..first + Self::WIDTH
     }
 
-    /// This part's indices, once it is certain that each names one of `len` records.
+    /// Where each lane's record starts in `records`, in words. It panics unless all of them exist and have the row.
     #[inline(always)]
-    fn checked(self, len: usize, indices: &Indices, at: usize) -> &[u32] {
-        let indices = &indices[Self::span(at)];
-        let limit = u32::try_from(len).unwrap_or(u32::MAX);
-        assert!(S::u32s::from_slice(self.0, indices).simd_lt(limit).all_true(), "lane index out of range");
-        indices
+    fn offsets<T>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> Indices {
+        const { assert!(size_of::<T>().is_multiple_of(size_of::<Row>())) };
+        let (words, indices) =
+            (size_of::<T>() / size_of::<Word>(), S::u32s::from_slice(self.0, &indices[Self::span(at)]));
+        let limit = records.len().min(u32::MAX as usize / words) as u32;
+        assert!(
+            row < size_of::<T>() / size_of::<Row>() && indices.simd_lt(limit).all_true(),
+            "lane index out of range"
+        );
+        let mut offsets = [0; BATCH];
+        (indices * words as u32).store_slice(&mut offsets[..Self::WIDTH]);
+        offsets
     }
 
     /// Transposes the row that `row` gives for each lane.
@@ -73,7 +83,7 @@ impl<S: Simd> Wide<S> {
     }
 }
 
-/// Reads an index from memory. Left alone, the compiler picks it out of the vector that was just checked, which is
+/// Reads an offset from memory. Left alone, the compiler picks it out of the vector that was just checked, which is
 /// slower.
 #[inline(always)]
 fn fetch(index: &u32) -> usize {
@@ -130,23 +140,18 @@ impl<S: Simd> Lanes for Wide<S> {
 
     #[inline(always)]
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Floats<S>; 4] {
-        let indices = self.checked(records.len(), indices, at);
-        self.columns_of(
-            // SAFETY: all indices were checked just above.
-            #[inline(always)]
-            |lane| row_of(unsafe { records.get_unchecked(fetch(&indices[lane])) }, row),
-        )
+        let (offsets, start) = (self.offsets(records, row, indices, at), records.as_ptr().cast::<Word>());
+        // SAFETY: each offset is that of a record which has the row, and `T` is plain data.
+        self.columns_of(|lane| unsafe { start.add(fetch(&offsets[lane])).cast::<Row>().add(row).read_unaligned() })
     }
 
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Floats<S>; 4]) {
-        let indices = self.checked(records.len(), indices, at);
-        self.rows_of(
-            value,
-            // SAFETY: all indices were checked just above.
-            #[inline(always)]
-            |lane, value| set_row(unsafe { records.get_unchecked_mut(fetch(&indices[lane])) }, row, value),
-        );
+        let (offsets, start) = (self.offsets(records, row, indices, at), records.as_mut_ptr().cast::<Word>());
+        // SAFETY: each offset is that of a record which has the row, and any bits are a valid `T`.
+        self.rows_of(value, |lane, value| unsafe {
+            start.add(fetch(&offsets[lane])).cast::<Row>().add(row).write_unaligned(value)
+        });
     }
 
     #[inline(always)]

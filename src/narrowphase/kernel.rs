@@ -99,7 +99,9 @@ impl Collider<'_> {
     fn select<L: Lanes>(&self, l: L, pairs: Indices, used: u32) -> Selection {
         let mut slots = [[0; BATCH]; 2];
         let [a, b, tag, _] = l.gather(self.pairs, 0, &pairs, 0);
-        let [first_load, second_load, ..] = l.gather(self.pairs, 1, &pairs, 0);
+        // Only manifolds carry impulses from step to step.
+        let [first_load, second_load, ..] =
+            if self.stage.detail == Detail::Manifold { l.gather(self.pairs, 1, &pairs, 0) } else { [l.zero(); 4] };
         l.store_indices(&mut slots[0], 0, a);
         l.store_indices(&mut slots[1], 0, b);
         Selection {
@@ -117,9 +119,13 @@ impl Collider<'_> {
         let (store, slots) = (self.stage.store, &selection.slots[end]);
         let [x, y, fine_x, fine_y] = l.gather(&store.frame, 0, slots, 0);
         let [half_x, half_y, radius, slop] = l.gather(&store.catalog.form, 0, slots, 0);
-        let [friction, restitution, head, hull] = l.gather(&store.catalog.form, 1, slots, 0);
-        let (mut turn, mut arm, mut heads) = (l.splat2(Vec2::X), l.splat2(Vec2::ZERO), *slots);
         let mounted = store.catalog.seen.has(Flags::MOUNTED);
+        let [friction, restitution, head, hull] = if self.stage.detail == Detail::Neighbours && CLASS == 0 && !mounted {
+            [l.zero(), l.zero(), l.load(&Column(slots.map(f32::from_bits)), 0), l.zero()]
+        } else {
+            l.gather(&store.catalog.form, 1, slots, 0)
+        };
+        let (mut turn, mut arm, mut heads) = (l.splat2(Vec2::X), l.splat2(Vec2::ZERO), *slots);
         if mounted || CLASSES[CLASS][end] != Family::Ball {
             let [cos, sin, arm_x, arm_y] = l.gather(&store.frame, 1, slots, 0);
             arm = V2::new(arm_x, arm_y);

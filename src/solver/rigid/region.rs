@@ -154,6 +154,10 @@ impl Region {
 
     pub fn relax(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
         zone!("relax region");
+        if bodies.travel.len() < BATCH * self.entries.len() {
+            prefetch(bodies.velocity);
+            prefetch(bodies.travel);
+        }
         self.joints.solve::<false>(isa, tempo, bodies);
         self.walk(isa, &mut Relax { tempo, rehearsal: false }, bodies);
     }

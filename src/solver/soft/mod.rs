@@ -77,12 +77,13 @@ impl ContactModel for Soft {
         let (layout, law) = (store.layout(), Law::new(job.settings, self.custom.as_deref()));
         let (pairs, contacts, plans) = (&*job.pairs, job.contacts, job.plans);
         self.regions.resize_with(plans.len(), Region::default);
-        job.crew.run(each(&mut self.regions), |number, region| {
+        let prepare = |number: usize, region: &mut Region| {
             zone!("prepare region");
             let (first, contacts) = (layout.region_slots(number).start, contacts[number].records());
             region.prepare(isa, store, first, contacts, &plans[number]);
             region.walls.prepare(wrap, &pairs[number].pairs, contacts, &plans[number]);
-        });
+        };
+        job.crew.run(each(&mut self.regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
 
         let bodies = job.rows.bodies(layout);
         let mut schedule =
@@ -94,6 +95,7 @@ impl ContactModel for Soft {
                 let first = layout.tile_slots(tile).start;
                 if done == 0 {
                     on_lanes!(isa, |l| start(l, store, first, h, bodies));
+                    prepare(tile, region);
                 }
                 region.push(isa, &law, &plans[tile], bodies);
                 region.walls.push(store, &law, first, time, bodies.spare);
@@ -150,6 +152,7 @@ impl Region {
 
     fn push(&mut self, isa: Isa, law: &Law, plan: &Plan, bodies: &mut Bodies) {
         zone!("push region");
+        prefetch(if bodies.spare.len() < BATCH * self.len { bodies.spare } else { &[] });
         on_lanes!(isa, |lanes| for (number, planned) in plan.batches[..self.len].iter().enumerate() {
             prefetch(self.batches.get(number + 2..number + 3).unwrap_or_default());
             let batch = &mut self.batches[number];
