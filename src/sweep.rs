@@ -6,7 +6,7 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::broadphase::Broadphase;
+use crate::broadphase::{Broadphase, PairList};
 use crate::crew::{Crew, each};
 use crate::geometry::{Aabb, Placed, Probe, cast, nearest};
 use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, on_lanes, set_bits};
@@ -84,22 +84,16 @@ impl Sweep<'_> {
             }
         }
         for lane in set_bits(mounted) {
-            let far =
-                self.piece_travel(travel, first + lane).length() > catalog.part[first + lane].core * SWEEP_THRESHOLD;
+            let far = piece_travel(self.store, travel, first + lane).length()
+                > catalog.part[first + lane].core * SWEEP_THRESHOLD;
             fast = fast & !(1 << lane) | u32::from(far) << lane;
         }
         set_bits(fast).map(move |lane| first + lane)
     }
 
-    fn piece_travel(&self, travel: &[Row], slot: usize) -> Vec2 {
-        let Some(row) = self.store.head(slot).checked_sub(self.store.layout().base) else { return Vec2::ZERO };
-        let ([x, y, turn, _], arm) = (travel[row], self.store.frame[slot].arm);
-        Vec2::new(x, y) + if arm == Vec2::ZERO { arm } else { Vec2::from(V2::from_angle(turn)).rotate(arm) - arm }
-    }
-
     #[inline(never)]
     fn sweep(&self, travel: &[Row], slot: usize) -> Option<Stop> {
-        let (store, flags, path) = (self.store, self.store.flags(slot), self.piece_travel(travel, slot));
+        let (store, flags, path) = (self.store, self.store.flags(slot), piece_travel(self.store, travel, slot));
         if !flags.has(Flags::DYNAMIC) || flags.has(Flags::SENSOR) || !path.is_finite() {
             return None;
         }
@@ -110,7 +104,7 @@ impl Sweep<'_> {
             let around = Aabb::around(shape.position, shape.position, store.catalog.part[slot].core * SWEEP_CORE);
             let mut visit = |other: usize, _: &mut Probe| {
                 if store.may_meet(slot, other) && !store.flags(other).has(Flags::SENSOR) {
-                    let relative = (path - self.piece_travel(travel, other)).as_dvec2();
+                    let relative = (path - piece_travel(store, travel, other)).as_dvec2();
                     share = share.min(self.free_share(slot, &shape, other, relative).unwrap_or(1.0));
                 }
             };
@@ -142,6 +136,25 @@ impl Sweep<'_> {
         }
         let whole = cast(&obstacle, shape, path, share).map(|(share, _)| share);
         let passing = whole == Some(0.0) && (self.store.flags(slot) | self.store.flags(other)).has(Flags::ONE_WAY);
-        (!passing).then(|| whole.filter(|&share| share > 0.0).unwrap_or(share))
+        // It stops a hair short, because a contact with a gap is rigid and one without gives way.
+        let hair = f64::from(self.store.catalog.form[slot].slop) / (4.0 * path.length());
+        (!passing).then(|| whole.filter(|&share| share > 0.0).map_or(share, |share| (share - hair).max(share / 2.0)))
     }
+}
+
+fn piece_travel(store: &Store, travel: &[Row], slot: usize) -> Vec2 {
+    let Some(row) = store.head(slot).checked_sub(store.layout().base) else { return Vec2::ZERO };
+    let ([x, y, turn, _], arm) = (travel[row], store.frame[slot].arm);
+    Vec2::new(x, y) + if arm == Vec2::ZERO { arm } else { Vec2::from(V2::from_angle(turn)).rotate(arm) - arm }
+}
+
+/// Counts as sensed the pairs that meet somewhere along their final `travel`, so that nothing jumps a thin sensor.
+pub(crate) fn sense_crossings(store: &Store, wrap: Wrap, travel: &[Row], list: &PairList, contacts: &mut ContactList) {
+    contacts.sensed.extend(contacts.nearing.iter().filter(|&&pair| {
+        let pair = &list.pairs[pair as usize];
+        let ([a, b], mut moving) = ([pair.a as usize, pair.b as usize], store.placed(pair.b as usize));
+        moving.position += wrap.shift(pair.image_of_b());
+        let path = piece_travel(store, travel, b) - piece_travel(store, travel, a);
+        path.is_finite() && cast(&store.placed(a), &moving, path.as_dvec2(), 1.0).is_some()
+    }));
 }

@@ -12,6 +12,8 @@ pub(crate) const LEAST_SLOP_PER_REACH: f32 = 2e-5;
 
 /// Slops of gap within which a pair is a contact even when it is not closing.
 pub(crate) const CONTACT_MARGIN: f32 = 4.0;
+/// Slops by which a body may sink into an immovable floor, under load, and still skim over its seams.
+pub(crate) const SEAM_SLOPS: f32 = 2.0;
 /// Slops by which a broadphase box is larger than it must be, so that it lasts.
 pub(crate) const BOX_MARGIN: f32 = 6.0;
 /// Further steps of travel that a new broadphase box covers.

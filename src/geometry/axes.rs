@@ -8,6 +8,15 @@
 use super::Meeting;
 use crate::lanes::{Float, V2};
 
+/// Times the motion beyond which two axes hold equally long. It is above one, as the solver also looks past a step.
+const FOR_EVER: f32 = 4.0;
+
+/// How many times the motion an axis holds for, if it has `room` and closes by `closing`.
+#[inline(always)]
+fn lifetime<F: Float>(room: F, closing: F) -> F {
+    (room / closing.most(room.all(1e-30))).least(room.all(FOR_EVER)).only(room.positive())
+}
+
 pub(super) struct Axes<F: Float> {
     pub normal: V2<F>,
     /// The widest gap between the cores along any axis.
@@ -42,7 +51,8 @@ impl<F: Float> Axes<F> {
         let rank = gap - handicap;
         let mut better = rank.above(self.rank);
         if SWEPT {
-            let until = F::pick(safe, gap.all(1.0), room / closing).only(room.positive() & !radius.positive());
+            // A body that follows a bend turns as it goes, so its leading corner closes less than its middle does.
+            let until = lifetime(room, closing - meeting.swing).only(!radius.positive());
             better = until.above(self.holds_until) | (better & self.holds_until.at_most(until));
             self.holds_until = until.most(self.holds_until);
         }
@@ -50,6 +60,15 @@ impl<F: Float> Axes<F> {
         self.gap = F::pick(better, gap, self.gap);
         self.rank = F::pick(better, rank, self.rank);
         self.widest = gap.most(self.widest);
+    }
+
+    /// Whether the chosen face holds longer than the line between two rounded corners, which are `distance` apart.
+    /// Then the shapes skim past the corners and meet on the face, as a ball does on the next link of a bowl.
+    #[inline(always)]
+    pub fn outlasts(&self, meeting: &Meeting<F>, normal: V2<F>, distance: F) -> F::Mask {
+        let spare = meeting.slop - (meeting.radius_a + meeting.radius_b);
+        let of_face = lifetime(self.gap + spare, -self.normal.dot(meeting.motion) - meeting.swing);
+        of_face.above(lifetime(distance + spare, -normal.dot(meeting.motion)))
     }
 
     /// Whether an axis further than `angle` from `normal` holds throughout.

@@ -72,6 +72,7 @@ pub(crate) fn nearest(a: &Placed, b: &Placed) -> Nearest {
         position: V2::from((b.position - a.position).as_vec2()).unrotate(turn),
         turn: V2::from(b.turn).unrotate(turn),
         motion: V2::both(0.0),
+        swing: 0.0,
         radius_a: a.radius,
         radius_b: b.radius,
         slop: 0.0,

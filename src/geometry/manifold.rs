@@ -21,6 +21,8 @@ pub(crate) struct Meeting<F> {
     pub turn: V2<F>,
     /// How far B is going to move.
     pub motion: V2<F>,
+    /// How far the shapes' spin can move a corner meanwhile.
+    pub swing: F,
     pub radius_a: F,
     pub radius_b: F,
     /// Overlap too small to matter.
@@ -73,6 +75,8 @@ pub(crate) fn outline_ball<F: Float>(a: &impl Outline<F>, meeting: &Meeting<F>) 
     let distance = F::pick(at_corner, apart.length(), axes.gap);
     let normal = V2::pick(at_corner, apart * distance.inverse(), axes.normal);
     let grazing = at_corner & axes.grazes(normal, zero.all(GRAZE_ANGLES[1]));
+    let skims = axes.outlasts(meeting, normal, distance);
+    let (normal, distance) = (V2::pick(skims, axes.normal, normal), F::pick(skims, axes.gap, distance));
     Manifold::single(meeting, normal, V2::both(zero), distance, grazing)
 }
 
@@ -176,9 +180,10 @@ fn round_corners<F: Float>(
     let corners = rounded & both_ends & (tilted | disjoint) & distance.positive();
 
     let single = Manifold::single(meeting, normal, on_b, distance, axes.grazes(normal, distance.all(GRAZE_ANGLES[1])));
+    manifold.grazing = (corners & single.grazing) | (!corners & manifold.grazing);
+    let corners = corners & !axes.outlasts(meeting, normal, distance);
     manifold.normal = V2::pick(corners, normal, manifold.normal);
     manifold.gap = F::pick(corners, single.gap, manifold.gap);
-    manifold.grazing = (corners & single.grazing) | (!corners & manifold.grazing);
     for end in 0..2 {
         manifold.points[end] = V2::pick(corners, single.points[end], manifold.points[end]);
         manifold.gaps[end] = F::pick(corners, single.gaps[end], manifold.gaps[end]);

@@ -10,5 +10,5 @@ mod ray;
 pub(crate) use aabb::{Aabb, Node, Probe};
 pub(crate) use cast::{Placed, cast, nearest};
 pub(crate) use convex::{Corners, Family, Hulls, Slab, hull_extent};
-pub(crate) use manifold::{Manifold, Meeting, ball_ball, outline_ball, outline_outline};
+pub(crate) use manifold::{Manifold, Meeting, NO_POINT, ball_ball, outline_ball, outline_outline};
 pub(crate) use ray::{Pierce, pierce};

@@ -77,6 +77,8 @@ pub(crate) struct ContactList {
     pub(super) end: usize,
     /// Pairs in which a sensor overlaps the other piece.
     pub sensed: Vec<u32>,
+    /// Pairs in which a sensor and the other piece may cross within this pass.
+    pub nearing: Vec<u32>,
     /// Pieces that are sunk deep into something immovable.
     pub sunk: Vec<u32>,
     /// Pairs to look at again, and after how long: for this round and the next.
@@ -87,6 +89,7 @@ impl ContactList {
     pub fn clear(&mut self) {
         self.end = 1;
         self.sensed.clear();
+        self.nearing.clear();
         self.sunk.clear();
     }
 

@@ -5,13 +5,16 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use glam::Vec2;
 
+use super::tangle::{SUSPECT_SLOPS, any_direction, is_tangled};
 use super::{Contact, ContactList, Detail, Kind, Narrowphase};
 use crate::broadphase::{CLASSES, Pair};
-use crate::geometry::{Corners, Family, Manifold, Meeting, Slab, ball_ball, outline_ball, outline_outline};
+use crate::geometry::{Corners, Family, Manifold, Meeting, NO_POINT, Slab, ball_ball, outline_ball, outline_outline};
 use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, set_bits, used_bits};
 use crate::store::Flags;
-use crate::tuning::{CONTACT_MARGIN, ONE_WAY_COSINE, SWEEP_THRESHOLD};
+use crate::tuning::{CONTACT_MARGIN, ONE_WAY_COSINE, SEAM_SLOPS, SWEEP_THRESHOLD};
 
+/// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
+const OVERRUN: f32 = 0.5;
 /// Times that a pair may be moved ahead towards its impact.
 const ROUNDS: usize = 6;
 
@@ -175,7 +178,7 @@ impl Collider<'_> {
     ) {
         let Narrowphase { outlook, detail, .. } = *self.stage;
         let (a, b) = (self.side::<L, CLASS>(l, selection, 0), self.side::<L, CLASS>(l, selection, 1));
-        let (velocity, remaining) = (b.velocity - a.velocity, l.splat(outlook.horizon) - ahead);
+        let (velocity, remaining) = (b.velocity - a.velocity, (l.splat(outlook.horizon) - ahead).at_least_zero());
         let apart = self.apart(l, selection, &a, &b) + velocity * ahead;
         let slop = a.slop.least(b.slop);
         let turned = CLASSES[CLASS][0] != Family::Ball;
@@ -183,12 +186,16 @@ impl Collider<'_> {
             position: if turned { apart.unrotate(a.turn) } else { apart },
             turn: b.turn.unrotate(a.turn),
             motion: velocity.unrotate(a.turn) * remaining,
+            swing: self.swing::<L, CLASS>(l, selection, [&a, &b]) * remaining,
             radius_a: a.radius,
             radius_b: b.radius,
-            slop,
+            slop: L::F::pick(l.mask(selection.immovable[0] | selection.immovable[1]), slop * SEAM_SLOPS, slop),
         };
-        let manifold = self.manifold::<L, CLASS>(l, [&a, &b], &meeting, corners);
-        let normal = if turned { manifold.normal.rotate(a.turn) } else { part_twins(l, selection, manifold.normal) };
+        let mut manifold = self.manifold::<L, CLASS>(l, [&a, &b], &meeting, corners);
+        if (-manifold.gap).above(slop * SUSPECT_SLOPS).bits() & selection.used != 0 {
+            self.untangle(l, selection, [&a, &b], apart, &mut manifold);
+        }
+        let normal = if turned { manifold.normal.rotate(a.turn) } else { manifold.normal };
         let closing = -velocity.dot(normal);
 
         let fall = outlook.gravity.length() * outlook.horizon * outlook.horizon;
@@ -210,10 +217,10 @@ impl Collider<'_> {
             touching &= selection.loaded | !manifold.grazing.bits();
         }
         if selection.special != 0 {
-            touching &= !self.sense_and_pass(l, selection, normal, manifold.gap, ahead);
+            touching &= !self.sense_and_pass(l, selection, normal, [manifold.gap, closing * remaining], ahead);
         }
         if let Some(later) = later {
-            let hits = manifold.gap.above(slop) & manifold.gap.below(closing * remaining);
+            let hits = manifold.gap.above(slop) & manifold.gap.below(closing * (remaining + outlook.horizon * OVERRUN));
             let askew = (velocity.cross(normal).magnitude() * manifold.gap).above(slop * closing);
             let postponed = touching & !selection.loaded & (hits & askew).bits();
             if postponed != 0 {
@@ -275,6 +282,54 @@ impl Collider<'_> {
         }
     }
 
+    /// The speed that spin gives the corners of both pieces, at most.
+    #[inline(always)]
+    fn swing<L: Lanes, const CLASS: usize>(&self, l: L, selection: &Selection, sides: [&Side<L::F>; 2]) -> L::F {
+        let mut swing = l.zero();
+        for (end, side) in sides.into_iter().enumerate() {
+            let reach = match CLASSES[CLASS][end] {
+                Family::Ball => continue,
+                Family::Slab => side.half.x + side.half.y,
+                Family::Hull => l.gather(&self.stage.store.catalog.part, 0, &selection.slots[end], 0)[0],
+            };
+            swing = swing + side.spin.magnitude() * reach;
+        }
+        swing
+    }
+
+    /// Gives a normal to circles with one centre, and a better one to pairs that are [tangled](super::tangle).
+    #[inline(always)]
+    fn untangle<L: Lanes>(
+        &mut self,
+        l: L,
+        selection: &Selection,
+        [a, b]: [&Side<L::F>; 2],
+        apart: V2<L::F>,
+        manifold: &mut Manifold<L::F>,
+    ) {
+        let (parts, slop) = (&self.stage.store.catalog.part, a.slop.least(b.slop));
+        let cores = [l.gather(parts, 0, &selection.slots[0], 0)[1], l.gather(parts, 0, &selection.slots[1], 0)[1]];
+        let (centres, compound) = (apart - b.arm + a.arm, (a.arm.dot(a.arm) + b.arm.dot(b.arm)).positive());
+        let free = !(selection.immovable[0] | selection.immovable[1] | selection.special);
+        let tangled = l.mask(if self.stage.detail == Detail::Manifold { free } else { 0 })
+            & (-manifold.gap).above(slop * SUSPECT_SLOPS)
+            & is_tangled(manifold.gap, cores, centres, compound);
+        let replaced = tangled | !manifold.normal.dot(manifold.normal).positive();
+        if replaced.bits() & selection.used == 0 {
+            return;
+        }
+        let (distance, any) = (centres.length(), any_direction(l, [a.head, b.head]));
+        let normal = V2::pick(distance.above(slop * 0.01), centres * distance.inverse(), any);
+        manifold.normal = V2::pick(replaced, normal.unrotate(a.turn), manifold.normal);
+        manifold.points[0] = V2::pick(tangled, (centres * l.splat(-0.5) - b.arm).unrotate(a.turn), manifold.points[0]);
+        manifold.gaps[0] = L::F::pick(tangled, manifold.gap, manifold.gaps[0]);
+        manifold.gaps[1] = L::F::pick(tangled, l.splat(NO_POINT), manifold.gaps[1]);
+        // Impulses that a jam builds up would become speed when it breaks.
+        for lane in set_bits(tangled.bits() & selection.loaded & selection.used) {
+            self.pairs[selection.pairs[lane] as usize].impulses = [0.0; 4];
+        }
+    }
+
     /// Handles sensors and one-way pieces, and returns the lanes that exert no force.
     #[inline(always)]
     fn sense_and_pass<L: Lanes>(
@@ -282,16 +337,17 @@ impl Collider<'_> {
         l: L,
         selection: &Selection,
         normal: V2<L::F>,
-        gap: L::F,
+        [gap, approach]: [L::F; 2],
         ahead: L::F,
     ) -> u32 {
         let (mut normals, overlapping, now) = ([Column::default(); 2], gap.negative().bits(), !ahead.positive().bits());
         l.store2(&mut normals, 0, normal);
-        let mut ghosts = 0;
+        let (mut ghosts, nearing) = (0, gap.below(approach).bits() & !overlapping);
         for lane in set_bits(selection.special) {
             let (pair, overlaps) = (&mut self.pairs[selection.pairs[lane] as usize], overlapping >> lane & 1 != 0);
             if pair.tag & Pair::SENSOR != 0 {
                 self.out.sensed.extend(overlaps.then_some(selection.pairs[lane]));
+                self.out.nearing.extend((nearing >> lane & 1 != 0).then_some(selection.pairs[lane]));
                 ghosts |= 1 << lane;
                 continue;
             }
@@ -362,19 +418,4 @@ impl Collider<'_> {
         let heads = [L::F::pick(flip, b.head, a.head), L::F::pick(flip, a.head, b.head)];
         l.scatter(&mut out.records, 3, &places, 0, [heads[0], heads[1], l.load(&tags, 0), touch.slop]);
     }
-}
-
-/// Gives circles with one centre a direction to part in: another for each pair, and the same on every run.
-#[inline(always)]
-fn part_twins<L: Lanes>(l: L, selection: &Selection, normal: V2<L::F>) -> V2<L::F> {
-    let twins = !normal.dot(normal).positive();
-    if twins.bits() & selection.used == 0 {
-        return normal;
-    }
-    let mut angles = Column::default();
-    for (angle, (a, b)) in angles.0.iter_mut().zip(selection.slots[0].iter().zip(selection.slots[1])) {
-        let mixed = (a.wrapping_mul(0x9E37_79B9) ^ b).wrapping_mul(0x85EB_CA6B);
-        *angle = (mixed >> 16) as f32 * (std::f32::consts::TAU / 65_536.0);
-    }
-    V2::pick(twins, V2::from_angle(l.load(&angles, 0)), normal)
 }

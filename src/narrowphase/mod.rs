@@ -6,6 +6,7 @@
 
 mod contact;
 mod kernel;
+mod tangle;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 

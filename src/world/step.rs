@@ -9,7 +9,7 @@ use crate::narrowphase::Narrowphase;
 use crate::profile::{Stopwatch, frame, zone};
 use crate::solver::{Job, Pace};
 use crate::store::{Advance, Flags};
-use crate::sweep::Sweep;
+use crate::sweep::{Sweep, sense_crossings};
 use crate::{Error, Model};
 
 const STAGES: [&str; 9] =
@@ -158,7 +158,13 @@ impl World {
     fn sweep(&mut self, crew: &Crew) {
         let sweep =
             Sweep { store: &self.store, broadphase: &self.broadphase, contacts: &self.last.contacts, wrap: self.wrap };
-        sweep.run(crew, self.isa, self.scratch.rows.bodies(self.store.layout()).travel, &mut self.scratch.stops);
+        let travel = self.scratch.rows.bodies(self.store.layout()).travel;
+        sweep.run(crew, self.isa, travel, &mut self.scratch.stops);
+        if self.settings.events {
+            for (list, contacts) in self.broadphase.lists.iter().zip(&mut self.last.contacts) {
+                sense_crossings(&self.store, self.wrap, travel, list, contacts);
+            }
+        }
     }
 
     fn advance(&mut self, crew: &Crew) {
