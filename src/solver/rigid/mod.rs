@@ -55,6 +55,14 @@ struct Softness {
 impl Softness {
     const RIGID: Self = Self { rate: 0.0, scale: 1.0, sag: 0.0 };
 
+    /// For a spring that is meant to swing. An implicit step adds half its phase to the damping ratio, so that is
+    /// taken off, except from a spring so stiff for the substep that it needs it to stay stable.
+    fn of_spring(cycles: f32, damping: f32, h: f32) -> Self {
+        let phase = TAU * cycles;
+        let least = phase * (phase * phase).clamp(1e-3, 1.0);
+        Self::new(cycles, ((2.0 * damping).max(least) - phase) / 2.0, h)
+    }
+
     /// `cycles` is the natural frequency times the substep.
     fn new(cycles: f32, damping: f32, h: f32) -> Self {
         let phase = TAU * cycles;

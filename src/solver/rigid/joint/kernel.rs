@@ -178,7 +178,8 @@ impl Batch {
             self.aim(l, at, &freedoms, &mut motion);
         }
         let [along, _, angle] = &freedoms;
-        if self.any_with(T::SPRING) {
+        // A spring acts before the move only. Solving it again afterwards would damp it.
+        if PUSH && self.any_with(T::SPRING) {
             let ([rate, scale], old) = (load_all(l, &self.spring, at), l.load(&self.impulses[SPRING], at));
             let speed = motion.speed(along) + rate * (along.position - l.load(&self.length, at));
             let new = (old - speed * motion.response(along, along).inverse()) * scale;

@@ -82,7 +82,7 @@ impl Source<'_> {
             }
             batch.length.0[lane] = joint.length;
             if joint.spring[0] > 0.0 {
-                let spring = Softness::new(joint.spring[0] * self.h, joint.spring[1], self.h);
+                let spring = Softness::of_spring(joint.spring[0] * self.h, joint.spring[1], self.h);
                 set(&mut batch.spring, lane, &[spring.rate, spring.scale]);
             }
         }
