@@ -37,6 +37,11 @@ pub(super) struct Extra {
     pub pull: Column,
     /// The slowest hit that bounces: on a free contact, and on a loaded one.
     pub bounce_speed: [Column; 2],
+    /// Of a hit in progress, by point: the parting speed that it aims at, and its impulse so far.
+    pub aim: [Column; 2],
+    pub blow: [Column; 2],
+    /// For how long into the substep the velocities before the hit hold.
+    pub delay: Column,
     /// Resisting torque for each newton of load.
     pub rolling: Column,
     pub rolling_impulse: Column,
@@ -53,6 +58,8 @@ pub(super) const DEEP: u8 = 2;
 pub(super) const ROLLING: u8 = 4;
 /// A serial batch in a region that has many.
 pub(super) const CROWDED: u8 = 8;
+/// A batch with a hit in progress.
+pub(super) const STRUCK: u8 = 16;
 
 /// One row of one body in each lane: a velocity, or a travel.
 #[derive(Clone, Copy)]

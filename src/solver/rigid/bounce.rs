@@ -1,23 +1,40 @@
 //! Restitution.
 //!
-//! A hit is resolved in the substep in which it happens, as a collision of its two bodies alone, so it can never add
-//! energy and a row of balls hands a blow along. The bodies get their new velocities at once, and are shifted so that
-//! the substep ends where the true path, with its corner, would.
+//! A hit is resolved in the substep in which it happens, in rounds. All hits of a round are measured from the same
+//! velocities and solved together, so a box that lands across two tiles goes straight up. What they set closing is
+//! left to the next round, so a row of balls hands a blow along. The bodies get their new velocities at once, and are
+//! shifted so that the substep ends where the true path, with its corner, would.
 
 use super::Tempo;
-use super::batch::{BOUNCY, UNCONSTRAINED};
+use super::batch::{BOUNCY, Ends, Extra, STRUCK, UNCONSTRAINED};
 use super::passes::{Part, Pass};
 use crate::lanes::{Float, Lanes, Mask};
 use crate::solver::rows::Bodies;
 
-pub(super) struct Bounce<'a> {
-    pub tempo: &'a Tempo,
+/// The share by which a sweep may still change an impulse that counts as settled.
+const SETTLED: f32 = 1e-3;
+
+/// Finds the hits, and the speed at which each is to part.
+pub(super) struct Aim<'a> {
+    tempo: &'a Tempo,
     pub any_hit: bool,
+    batch_is_hit: bool,
 }
 
-impl Pass for Bounce<'_> {
+impl<'a> Aim<'a> {
+    pub fn new(tempo: &'a Tempo) -> Self {
+        Self { tempo, any_hit: false, batch_is_hit: false }
+    }
+}
+
+impl Pass for Aim<'_> {
     fn wants(&self, uses: u8) -> bool {
         uses & BOUNCY != 0
+    }
+
+    fn mark(&mut self, uses: &mut u8) {
+        self.any_hit |= self.batch_is_hit;
+        *uses = *uses & !STRUCK | if std::mem::take(&mut self.batch_is_hit) { STRUCK } else { 0 };
     }
 
     #[inline(always)]
@@ -27,60 +44,136 @@ impl Pass for Bounce<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let (Part { batch, extra, totals, at, .. }, h) = (part, self.tempo.h);
-        let (mut ends, mut travel) =
+        let (Part { batch, extra, at, .. }, h) = (part, self.tempo.h);
+        let (ends, travel) =
             (batch.gather::<L, FREE>(l, bodies.velocity, at), batch.gather::<L, FREE>(l, bodies.travel, at));
-        let (normal, arms) = (l.load2(&batch.normal, at), batch.load_arms(l, at));
-        let (mut closing, mut gaps, mut hits) = ([l.zero(); P], [l.zero(); P], [l.mask(0); P]);
-        for point in 0..P {
-            closing[point] = -ends.parting(normal, arms[point], 1.0);
-            gaps[point] = (l.load(&batch.first_gap[point], at)
-                + travel.parting(normal, arms[point], self.tempo.elapsed))
-            .at_least_zero();
+        let (normal, arms, mut delay) = (l.load2(&batch.normal, at), batch.load_arms(l, at), l.splat(h));
+        for (point, arms) in arms.into_iter().enumerate() {
+            let closing = -ends.parting(normal, arms, 1.0);
+            let gap = l.load(&batch.first_gap[point], at) + travel.parting(normal, arms, self.tempo.elapsed);
+            // Hits shift bodies, and the solver must not brake for a gap that is no longer so.
+            l.store(&mut batch.gap[point], at, gap);
             let loaded = l.load(&batch.impulse[point], at).positive();
             let slowest = L::F::pick(loaded, l.load(&extra.bounce_speed[1], at), l.load(&extra.bounce_speed[0], at));
-            hits[point] = closing[point].above(slowest) & gaps[point].below(closing[point] * h);
+            let (hit, mut aim) = (closing.above(slowest) & gap.below(closing * h), l.splat(UNCONSTRAINED));
+            if hit.any() {
+                let (restitution, pull) = (l.load(&extra.restitution, at), l.load(&extra.pull, at));
+                let (parting, lag) = rebound(closing, gap.at_least_zero(), pull, restitution, h);
+                (aim, delay) = (L::F::pick(hit, parting, aim), L::F::pick(hit, lag.least(delay), delay));
+                self.batch_is_hit = true;
+            }
+            l.store(&mut extra.aim[point], at, aim);
+            l.store(&mut extra.blow[point], at, l.zero());
         }
-        if !(hits[0] | hits[P - 1]).any() {
+        l.store(&mut extra.delay, at, delay);
+    }
+}
+
+#[inline(always)]
+fn hit_lanes<L: Lanes, const P: usize>(l: L, extra: &Extra, at: usize) -> L::M {
+    !l.load(&extra.aim[0], at).most(l.load(&extra.aim[P - 1], at)).negative()
+}
+
+/// Lanes without a hit keep their bits, because whether they run at all depends on the width.
+#[inline(always)]
+fn keep_unless<F: Float, const FREE: bool>(hit: F::Mask, new: &mut Ends<F, FREE>, old: &Ends<F, FREE>) {
+    new.a.set_where(!hit, old.a.linear, old.a.angular);
+    new.b.set_where(!hit, old.b.linear, old.b.angular);
+}
+
+/// One sweep towards the impulses with which all hits part as they aim to.
+pub(super) struct Strike {
+    pub settled: bool,
+}
+
+impl Pass for Strike {
+    fn wants(&self, uses: u8) -> bool {
+        uses & STRUCK != 0
+    }
+
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let Part { batch, extra, at, .. } = part;
+        let hit = hit_lanes::<L, P>(l, extra, at);
+        if !hit.any() {
             return;
         }
-        self.any_hit = true;
+        let before = batch.gather::<L, FREE>(l, bodies.velocity, at);
+        let (normal, arms) = (l.load2(&batch.normal, at), batch.load_arms(l, at));
+        let (mut old, mut wanted, mut ends) = ([l.zero(); P], [l.zero(); P], before);
+        for point in 0..P {
+            old[point] = l.load(&extra.blow[point], at);
+            wanted[point] = l.load(&extra.aim[point], at) - before.parting(normal, arms[point], 1.0);
+        }
+        let mut change = batch.settle(l, at, old, wanted);
+        let tolerance = change[0].most(change[P - 1]) * SETTLED;
+        for point in 0..P {
+            l.store(&mut extra.blow[point], at, change[point]);
+            change[point] = change[point] - old[point];
+            self.settled &= !(hit & change[point].magnitude().above(tolerance)).any();
+        }
+        ends.push(normal, arms, change);
+        keep_unless(hit, &mut ends, &before);
+        batch.scatter(l, bodies.velocity, at, &ends);
+    }
+}
 
-        let (restitution, pull) = (l.load(&extra.restitution, at), l.load(&extra.pull, at));
-        let (mut wanted, mut delay) = ([l.splat(UNCONSTRAINED); P], l.splat(h));
-        for point in 0..P {
-            let (gain, lag) = rebound(closing[point], gaps[point], pull, restitution, h);
-            wanted[point] = L::F::pick(hits[point], gain, wanted[point]);
-            delay = L::F::pick(hits[point], lag.least(delay), delay);
+/// Adds the hits' friction, which can only take energy once they are settled, and shifts the bodies.
+pub(super) struct Finish;
+
+impl Pass for Finish {
+    fn wants(&self, uses: u8) -> bool {
+        uses & STRUCK != 0
+    }
+
+    #[inline(always)]
+    fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
+        &mut self,
+        l: L,
+        part: Part<P, C>,
+        bodies: &mut Bodies,
+    ) {
+        let Part { batch, extra, totals, at, .. } = part;
+        let hit = hit_lanes::<L, P>(l, extra, at);
+        if !hit.any() {
+            return;
         }
-        let impulses = batch.settle(l, at, [l.zero(); P], wanted);
-        let (before, mut load) = (ends, l.zero());
-        ends.push(normal, arms, impulses);
-        for point in 0..P {
-            l.accumulate(&mut totals[2 * point], at, impulses[point]);
-            load = load + impulses[point];
+        let (mut blows, mut load) = ([l.zero(); P], l.zero());
+        for (point, blow) in blows.iter_mut().enumerate() {
+            *blow = l.load(&extra.blow[point], at).only(hit);
+            l.accumulate(&mut totals[2 * point], at, *blow);
+            load = load + *blow;
         }
+        let struck = batch.gather::<L, FREE>(l, bodies.velocity, at);
+        let mut ends = struck;
         let slip = batch.rub(l, at, &mut ends, l.zero(), load);
         l.accumulate(&mut totals[1], at, slip);
+        keep_unless(hit, &mut ends, &struck);
+        batch.scatter(l, bodies.velocity, at, &ends);
 
-        // The spare row gets the change too, or the next substep would repeat it. Lanes without a hit keep their
-        // bits, because whether they run at all depends on the width.
-        let (mut free, hit) = (batch.gather::<L, FREE>(l, bodies.spare, at), hits[0] | hits[P - 1]);
+        // The spare row gets the whole change too, or the next substep would repeat it.
+        ends.push(l.load2(&batch.normal, at), batch.load_arms(l, at), blows);
+        let (mut free, mut travel) =
+            (batch.gather::<L, FREE>(l, bodies.spare, at), batch.gather::<L, FREE>(l, bodies.travel, at));
+        let delay = l.load(&extra.delay, at);
         for (old, new, free, travel) in
-            [(before.a, &mut ends.a, &mut free.a, &mut travel.a), (before.b, &mut ends.b, &mut free.b, &mut travel.b)]
+            [(struck.a, ends.a, &mut free.a, &mut travel.a), (struck.b, ends.b, &mut free.b, &mut travel.b)]
         {
             let (linear, angular) = (new.linear - old.linear, new.angular - old.angular);
-            new.set_where(!hit, old.linear, old.angular);
             free.set_where(hit, free.linear + linear, free.angular + angular);
             travel.set_where(hit, travel.linear - linear * delay, travel.angular - angular * delay);
         }
-        batch.scatter(l, bodies.velocity, at, &ends);
         batch.scatter(l, bodies.spare, at, &free);
         batch.scatter(l, bodies.travel, at, &travel);
     }
 }
 
-/// The parting speed that a hit adds, and for how much of the substep the old speed still applies.
+/// The speed at which a hit parts, and for how much of the substep the old speed still applies.
 ///
 /// A substep's velocity is that of its middle. This follows the parabola from the substep's start to the touch and on
 /// to its end, so a perfectly elastic ball returns to its height however the touch falls within the substep.
@@ -93,5 +186,5 @@ fn rebound<F: Float>(closing: F, gap: F, pull: F, restitution: F, h: f32) -> (F,
     let parting = (leaving + pull * (-left + 0.5 * h)).at_least_zero();
     let end_gap = ((leaving - pull * left * 0.5) * left).at_least_zero();
     let gain = closing + parting;
-    (gain, ((gap + parting * h - end_gap) * gain.inverse()).between(gap.all(-h), gap.all(h)))
+    (parting, ((gap + parting * h - end_gap) * gain.inverse()).between(gap.all(-h), gap.all(h)))
 }

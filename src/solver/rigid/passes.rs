@@ -23,6 +23,9 @@ pub(super) trait Pass {
         true
     }
 
+    /// Called after each batch.
+    fn mark(&mut self, _uses: &mut u8) {}
+
     fn run<L: Lanes, const P: usize, const C: usize, const FREE: bool>(
         &mut self,
         l: L,

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::Tempo;
 use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING};
-use super::bounce::Bounce;
+use super::bounce::{Aim, Finish, Strike};
 use super::joint::Joints;
 use super::passes::{Part, Pass, Relax, Separate, Solve, WarmStart};
 use super::prepare::{Notes, Source};
@@ -18,7 +18,9 @@ use crate::solver::rows::{Bodies, make_room};
 use crate::store::Store;
 
 /// How often, in one substep, a blow may be handed on. What is left after that lands without a bounce.
-const MOST_BOUNCE_SWEEPS: usize = 24;
+const MOST_BOUNCE_ROUNDS: usize = 24;
+/// Sweeps in which the hits of one round come to agree.
+const MOST_STRIKES: usize = 16;
 
 /// So many contacts beyond the colours mean that one body meets a crowd.
 const CROWD: usize = 48;
@@ -141,15 +143,29 @@ impl Region {
 
     pub fn solve(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
         zone!("solve region");
-        for _ in 0..if self.uses & BOUNCY != 0 { MOST_BOUNCE_SWEEPS } else { 0 } {
-            let mut bounce = Bounce { tempo, any_hit: false };
-            self.walk(isa, &mut bounce, bodies);
-            if !bounce.any_hit {
-                break;
-            }
+        if self.uses & BOUNCY != 0 {
+            self.bounce(isa, tempo, bodies);
         }
         self.joints.solve::<true>(isa, tempo, bodies);
         self.walk(isa, &mut Solve(tempo), bodies);
+    }
+
+    fn bounce(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        for _ in 0..MOST_BOUNCE_ROUNDS {
+            let mut aim = Aim::new(tempo);
+            self.walk(isa, &mut aim, bodies);
+            if !aim.any_hit {
+                return;
+            }
+            for _ in 0..MOST_STRIKES {
+                let mut strike = Strike { settled: true };
+                self.walk(isa, &mut strike, bodies);
+                if strike.settled {
+                    break;
+                }
+            }
+            self.walk(isa, &mut Finish, bodies);
+        }
     }
 
     pub fn relax(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
@@ -188,6 +204,7 @@ impl Region {
             } else {
                 self.run(l, number, pass, bodies);
             }
+            pass.mark(&mut self.entries[number].uses);
         });
     }
 
