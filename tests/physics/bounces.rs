@@ -32,6 +32,20 @@ fn a_flat_landing_goes_straight_up_to_restitution_squared() {
 }
 
 #[test]
+fn a_box_that_lands_across_two_tiles_goes_straight_up() {
+    for offset in [0.0, 0.2, 0.45] {
+        let mut lab = Lab::new(Settings::default());
+        for side in [-1.0, 1.0] {
+            lab.put(wall(2.0, 1.0, [side, -0.5]));
+        }
+        let id = lab.put(block(1.0, 0.6, [offset, 2.3]).restitution(0.7));
+        let track = lab.track(id, 1.3);
+        near!(highest(track[40..].iter().map(|state| state.at.y)) - 0.3, 2.0 * 0.49, 0.05, "offset {offset}");
+        near!(lab.state(id).spin, 0.0, 0.1, "offset {offset}");
+    }
+}
+
+#[test]
 fn an_oblique_bounce_mirrors_the_velocity_at_any_speed() {
     for (tilt, speed) in pairs([0.0, 0.7, 2.0, 4.4], [0.05, 0.6, 9.0, 140.0]) {
         let (mut lab, turn) = (Lab::new(weightless()), DVec2::from_angle(tilt));
@@ -75,6 +89,20 @@ fn a_cut_shot_leaves_along_the_line_of_centres() {
         let line = dvec2(0.75_f64.sqrt(), 0.5);
         near!(lab.velocity(struck), line * speed * line.x, 0.03 * speed);
         near!(lab.velocity(cue).dot(lab.velocity(struck)), 0.0, 0.01 * speed * speed);
+    }
+}
+
+#[test]
+fn newtons_cradle_hands_the_blow_along() {
+    for ((gap, side), sleep) in pairs(pairs([0.0, 0.001, 0.05], [1.0, -1.0]), [false, true]) {
+        let mut lab = Lab::new(weightless().sleep(sleep));
+        let row: Vec<_> =
+            (0..5).map(|i| lab.put(ball(0.25, [side * f64::from(i) * (0.5 + gap), 0.0]).restitution(1.0))).collect();
+        let cue = lab.put(ball(0.25, [-side * 3.0, 0.0]).velocity([side * 2.0, 0.0]).restitution(1.0));
+        lab.run(2.0);
+        near!(lab.velocity(row[4]).x, side * 2.0, 0.02, "gap {gap}, sleep {sleep}");
+        let rest = highest(row[..4].iter().chain([&cue]).map(|&id| lab.velocity(id).length()));
+        at_most!(rest, 0.02, "gap {gap}, sleep {sleep}");
     }
 }
 

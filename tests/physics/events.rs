@@ -74,6 +74,17 @@ fn a_sensor_reports_a_passage_and_does_not_slow_it() {
 }
 
 #[test]
+fn a_thin_sensor_sees_a_bullet() {
+    for (model, start) in pairs(MODELS, [-7.0, -8.3]) {
+        let mut lab = Lab::new(weightless().model(model).events(true));
+        lab.put(wall(0.05, 2.0, [0.0, 0.0]).sensor(true));
+        lab.put(ball(0.05, [start, 0.0]).velocity([190.0, 0.0]).bullet(true));
+        let Events { entered, left, .. } = gather(&mut lab, 0.3);
+        near!(dvec2(entered.len() as f64, left.len() as f64), DVec2::ONE, 0.0, "{model} from {start}");
+    }
+}
+
+#[test]
 fn a_moving_sensor_sees_static_and_sleeping_bodies() {
     let (mut lab, _) = Lab::with_floor(Settings::default().events(true));
     let [sleeper, post] = [block(1.0, 1.0, [4.0, 0.5]), wall(1.0, 1.0, [7.0, 0.5])].map(|body| lab.put(body));

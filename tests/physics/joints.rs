@@ -168,6 +168,21 @@ fn sprung(wheel: bool, spring: Spring) -> Joint {
 }
 
 #[test]
+fn a_spring_swings_at_its_frequency_and_decays_by_its_ratio() {
+    for (wheel, (hertz, damping)) in pairs([false, true], [(0.7, 0.0), (2.0, 0.0), (1.0, 0.1)]) {
+        let (mut lab, frame) = rig(weightless());
+        let bob = lab.put(ball(0.2, [0.0, 0.0]).mass(7.0).velocity([0.0, 1.0]));
+        lab.link(frame, bob, sprung(wheel, Spring::new(hertz, damping)));
+        let heights = lab.watch(4.0 / hertz, |lab| lab.at(bob).y);
+        let swing = 1.0 / (hertz * (1.0 - damping * damping).sqrt());
+        near!(period(&heights), swing, 0.01 * swing, "wheel {wheel}");
+        let tops: Vec<_> =
+            heights.chunks((60.0 * swing).round() as usize).map(|chunk| highest(chunk.iter().copied())).collect();
+        near!(tops[2] / tops[0], (-2.0 * TAU * hertz * damping * swing).exp(), 0.05, "wheel {wheel}, {hertz} Hz");
+    }
+}
+
+#[test]
 fn a_spring_sags_by_gravity_over_its_rate_squared_unless_a_limit_is_nearer() {
     for (wheel, limited) in pairs([false, true], [false, true]) {
         let (mut lab, frame) = rig(awake());

@@ -3,6 +3,31 @@
 use crate::kit::*;
 
 #[test]
+fn fifty_bodies_on_one_spot_part_calmly() {
+    for (name, shape) in shapes_and_capsule(0.25) {
+        let mut lab = Lab::new(weightless());
+        let heap: Vec<_> = (0..50).map(|_| lab.put(Body::dynamic(shape.clone()).at([7.0, -3.0]))).collect();
+        let fastest = lab.watch(6.0, |lab| highest(heap.iter().map(|&id| lab.velocity(id).length())));
+        at_most!(highest(fastest), 1.5, "{name}");
+        near!(heap.iter().map(|&id| lab.at(id)).sum::<DVec2>() / 50.0, dvec2(7.0, -3.0), 0.01, "{name}");
+        let apart =
+            pairs(&heap, &heap).into_iter().filter(|(a, b)| a < b).map(|(&a, &b)| lab.at(a).distance(lab.at(b)));
+        at_least!(lowest(apart), 0.47, "{name}");
+    }
+}
+
+#[test]
+fn unlike_twins_part_without_bouncing() {
+    for ((one, a), (two, b)) in pairs(shapes_and_capsule(0.5), shapes_and_capsule(0.3)) {
+        let mut lab = Lab::new(weightless());
+        let [a, b] = [a, b].map(|shape| lab.put(Body::dynamic(shape).restitution(1.0)));
+        lab.run(2.0);
+        at_least!(lab.at(a).distance(lab.at(b)), 0.78, "{two} in {one}");
+        at_most!(lab.velocity(b).length(), 0.1, "{two} in {one}");
+    }
+}
+
+#[test]
 fn a_body_made_in_the_floor_rises_to_it_and_no_further() {
     for ((name, shape), depth) in pairs(shapes_and_capsule(0.4), [0.1, 0.4, 1.1]) {
         let (mut lab, _) = Lab::with_floor(Settings::default());

@@ -2,12 +2,63 @@
 
 use crate::kit::*;
 
+#[test]
+fn a_heavy_body_rests_on_a_light_one() {
+    for ((name, shape), mass) in pairs(shapes(0.4), [20.0, 150.0]) {
+        let (mut lab, _) = Lab::with_floor(awake());
+        let light = lab.put(block(1.2, 0.6, [0.0, 0.3]).mass(1.0));
+        let heavy = lab.put(Body::dynamic(shape).at([0.0, 1.1]).mass(mass));
+        // Each part of a compound has contacts of its own, and those are slower to agree.
+        let calm = if name == "compound" { 0.1 } else { 0.02 };
+        lab.run(5.0);
+        near!(lab.at(light), dvec2(0.0, 0.3), 0.04, "{name} of {mass} kg");
+        near!(lab.at(heavy), dvec2(0.0, 1.0), 0.08, "{name} of {mass} kg");
+        at_most!(
+            highest(lab.track(heavy, 1.0).iter().map(|state| state.velocity.length())),
+            calm,
+            "{name} of {mass} kg"
+        );
+    }
+}
+
+#[test]
+fn a_tower_stands() {
+    for (name, shape) in shapes(0.5).into_iter().skip(1) {
+        let (mut lab, _) = Lab::with_floor(awake());
+        let tower: Vec<_> = (0..12)
+            .map(|level| {
+                lab.put(Body::dynamic(shape.clone()).at([0.01 * f64::from(level % 2), 0.5 + f64::from(level)]))
+            })
+            .collect();
+        lab.run(10.0);
+        near!(lab.at(tower[11]), dvec2(0.01, 11.5), 0.08, "{name}");
+        at_most!(lab.velocity(tower[11]).length(), 0.02, "{name}");
+    }
+}
+
 /// A body on a slope that falls to the right, and the direction downhill.
 fn on_slope(shape: Shape, tilt: f64, friction: f64) -> (Lab, BodyId, DVec2) {
     let (mut lab, down) = (Lab::new(awake()), DVec2::from_angle(-tilt));
     lab.put(wall(200.0, 1.0, down.perp() * -0.5).angle(-tilt).friction(friction));
     let id = lab.put(Body::dynamic(shape).at((down.perp() * 0.2).into()).angle(-tilt).friction(friction));
     (lab, id, down)
+}
+
+#[test]
+fn friction_holds_or_brakes_as_coulomb_says() {
+    for (shape, tilt) in
+        pairs([Shape::rect(1.5, 0.4), outline(1.5, 0.4), Shape::capsule(1.5, 0.2)], [0.1_f64, 0.5, 0.8])
+    {
+        let (mut lab, id, _) = on_slope(shape.clone(), tilt, 1.1 * tilt.tan());
+        lab.run(1.0);
+        let start = lab.at(id);
+        lab.run(5.0);
+        near!(lab.at(id), start, 0.001, "{shape:?} at {tilt}");
+
+        let (mut lab, id, down) = on_slope(shape.clone(), tilt, 0.8 * tilt.tan());
+        lab.run(3.0);
+        near!(lab.velocity(id) / 3.0, down * 0.2 * G * tilt.sin(), 0.015, "{shape:?} at {tilt}");
+    }
 }
 
 #[test]

@@ -63,6 +63,21 @@ fn nothing_catches_in_the_arcade_model() {
 }
 
 #[test]
+fn a_loaded_box_does_not_catch() {
+    for (ground, load) in pairs(GROUNDS, [5.0, 30.0]) {
+        let mut lab = Lab::new(awake());
+        lay(&mut lab, ground, 0.0);
+        for id in lab.bodies().collect::<Vec<_>>() {
+            lab.edit(id).set_material(Material::default().friction(0.0)).unwrap();
+        }
+        let [sledge, _] = [block(1.0, 0.4, [0.0, 0.2]).mass(1.0), block(0.8, 0.4, [0.0, 0.6]).mass(load)]
+            .map(|body| lab.put(body.velocity([2.5, 0.0])));
+        lab.run(2.0);
+        near!(lab.velocity(sledge).x, 2.5, 0.025, "{load} kg on {ground}");
+    }
+}
+
+#[test]
 fn friction_on_tiles_is_that_of_one_slab() {
     for ground in GROUNDS {
         let mut lab = Lab::new(awake());
@@ -92,6 +107,20 @@ fn a_real_step_still_stops_a_box() {
     let id = lab.put(block(0.6, 0.6, [0.0, 0.3]).velocity([2.0, 0.0]).friction(0.0).fixed_rotation(true));
     lab.run(2.0);
     near!(lab.at(id).x, 1.7, 0.01);
+}
+
+#[test]
+fn a_bowl_of_short_links_returns_a_body_to_its_height() {
+    let rim = |i: u32| (DVec2::from_angle(PI + PI * f64::from(i) / 200.0) * 5.0).into();
+    for (name, shape) in shapes_and_capsule(0.25) {
+        let mut lab = Lab::new(awake());
+        lab.put(Body::fixed(Shape::chain((0..=200).map(rim), false)));
+        let start = DVec2::from_angle(-FRAC_PI_2 - 1.0) * 4.74;
+        let id = lab.put(Body::dynamic(shape).at(start.into()).angle(-1.0).friction(0.0));
+        let far = highest(lab.track(id, 3.0).iter().map(|state| state.at.x));
+        // Each bend takes the square of its angle off the energy: 3% in all.
+        near!(far, -0.985 * start.x, 0.08, "{name}");
+    }
 }
 
 #[test]

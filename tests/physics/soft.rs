@@ -54,6 +54,21 @@ fn a_ball_sinks_until_the_force_is_its_weight_on_any_ground() {
 }
 
 #[test]
+fn a_crowd_keeps_its_energy() {
+    for gravity in [0.0, -0.3] {
+        let (mut lab, mut dice) = (Lab::new(soft().gravity([0.0, gravity])), Dice(11));
+        lab.put(pen(3.5));
+        for (x, y) in pairs(-3..=3, -3..=3) {
+            let body = ball(dice.between(0.3, 0.5), [f64::from(x), f64::from(y)]).mass(dice.between(0.5, 2.0));
+            lab.put(body.velocity(dice.point(0.7)));
+        }
+        let start = lab.energy();
+        let drift = highest(lab.watch(40.0, |lab| (lab.energy().total() - start.total()).abs()));
+        at_most!(drift, 0.01 * start.kinetic, "gravity {gravity}");
+    }
+}
+
+#[test]
 fn a_hit_too_hard_for_the_step_is_still_elastic() {
     for speed in [5.0, 30.0, 400.0] {
         let mut lab = Lab::new(soft());

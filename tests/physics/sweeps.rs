@@ -13,6 +13,24 @@ fn thin_walls() -> [(&'static str, Shape, f64); 4] {
 }
 
 #[test]
+fn a_fast_body_stops_at_a_thin_wall() {
+    let shots = [(0.0, 35.0), (2.2, 270.0), (4.0, 1500.0)];
+    for (((barrier, shape, half), (name, missile)), (angle, speed)) in pairs(pairs(thin_walls(), shapes(0.04)), shots) {
+        let (mut lab, way) = (Lab::new(weightless()), DVec2::from_angle(angle));
+        lab.put(Body::fixed(shape).angle(angle));
+        let id = lab.put(
+            Body::dynamic(missile)
+                .at((way * -5.9 + way.perp() * 0.2).into())
+                .angle(angle)
+                .velocity((way * speed).into()),
+        );
+        let nearest = highest(lab.track(id, 0.5).iter().map(|state| state.at.dot(way)));
+        near!(nearest, -0.04 - half, 0.01, "{name} at {barrier}, {speed} m/s");
+        at_most!(lab.velocity(id).length(), 0.05 * speed, "{name} at {barrier}");
+    }
+}
+
+#[test]
 fn spinning_rods_and_compounds_stay_on_their_side() {
     let dumbbell = [-0.5, 0.5].map(|x| Part::new(Shape::circle(0.06)).at([x, 0.0])).into_iter();
     let missiles = [
@@ -92,6 +110,19 @@ fn bullets_meet_head_on_and_at_right_angles() {
         let change = (velocities[1] - velocities[0]) * (1.0 + restitution) / 2.0;
         near!(lab.velocity(a), velocities[0] + change, 3.0, "angle {angle}");
         near!(lab.velocity(b), velocities[1] - change, 3.0, "angle {angle}");
+    }
+}
+
+#[test]
+fn a_near_miss_is_a_miss() {
+    for ((name, shape), (post, obstacle)) in pairs(shapes(0.1), shapes(0.3)) {
+        for (speed, start) in pairs([8.0, 90.0], [-3.0, -3.4, -3.9]) {
+            let mut lab = Lab::new(weightless());
+            lab.put(Body::fixed(obstacle.clone()));
+            let id = lab.put(Body::dynamic(shape.clone()).at([start, 0.43]).velocity([speed, 0.0]));
+            lab.run(0.7);
+            near!(lab.velocity(id), dvec2(speed, 0.0), 1e-3, "{name} past {post} from {start}");
+        }
     }
 }
 

@@ -44,6 +44,31 @@ fn a_collision_across_an_edge_or_a_corner_ends_as_in_the_middle() {
 }
 
 #[test]
+fn a_gas_keeps_its_momentum_stays_in_the_cell_and_does_not_overlap() {
+    for model in MODELS {
+        let (mut lab, mut dice) = (Lab::new(torus(model)), Dice(6));
+        let gas: Vec<_> = pairs(-5..5, -5..5)
+            .into_iter()
+            .map(|(x, y)| {
+                lab.put(
+                    ball(0.3, [f64::from(x), f64::from(y)]).velocity(dice.point(2.0)).restitution(1.0).friction(0.0),
+                )
+            })
+            .collect();
+        let (momentum, energy) = (lab.momentum(), lab.energy().total());
+        let couples: Vec<_> = pairs(&gas, &gas).into_iter().filter(|(a, b)| a < b).collect();
+        for _ in 0..40 {
+            lab.run(0.2);
+            let closest = lowest(couples.iter().map(|&(&a, &b)| shortest(lab.at(a) - lab.at(b)).length()));
+            at_least!(closest, if model == Model::Soft { 0.45 } else { 0.57 }, "{model}");
+            at_most!(highest(gas.iter().map(|&id| lab.at(id).abs().max_element())), 5.0, "{model}");
+        }
+        near!(lab.momentum(), momentum, 1e-3, "{model}");
+        near!(lab.energy().total() / energy, 1.0, 0.03, "{model}");
+    }
+}
+
+#[test]
 fn a_floor_as_wide_as_the_cell_or_wider_has_no_seam() {
     for ((model, width), (name, shape)) in pairs(pairs([Model::Rigid, Model::Arcade], [10.0, 40.0]), shapes(0.3)) {
         let mut lab = Lab::new(awake().model(model).wrap_x([-5.0, 5.0]));
