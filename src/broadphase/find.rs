@@ -3,17 +3,20 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::Vec2;
-use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
+use rstar::RTree;
 
+use super::descent::{Descent, Surroundings};
 use super::pairs::Link;
-use super::{Dormant, Entry, Tree};
-use crate::geometry::{Aabb, Node, Probe};
+use super::{Entry, Tree};
+use crate::geometry::{Aabb, Node};
 use crate::lanes::{BATCH, Lanes, set_bits};
 use crate::store::{Image, Store, Wrap};
 
 /// Pairs that a tile may find between two looks at the world's total.
 const TALLY_PERIOD: usize = 1 << 14;
 
+/// A tree of no more static pieces than this is quicker to ask than to remember.
+const FEW_STATICS: usize = 256;
 const EVERY: u32 = (1 << BATCH) - 1;
 
 /// What one tile found.
@@ -28,6 +31,15 @@ pub(super) struct Found {
     /// Overlapping slots, not yet filtered.
     candidates: Vec<[u32; 2]>,
     tallied: usize,
+    /// By leaf; empty while the static tree is small.
+    surroundings: Vec<Surroundings>,
+}
+
+impl Found {
+    /// Call when the static tree is no longer the one that was asked.
+    pub fn forget(&mut self) {
+        self.surroundings.iter_mut().for_each(Surroundings::forget);
+    }
 }
 
 pub(super) struct Finder<'a> {
@@ -125,13 +137,29 @@ impl Finder<'_> {
 
     #[inline(always)]
     fn meet_statics<L: Lanes>(&self, l: L, tile: usize, found: &mut Found) -> bool {
-        let mut descent = Descent::new(self.statics);
+        let (mut descent, leaves) = (Descent::new(self.statics), self.store.layout().tile_leaves());
+        let remember = !self.everything && !self.wrap.is_on() && self.statics.size() > FEW_STATICS;
+        if remember {
+            found.surroundings.resize(leaves, Surroundings::UNKNOWN);
+        } else {
+            found.forget();
+        }
         for image in self.wrap.images() {
             let shift = self.wrap.box_shift(image);
-            for number in 0..self.store.layout().tile_leaves() {
+            for number in 0..leaves {
                 let leaf = self.leaf(tile, number);
-                descent.start(leaf.moved);
-                while let Some((entry, bits)) = descent.next(l, leaf.fat, leaf.moved, shift) {
+                if remember && leaf.moved != 0 {
+                    found.surroundings[number].arrivals(
+                        l,
+                        self.store,
+                        &mut descent,
+                        leaf.first,
+                        leaf.moved,
+                        &mut found.candidates,
+                    );
+                }
+                descent.start(if remember { 0 } else { leaf.moved });
+                while let Some((&Entry { data: entry, .. }, bits)) = descent.next(l, leaf.fat, leaf.moved, shift) {
                     let old = leaf.known.overlapping(l, self.store.known_box(entry as usize).shifted(shift));
                     found.candidates.extend(set_bits(bits & !old).map(|lane| [entry, (leaf.first + lane) as u32]));
                 }
@@ -203,80 +231,6 @@ fn meet_leaves<L: Lanes>(
         let open = if same { open | !1 << lane } else { open };
         for other in set_bits(two.fat.overlapping(l, fat) & !two.known.overlapping(l, known) & open) {
             candidates.push([(one.first + lane) as u32, (two.first + other) as u32]);
-        }
-    }
-}
-
-/// A walk down an rstar tree that tests each of its boxes against a whole leaf of ours.
-struct Descent<'a> {
-    root: &'a ParentNode<Entry>,
-    /// The children still to visit at each depth. A node has at least two, so no tree is deeper.
-    path: [&'a [RTreeNode<Entry>]; 32],
-    depth: usize,
-}
-
-impl<'a> Descent<'a> {
-    #[inline(always)]
-    fn new(tree: &'a RTree<Entry>) -> Self {
-        Self { root: tree.root(), path: [&[]; _], depth: 0 }
-    }
-
-    #[inline(always)]
-    fn start(&mut self, chosen: u32) {
-        (self.path[0], self.depth) = (self.root.children(), usize::from(chosen != 0));
-    }
-
-    /// The next entry that overlaps any of the `chosen` boxes of `leaf`, and which.
-    #[inline(always)]
-    fn next<L: Lanes>(&mut self, l: L, leaf: &Node, chosen: u32, shift: Vec2) -> Option<(u32, u32)> {
-        while self.depth > 0 {
-            let Some(node) = self.path[self.depth - 1].split_off_first() else {
-                self.depth -= 1;
-                continue;
-            };
-            let bits = leaf.overlapping(l, Aabb::from(node.envelope()).shifted(shift)) & chosen;
-            match node {
-                _ if bits == 0 => {}
-                RTreeNode::Leaf(entry) => return Some((entry.data, bits)),
-                RTreeNode::Parent(parent) => {
-                    self.path[self.depth] = parent.children();
-                    self.depth += 1;
-                }
-            }
-        }
-        None
-    }
-}
-
-/// Lists the islands with a piece that one of the tile's moved pieces overlaps and may meet.
-#[inline(always)]
-pub(super) fn probe_sleepers<L: Lanes>(
-    l: L,
-    store: &Store,
-    tree: &Tree,
-    dormant: &Dormant,
-    wrap: Wrap,
-    tile: usize,
-    islands: &mut Vec<u32>,
-) {
-    islands.clear();
-    let mut descent = Descent::new(&dormant.sleepers);
-    for (first, &moved) in store.layout().tile_slots(tile).step_by(BATCH).zip(&tree.tiles[tile].moved) {
-        // An overlap across an edge is decided by rounding on one side or the other, so look a little wider there.
-        for shift in wrap.images().map(|image| wrap.box_shift(image)) {
-            descent.start(moved.into());
-            while let Some((island, bits)) = descent.next(l, &store.fat[first / BATCH], moved.into(), shift) {
-                for slot in set_bits(bits).map(|lane| first + lane) {
-                    let mut probe = Probe::at_rest(
-                        store.fat_box(slot).shifted(-shift).grown(shift.abs().max_element() * Aabb::ROUNDING),
-                    );
-                    dormant.islands[island].search(&mut probe, &mut |sleeper, _| {
-                        if islands.last() != Some(&island) && store.may_meet(slot, sleeper) {
-                            islands.push(island);
-                        }
-                    });
-                }
-            }
         }
     }
 }

@@ -5,6 +5,7 @@
 //! exactly if its pieces may meet and their known boxes overlap.* So a pair is new if the present boxes overlap and
 //! the known ones did not, and finding that out takes no lookup in the list, which needs neither order nor a hash table.
 
+mod descent;
 mod dormant;
 mod find;
 mod list;
@@ -199,7 +200,7 @@ impl Broadphase {
         let (tree, dormant) = (&self.tree, &*self.dormant);
         crew.run(each(&mut self.found), |tile, found| {
             zone!("probe sleepers");
-            on_lanes!(isa, |l| find::probe_sleepers(l, store, tree, dormant, wrap, tile, &mut found.islands));
+            on_lanes!(isa, |l| descent::probe_sleepers(l, store, tree, dormant, wrap, tile, &mut found.islands));
         });
         islands.extend(self.found.iter().flat_map(|found| &found.islands));
         islands.sort_unstable();
@@ -212,6 +213,7 @@ impl Broadphase {
         self.tree.top.clone_from(&other.tree.top);
         self.lists.resize_with(other.lists.len(), PairList::default);
         self.lists.iter_mut().zip(&other.lists).for_each(|(list, other)| list.copy_from(other));
+        self.found.iter_mut().for_each(Found::forget);
         self.homeless.clone_from(&other.homeless);
         self.fresh.clone_from(&other.fresh);
         (self.dormant, self.forgotten, self.wear) = (Arc::clone(&other.dormant), other.forgotten, other.wear);

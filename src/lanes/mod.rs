@@ -50,7 +50,7 @@ pub(crate) trait Lanes: Copy {
     fn store(self, column: &mut Column, at: usize, value: Self::F);
     /// Row number `row` of the record that each lane indexes, transposed.
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Self::F; 4];
-    /// The reverse of [`Lanes::gather`]. Where lanes share an index, the last wins.
+    /// The reverse of [`Lanes::gather`]. Where lanes share an index, any of them may win.
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Self::F; 4]);
 
     /// Row number `row` of the records from `first` on, transposed.

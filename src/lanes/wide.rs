@@ -47,14 +47,21 @@ impl<S: Simd> Wide<S> {
         offsets
     }
 
+    /// Which lane's row is in a quarter of a vector, before a transposition. Rows that come from `NEAR` each other stay
+    /// in order, so that they load as whole vectors. Others are dealt out so that no shuffle crosses a quarter.
+    #[inline(always)]
+    fn lane<const NEAR: bool>(vector: usize, quad: usize) -> usize {
+        if NEAR { vector * Self::WIDTH / 4 + quad } else { 4 * quad + vector }
+    }
+
     /// Transposes the row that `row` gives for each lane.
     #[inline(always)]
-    fn columns_of(self, row: impl Fn(usize) -> Row) -> [Floats<S>; 4] {
+    fn columns_of<const NEAR: bool>(self, row: impl Fn(usize) -> Row) -> [Floats<S>; 4] {
         let mut vectors = [S::f32s::splat(self.0, 0.0); 4];
         for (number, vector) in vectors.iter_mut().enumerate() {
             let mut quads = [f32x4::splat(self.0, 0.0); 4];
             for (quad, value) in quads[..Self::WIDTH / 4].iter_mut().enumerate() {
-                *value = f32x4::load_array(self.0, row(number * Self::WIDTH / 4 + quad));
+                *value = f32x4::load_array(self.0, row(Self::lane::<NEAR>(number, quad)));
             }
             let low: f32x8<S> = quads[0].combine(quads[1]);
             *vector = match Self::WIDTH {
@@ -64,22 +71,58 @@ impl<S: Simd> Wide<S> {
             };
         }
         let [a, b, c, d] = vectors;
-        let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
-        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+        let [x, y, z, w] = if NEAR {
+            let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
+            let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+            [x, y, z, w]
+        } else {
+            self.transpose::<false>(vectors)
+        };
         [Floats(x), Floats(y), Floats(z), Floats(w)]
     }
 
-    /// Hands each lane and its row to `put`, in order.
+    /// Hands each lane and its row to `put`.
     #[inline(always)]
-    fn rows_of(self, [x, y, z, w]: [Floats<S>; 4], mut put: impl FnMut(usize, Row)) {
-        let ((xz_low, xz_high), (yw_low, yw_high)) = (x.0.interleave(z.0), y.0.interleave(w.0));
-        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-        for (number, vector) in [a, b, c, d].iter().enumerate() {
+    fn rows_of<const NEAR: bool>(self, [x, y, z, w]: [Floats<S>; 4], mut put: impl FnMut(usize, Row)) {
+        for (number, vector) in self.transpose::<NEAR>([x.0, y.0, z.0, w.0]).iter().enumerate() {
             for quad in 0..Self::WIDTH / 4 {
                 let row = f32x4::from_slice(self.0, &vector.as_slice()[4 * quad..4 * quad + 4]);
-                put(number * Self::WIDTH / 4 + quad, row.to_array());
+                put(Self::lane::<NEAR>(number, quad), row.to_array());
             }
         }
+    }
+
+    /// From columns to rows. Unless `NEAR`, it works within quarters and is its own inverse.
+    #[inline(always)]
+    fn transpose<const NEAR: bool>(self, [x, y, z, w]: [S::f32s; 4]) -> [S::f32s; 4] {
+        let ((xz_low, xz_high), (yw_low, yw_high)) = (self.zip::<NEAR>(x, z), self.zip::<NEAR>(y, w));
+        let ((a, b), (c, d)) = (self.zip::<NEAR>(xz_low, yw_low), self.zip::<NEAR>(xz_high, yw_high));
+        [a, b, c, d]
+    }
+
+    /// Interleaves two vectors: as wholes if `NEAR`, else each four lanes alone, which x86 does in half the steps.
+    #[inline(always)]
+    fn zip<const NEAR: bool>(self, a: S::f32s, b: S::f32s) -> (S::f32s, S::f32s) {
+        #[cfg(target_arch = "x86_64")]
+        if !NEAR && Self::WIDTH > 4 {
+            use std::arch::x86_64::*;
+            let (mut low, mut high) = (Column::default(), Column::default());
+            let (a, b, to_low, to_high) =
+                (a.as_slice().as_ptr(), b.as_slice().as_ptr(), low.0.as_mut_ptr(), high.0.as_mut_ptr());
+            // SAFETY: `self.0` proves AVX2 at 8 lanes and AVX-512 at 16, and each pointer has that many lanes behind it.
+            unsafe {
+                if Self::WIDTH == 8 {
+                    _mm256_storeu_ps(to_low, _mm256_unpacklo_ps(_mm256_loadu_ps(a), _mm256_loadu_ps(b)));
+                    _mm256_storeu_ps(to_high, _mm256_unpackhi_ps(_mm256_loadu_ps(a), _mm256_loadu_ps(b)));
+                } else {
+                    _mm512_storeu_ps(to_low, _mm512_unpacklo_ps(_mm512_loadu_ps(a), _mm512_loadu_ps(b)));
+                    _mm512_storeu_ps(to_high, _mm512_unpackhi_ps(_mm512_loadu_ps(a), _mm512_loadu_ps(b)));
+                }
+            }
+            return (self.load(&low, 0).0, self.load(&high, 0).0);
+        }
+        const { assert!(NEAR || cfg!(target_arch = "x86_64") || Self::WIDTH == 4) };
+        a.interleave(b)
     }
 }
 
@@ -142,14 +185,16 @@ impl<S: Simd> Lanes for Wide<S> {
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Floats<S>; 4] {
         let (offsets, start) = (self.offsets(records, row, indices, at), records.as_ptr().cast::<Word>());
         // SAFETY: each offset is that of a record which has the row, and `T` is plain data.
-        self.columns_of(|lane| unsafe { start.add(fetch(&offsets[lane])).cast::<Row>().add(row).read_unaligned() })
+        self.columns_of::<false>(|lane| unsafe {
+            start.add(fetch(&offsets[lane])).cast::<Row>().add(row).read_unaligned()
+        })
     }
 
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Floats<S>; 4]) {
         let (offsets, start) = (self.offsets(records, row, indices, at), records.as_mut_ptr().cast::<Word>());
         // SAFETY: each offset is that of a record which has the row, and any bits are a valid `T`.
-        self.rows_of(value, |lane, value| unsafe {
+        self.rows_of::<false>(value, |lane, value| unsafe {
             start.add(fetch(&offsets[lane])).cast::<Row>().add(row).write_unaligned(value)
         });
     }
@@ -157,13 +202,13 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Floats<S>; 4] {
         let records = &records[first..][..Self::WIDTH];
-        self.columns_of(|lane| row_of(&records[lane], row))
+        self.columns_of::<true>(|lane| row_of(&records[lane], row))
     }
 
     #[inline(always)]
     fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Floats<S>; 4]) {
         let records = &mut records[first..][..Self::WIDTH];
-        self.rows_of(value, |lane, value| set_row(&mut records[lane], row, value));
+        self.rows_of::<true>(value, |lane, value| set_row(&mut records[lane], row, value));
     }
 
     #[inline(always)]

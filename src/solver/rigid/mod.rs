@@ -31,7 +31,7 @@ use crate::store::{Catalog, Outlook, Store};
 use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
 use region::Region;
 
-/// Further sweeps over the contacts of a body that meets a crowd. After one, those who came first are left with
+/// Further sweeps over the contacts of a body at which a crowd arrives. After one, those who came first are left with
 /// speeds that the body has since lost.
 const REHEARSALS: usize = 2;
 
@@ -134,7 +134,6 @@ impl ContactModel for Rigid {
         };
         job.crew.run(each(&mut self.regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
 
-        let rehearsals = if plans.iter().any(region::is_crowded) { REHEARSALS } else { 0 };
         let bodies = job.rows.bodies(layout);
         let mut schedule =
             Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
@@ -146,6 +145,8 @@ impl ContactModel for Rigid {
             region.warm_start(isa, bodies);
             region.solve(isa, &tempo, bodies);
         });
+        let arrivals: usize = schedule.regions.iter().map(|region| region.arrivals).sum();
+        let rehearsals = if 2 * arrivals >= region::CROWD { REHEARSALS } else { 0 };
         let finish = |region: &mut Region, tempo: &Tempo, bodies: &mut Bodies| {
             zone!("finish region");
             region.separate(isa, tempo, bodies);

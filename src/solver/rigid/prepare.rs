@@ -30,6 +30,8 @@ pub(super) struct Notes {
     pub pairs: Indices,
     /// Lanes that touch from the start.
     pub touching: u32,
+    /// Lanes that carried a load in the last step.
+    pub loaded: u32,
     pub uses: u8,
     /// These two are filled as far as `uses` says.
     pub extra: Extra,
@@ -45,7 +47,7 @@ impl Source<'_> {
         batch: &mut Batch<P, C>,
         notes: &mut Notes,
     ) {
-        (notes.touching, notes.uses) = (0, 0);
+        (notes.touching, notes.loaded, notes.uses) = (0, 0, 0);
         for at in l.parts(planned.len.into()) {
             notes.uses |= self.prepare_part::<L, P, C, FREE>(l, planned, at, batch, notes);
         }
@@ -92,6 +94,7 @@ impl Source<'_> {
 
         // Points have no names. They come in order along the surface, and a load that was on one point goes to the deeper.
         let (load, arms) = ((first + second).only(live), [[points[0][0], points[0][1]], [points[1][0], points[1][1]]]);
+        notes.loaded |= load.positive().bits() << at;
         let mut impulses = [load, l.zero()];
         let own =
             [response(inverse_mass, inverse, arms[0], arms[0]), response(inverse_mass, inverse, arms[1], arms[1])];

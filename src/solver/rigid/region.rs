@@ -23,7 +23,7 @@ const MOST_BOUNCE_ROUNDS: usize = 24;
 const MOST_STRIKES: usize = 16;
 
 /// So many contacts beyond the colours mean that one body meets a crowd.
-const CROWD: usize = 48;
+pub(super) const CROWD: usize = 48;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -52,6 +52,8 @@ pub(super) struct Region {
     pushes: Vec<Pushes>,
     /// What any batch uses.
     uses: u8,
+    /// Contacts in crowds that carried no load in the last step.
+    pub arrivals: usize,
     pub joints: Joints,
 }
 
@@ -71,10 +73,6 @@ macro_rules! with_batch {
         let $batch = &mut $batches[$entry.index as usize];
         $body
     }};
-}
-
-pub(super) fn is_crowded(plan: &Plan) -> bool {
-    plan.overflow >= CROWD
 }
 
 impl Region {
@@ -97,7 +95,7 @@ impl Region {
         self.extras.clear();
         self.pushes.clear();
         self.outcomes.reset(plan);
-        self.uses = 0;
+        (self.uses, self.arrivals) = (0, 0);
         if plan.batches.is_empty() {
             return;
         }
@@ -109,7 +107,7 @@ impl Region {
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
             let &colouring::Batch { len, kind, serial, .. } = planned;
-            let uses = if serial && is_crowded(plan) { CROWDED } else { 0 };
+            let uses = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
             let entry = Entry { index: *count, extra: 0, pushes: 0, len, kind, serial, uses };
             *count += 1;
             self.prefetch_after(entry);
@@ -127,6 +125,9 @@ impl Region {
         if notes.uses & DEEP != 0 {
             entry.pushes = self.pushes.len() as u32;
             self.pushes.push(notes.pushes);
+        }
+        if entry.uses & CROWDED != 0 {
+            self.arrivals += usize::from(entry.len) - notes.loaded.count_ones() as usize;
         }
         entry.uses |= notes.uses;
         self.uses |= entry.uses;

@@ -1,0 +1,152 @@
+//! A leaf of the packed tree against an rstar tree.
+
+use glam::Vec2;
+use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
+
+use super::{Dormant, Entry, Tree};
+use crate::geometry::{Aabb, Node, Probe};
+use crate::lanes::{BATCH, Lanes, set_bits};
+use crate::store::{Flags, Store, Wrap};
+
+/// A walk down an rstar tree that tests each of its boxes against a whole leaf of ours.
+pub(super) struct Descent<'a> {
+    root: &'a ParentNode<Entry>,
+    /// The children still to visit at each depth. A node has at least two, so no tree is deeper.
+    path: [&'a [RTreeNode<Entry>]; 32],
+    depth: usize,
+}
+
+impl<'a> Descent<'a> {
+    #[inline(always)]
+    pub fn new(tree: &'a RTree<Entry>) -> Self {
+        Self { root: tree.root(), path: [&[]; _], depth: 0 }
+    }
+
+    #[inline(always)]
+    pub fn start(&mut self, chosen: u32) {
+        (self.path[0], self.depth) = (self.root.children(), usize::from(chosen != 0));
+    }
+
+    /// The next entry that overlaps any of the `chosen` boxes of `leaf`, and which.
+    #[inline(always)]
+    pub fn next<L: Lanes>(&mut self, l: L, leaf: &Node, chosen: u32, shift: Vec2) -> Option<(&'a Entry, u32)> {
+        while self.depth > 0 {
+            let Some(node) = self.path[self.depth - 1].split_off_first() else {
+                self.depth -= 1;
+                continue;
+            };
+            let bits = leaf.overlapping(l, Aabb::from(node.envelope()).shifted(shift)) & chosen;
+            match node {
+                _ if bits == 0 => {}
+                RTreeNode::Leaf(entry) => return Some((entry, bits)),
+                RTreeNode::Parent(parent) => {
+                    self.path[self.depth] = parent.children();
+                    self.depth += 1;
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The static pieces around each piece of a leaf, so that a piece which moves on seldom has to ask a large tree.
+/// It changes no result.
+#[derive(Clone)]
+pub(super) struct Surroundings {
+    /// What was asked for each piece.
+    asked: Node,
+    /// The answers: a box, its slot, and a bit for each piece that it is near.
+    statics: Vec<(Aabb, u32, u32)>,
+}
+
+/// A piece's surroundings are fetched for this many more moves like its box's last...
+const FORESIGHT: f32 = 32.0;
+/// ...but for no more than this many times its size...
+const FARTHEST: f32 = 6.0;
+/// ...and for this share of its size on all sides.
+const AROUND: f32 = 0.25;
+
+impl Surroundings {
+    pub const UNKNOWN: Self = Self { asked: Node::EMPTY, statics: Vec::new() };
+
+    pub fn forget(&mut self) {
+        self.asked = Node::EMPTY;
+        self.statics.clear();
+    }
+
+    /// Lists the static pieces that the `moved` pieces of the leaf at slot `first` have come to overlap.
+    #[inline(always)]
+    pub fn arrivals<L: Lanes>(
+        &mut self,
+        l: L,
+        store: &Store,
+        descent: &mut Descent,
+        first: usize,
+        moved: u32,
+        candidates: &mut Vec<[u32; 2]>,
+    ) {
+        let (fat, known, mut outside) = (&store.fat[first / BATCH], &store.known[first / BATCH], 0);
+        for lane in set_bits(moved) {
+            let (aabb, asked) = (fat.get(lane), self.asked.get(lane));
+            if asked.union(aabb) != asked {
+                let (size, before) = ((aabb.max - aabb.min).max_element(), known.get(lane));
+                let step = if before.is_empty() { Vec2::ZERO } else { aabb.min - before.min };
+                let ahead = (step * FORESIGHT).clamp_length_max(FARTHEST * size);
+                self.asked.set(lane, aabb.union(aabb.shifted(ahead)).grown(AROUND * size));
+                outside |= 1 << lane;
+            }
+        }
+        if outside != 0 {
+            self.statics.retain_mut(|(.., near)| {
+                *near &= !outside;
+                *near != 0
+            });
+            descent.start(outside);
+            while let Some((entry, near)) = descent.next(l, &self.asked, outside, Vec2::ZERO) {
+                self.statics.push((entry.envelope().into(), entry.data, near));
+            }
+        }
+        for &(aabb, slot, near) in &self.statics {
+            let new = fat.overlapping(l, aabb) & !known.overlapping(l, aabb) & near;
+            // The piece may have been removed since, and its slot given to a sleeper.
+            if new != 0 && store.flags(slot as usize).has(Flags::STATIC) {
+                candidates.extend(set_bits(new).map(|lane| [slot, (first + lane) as u32]));
+            }
+        }
+    }
+}
+
+/// Lists the islands with a piece that one of the tile's moved pieces overlaps and may meet.
+#[inline(always)]
+pub(super) fn probe_sleepers<L: Lanes>(
+    l: L,
+    store: &Store,
+    tree: &Tree,
+    dormant: &Dormant,
+    wrap: Wrap,
+    tile: usize,
+    islands: &mut Vec<u32>,
+) {
+    islands.clear();
+    let mut descent = Descent::new(&dormant.sleepers);
+    for (first, &moved) in store.layout().tile_slots(tile).step_by(BATCH).zip(&tree.tiles[tile].moved) {
+        // An overlap across an edge is decided by rounding on one side or the other, so look a little wider there.
+        for shift in wrap.images().map(|image| wrap.box_shift(image)) {
+            descent.start(moved.into());
+            while let Some((&Entry { data: island, .. }, bits)) =
+                descent.next(l, &store.fat[first / BATCH], moved.into(), shift)
+            {
+                for slot in set_bits(bits).map(|lane| first + lane) {
+                    let mut probe = Probe::at_rest(
+                        store.fat_box(slot).shifted(-shift).grown(shift.abs().max_element() * Aabb::ROUNDING),
+                    );
+                    dormant.islands[island].search(&mut probe, &mut |sleeper, _| {
+                        if islands.last() != Some(&island) && store.may_meet(slot, sleeper) {
+                            islands.push(island);
+                        }
+                    });
+                }
+            }
+        }
+    }
+}
