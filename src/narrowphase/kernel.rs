@@ -9,7 +9,7 @@ use super::tangle::{SUSPECT_SLOPS, any_direction, is_tangled};
 use super::{Contact, ContactList, Detail, Kind, Narrowphase};
 use crate::broadphase::{CLASSES, Pair};
 use crate::geometry::{Corners, Family, Manifold, Meeting, NO_POINT, Slab, ball_ball, outline_ball, outline_outline};
-use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, set_bits, used_bits};
+use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
 use crate::store::Flags;
 use crate::tuning::{CONTACT_MARGIN, ONE_WAY_COSINE, SEAM_SLOPS, SWEEP_THRESHOLD};
 
@@ -86,7 +86,9 @@ impl Collider<'_> {
                     pairs[..len].copy_from_slice(&due.0[first..][..len]);
                     ahead.0[..len].copy_from_slice(&due.1[first..][..len]);
                 }
-                let selection = self.select(l, pairs, used_bits::<L>(count, first));
+                let run = (round == 0 && first + L::WIDTH <= count).then_some(class.start + first);
+                self.prefetch::<L>(class.start + first);
+                let selection = self.select(l, pairs, run, used_bits::<L>(count, first));
                 let later = (round < ROUNDS && self.stage.detail != Detail::Neighbours).then_some(&mut later);
                 self.collide::<L, CLASS>(l, &selection, l.load(&ahead, 0), corners.as_mut(), later);
             }
@@ -98,13 +100,28 @@ impl Collider<'_> {
         self.out.again = [due, later];
     }
 
+    /// Fetches the pairs that come a little after `next`, and the records that their contacts will go to.
     #[inline(always)]
-    fn select<L: Lanes>(&self, l: L, pairs: Indices, used: u32) -> Selection {
+    fn prefetch<L: Lanes>(&self, next: usize) {
+        let (pairs, records) = (next + 2 * BATCH, self.out.end + 2 * BATCH);
+        prefetch(self.pairs.get(pairs..pairs + L::WIDTH).unwrap_or_default());
+        prefetch(self.out.records.get(records..records + L::WIDTH).unwrap_or_default());
+    }
+
+    /// `run` is the first of the pairs, if they are consecutive.
+    #[inline(always)]
+    fn select<L: Lanes>(&self, l: L, pairs: Indices, run: Option<usize>, used: u32) -> Selection {
         let mut slots = [[0; BATCH]; 2];
-        let [a, b, tag, _] = l.gather(self.pairs, 0, &pairs, 0);
+        let [a, b, tag, _] = match run {
+            Some(first) => l.load_rows(self.pairs, 0, first),
+            None => l.gather(self.pairs, 0, &pairs, 0),
+        };
         // Only manifolds carry impulses from step to step.
-        let [first_load, second_load, ..] =
-            if self.stage.detail == Detail::Manifold { l.gather(self.pairs, 1, &pairs, 0) } else { [l.zero(); 4] };
+        let [first_load, second_load, ..] = match run {
+            _ if self.stage.detail != Detail::Manifold => [l.zero(); 4],
+            Some(first) => l.load_rows(self.pairs, 1, first),
+            None => l.gather(self.pairs, 1, &pairs, 0),
+        };
         l.store_indices(&mut slots[0], 0, a);
         l.store_indices(&mut slots[1], 0, b);
         Selection {

@@ -128,7 +128,9 @@ impl Region {
         self.len = plan.batches.partition_point(|planned| planned.kind.is_free());
         make_room(&mut self.batches, self.len);
         prefetch(contacts);
-        on_lanes!(isa, |l| for (planned, batch) in plan.batches[..self.len].iter().zip(&mut self.batches) {
+        on_lanes!(isa, |l| for (number, planned) in plan.batches[..self.len].iter().enumerate() {
+            prefetch(self.batches.get(number + 2..number + 3).unwrap_or_default());
+            let batch = &mut self.batches[number];
             for at in l.parts(planned.len.into()) {
                 let [nx, ny, ..] = l.gather(contacts, 0, &planned.members, at);
                 let [.., gap, arm_a] = l.gather(contacts, 1, &planned.members, at);
