@@ -21,7 +21,6 @@ pub(super) struct Batch<const P: usize, const C: usize> {
     pub impulse: [Column; P],
     /// How the two points act on each other, and the first row of the inverse of their matrix.
     pub coupling: [Column; C],
-    // Only the relaxing pass reads the rest.
     pub first_gap: [Column; P],
     pub slip_arms: [Column; 2],
     pub slip_mass: Column,

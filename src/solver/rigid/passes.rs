@@ -56,7 +56,7 @@ impl Pass for WarmStart {
     }
 }
 
-/// Lets gaps close and no more, and pushes on overlap with a spring.
+/// Lets gaps close and no more, pushes on overlap with a spring, and applies friction.
 pub(super) struct Solve<'a>(pub &'a Tempo);
 
 impl Pass for Solve<'_> {
@@ -77,18 +77,20 @@ impl Pass for Solve<'_> {
                 L::F::pick(gap.positive(), gap * (1.0 / self.0.h), (gap * spring.rate).most(l.splat(-PUSH_SPEED)));
             wanted[point] = -(ends.parting(normal, arms[point], 1.0) + allowed);
         }
-        let mut change = batch.settle(l, at, old, wanted);
+        let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
         for point in 0..P {
             let new = L::F::pick(gaps[point].positive(), change[point], change[point] * spring.scale);
             l.store(&mut batch.impulse[point], at, new);
-            change[point] = new - old[point];
+            (load, change[point]) = (load + new, new - old[point]);
         }
         ends.push(normal, arms, change);
+        let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), load);
+        l.store(&mut batch.slip_impulse, at, slip);
         batch.scatter(l, bodies.velocity, at, &ends);
     }
 }
 
-/// Measures the gaps after a move, takes the spring's push out of the velocities, and applies friction.
+/// Measures the gaps after a move, and does the same without the spring, to take its push out of the velocities.
 pub(super) struct Relax<'a> {
     pub tempo: &'a Tempo,
     /// Only for crowds, and not the substep's last word.
