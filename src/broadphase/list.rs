@@ -107,7 +107,9 @@ impl PairList {
         for (lane, pair) in self.pairs[first..][..L::WIDTH].iter().enumerate().rev() {
             if review.forgotten && pair.is_forgotten(review.store) {
                 dropped |= 1 << lane;
-                self.orphans.extend((review.wrap.is_on() && pair.impulses != [0.0; 4]).then_some(*pair));
+                // The load of a body that was set aside may have overflowed, and must not reach its slot's next owner.
+                let loaded = pair.impulses != [0.0; 4] && pair.impulses.iter().all(|impulse| impulse.is_finite());
+                self.orphans.extend((review.wrap.is_on() && loaded).then_some(*pair));
             }
         }
         for from_top in set_bits(dropped.reverse_bits()) {
