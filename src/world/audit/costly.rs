@@ -8,7 +8,7 @@ use super::pairs::{Meeting, meeting};
 use super::slots::live_slots;
 use super::{Roll, Verdict, ensure};
 use crate::World;
-use crate::broadphase::{Entry, Tree, entry};
+use crate::broadphase::{CLASSES, Entry, Pair, Tree, entry};
 use crate::crew::Crew;
 use crate::geometry::Node;
 use crate::store::{Flags, Image};
@@ -76,10 +76,9 @@ impl World {
             let marks = (kept.moved, kept.any_moved, kept.bounds) == (built.moved, built.any_moved, built.bounds);
             ensure!(boxes && marks, "the tree of tile {tile} is stale");
         }
-        for (region, list) in self.broadphase.lists.iter().enumerate().filter(|_| !self.broadphase.forgotten) {
-            let mut built = list.clone();
-            built.index(layout, region);
-            ensure!(built.by_class == list.by_class, "the classes of region {region} are stale");
+        for (region, list) in self.broadphase.lists.iter().enumerate() {
+            let classes = (0..CLASSES.len()).flat_map(|class| list.class(class).map(move |_| class));
+            ensure!(classes.eq(list.pairs.iter().map(Pair::class)), "the classes of region {region} are stale");
         }
         Ok(())
     }

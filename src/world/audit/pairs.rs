@@ -33,6 +33,10 @@ pub(super) fn audit(store: &Store, broadphase: &Broadphase, wrap: Wrap) -> Verdi
             ensure!(slots(pair).iter().all(|&slot| slot < layout.end()), "a pair of region {region} is out of range");
             if pair.is_forgotten(store) {
                 ensure!(broadphase.forgotten && pair.class() < CLASSES.len(), "a dead pair of region {region} stays");
+                // Its pieces may be gone, but the update still goes by its tag to tell where their boxes are.
+                let mut marks = slots(pair).into_iter().zip([Pair::A_IMMOVABLE, Pair::B_IMMOVABLE]);
+                let fits = marks.all(|(slot, immovable)| slot >= layout.base || pair.tag & immovable != 0);
+                ensure!(fits, "a dead pair of region {region} has a tag that does not fit");
                 continue;
             }
             check(pair, &|slot| slot >= layout.base)?;
