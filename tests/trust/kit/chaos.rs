@@ -7,14 +7,14 @@ use super::dice::Dice;
 use super::edits::{edit, join};
 use super::stage::Stage;
 
-/// Enough for four tiles, and so for borders between them.
-const BODIES: usize = 1700;
-const STEPS: usize = 150;
+/// Enough for eight tiles, and so for eight threads. The first run has twice as many, and two levels of borders.
+const BODIES: usize = 2600;
+const STEPS: usize = 90;
 
 pub const RUNS: usize = 2 * MODELS.len();
 
 pub fn stage(run: usize) -> Stage {
-    Stage { model: MODELS[run / 2], wrapped: run % 2 == 1, bodies: BODIES }
+    Stage { model: MODELS[run / 2], wrapped: run % 2 == 1, bodies: if run == 0 { 2 * BODIES } else { BODIES } }
 }
 
 pub fn name(run: usize) -> String {

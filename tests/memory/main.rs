@@ -1,0 +1,87 @@
+//! What a world asks of the heap. These tests replace the allocator, so they have a binary of their own.
+
+#[path = "../trust/kit/mod.rs"]
+mod kit;
+mod meter;
+mod soak;
+
+use jostle::{Body, ErrorKind, Model, Shape, Threads, World};
+use kit::MODELS;
+use kit::dice::Dice;
+use kit::stage::{Stage, convex, settings};
+use meter::reading;
+
+/// The meter counts for one thread, so the world must stay on it.
+fn lone_world(settings: jostle::Settings) -> World {
+    let mut world = World::new(settings).unwrap();
+    world.set_threads(Threads::One).unwrap();
+    world
+}
+
+fn steps(world: &mut World, count: usize) {
+    for _ in 0..count {
+        world.step().unwrap();
+    }
+}
+
+#[test]
+fn a_steady_step_allocates_nothing() {
+    for model in MODELS {
+        let mut dice = Dice(5);
+        let mut world = Stage { model, wrapped: true, bodies: 1000 }.build(&mut dice);
+        world.set_settings(world.settings().clone().sleep(false)).unwrap();
+        for _ in 0..if model == Model::Rigid { 20 } else { 0 } {
+            let body = world.bodies().nth(100 + dice.below(800)).unwrap();
+            kit::edits::join(&mut world, body, &mut dice).unwrap();
+        }
+        steps(&mut world, 200);
+        // A rehearsal lets each buffer grow to what these steps need.
+        let snapshot = world.snapshot();
+        steps(&mut world, 101);
+        world.restore(&snapshot);
+        steps(&mut world, 1);
+        let before = reading().allocations;
+        steps(&mut world, 100);
+        assert_eq!(reading().allocations - before, 0, "{model}");
+        assert!(world.step().unwrap().contacts > 500);
+    }
+}
+
+#[test]
+fn a_snapshot_of_a_pile_is_small_and_a_ring_of_them_allocates_nothing() {
+    let (mut world, mut dice, bodies) = (lone_world(settings(Model::Rigid).sleep(false)), Dice(2), 5000);
+    let bin = [[0.0, 100.0], [0.0, 0.0], [91.0, 0.0], [91.0, 100.0]];
+    world.add(Body::fixed(Shape::chain(bin, false))).unwrap();
+    for cell in 0..bodies {
+        let at = [cell % 100 + 1, cell / 100 + 1].map(|place| place as f64 * 0.9 + dice.signed(0.05));
+        world.add(Body::dynamic(convex(cell % 4, &mut dice)).at(at)).unwrap();
+    }
+    steps(&mut world, 300);
+
+    let before = reading().held;
+    let mut snapshot = world.snapshot();
+    let each = (reading().held - before) as usize / bodies;
+    println!("{each} bytes a body in memory, {} in a file", world.to_bytes().len() / bodies);
+    assert!(each < 300, "{each} bytes a body");
+
+    let before = reading().allocations;
+    world.snapshot_into(&mut snapshot);
+    world.restore(&snapshot);
+    assert_eq!(reading().allocations - before, 0);
+}
+
+#[test]
+fn a_hundred_thousand_bodies_on_one_spot_are_refused_and_the_world_goes_on() {
+    for model in MODELS {
+        let (mut world, ball) = (lone_world(settings(model)), Body::dynamic(Shape::circle(0.5)));
+        let ids: Vec<_> = (0..100_000).map(|_| world.add(&ball).unwrap()).collect();
+        let error = world.step().unwrap_err();
+        assert!(error.kind() == ErrorKind::Limit && error.reason().contains("on one spot"), "{error}");
+        assert_eq!(world.step_count(), 0);
+        World::from_bytes(&world.to_bytes()).unwrap();
+        ids[10..].iter().for_each(|&id| world.remove(id).unwrap());
+        assert_eq!(world.step().unwrap().awake, 10);
+    }
+    println!("{} MB at the peak", reading().peak / 1_000_000);
+    assert!(reading().peak < 500_000_000);
+}

@@ -1,0 +1,61 @@
+//! A file of format version 1. It must open for ever, so it is never written again.
+//!
+//! It has a ground, a sleeping box, a motor that turns a paddle, a removed body, and edits that were not yet stepped.
+//! These tests check what it holds, not where the physics takes it.
+
+use jostle::{BodyId, BodyKind, Filter, Model, Settings, World};
+
+const FILE: &[u8] = include_bytes!("version_1.jostle");
+
+fn open() -> (World, [BodyId; 4]) {
+    let world = World::from_bytes(FILE).unwrap();
+    let ids = world.bodies().collect::<Vec<_>>().try_into().unwrap();
+    (world, ids)
+}
+
+#[test]
+fn holds_its_bodies() {
+    let (world, [ground, sleeper, paddle, newcomer]) = open();
+    assert_eq!(*world.settings(), Settings::default().model(Model::Rigid).events(true).wrap_x([-20.0, 20.0]));
+    assert_eq!((world.step_count(), world.hash()), (100, 0x28ca_a3bb_5e0b_87ad));
+    assert_eq!(
+        [ground, sleeper, paddle, newcomer].map(BodyId::to_bits),
+        [1 << 32, 1 << 32 | 1, 1 << 32 | 2, 3 << 32 | 3]
+    );
+
+    let [ground, sleeper, paddle, newcomer] = [ground, sleeper, paddle, newcomer].map(|id| world.body(id).unwrap());
+    assert_eq!((ground.kind(), ground.position()), (BodyKind::Static, [0.0, -1.0]));
+    assert_eq!((sleeper.is_asleep(), sleeper.mass(), sleeper.user_data()), (true, 2.0, 0x0123_4567_89ab_cdef));
+    let pieces: Vec<_> =
+        paddle.pieces().map(|piece| (piece.vertices().len(), piece.radius(), piece.is_sensor())).collect();
+    assert_eq!(pieces, [(3, 0.0, false), (2, 0.25, true)]);
+    assert_eq!((newcomer.position(), newcomer.velocity(), newcomer.spin()), ([-8.0, 9.0], [1.5, 2.5], -3.0));
+    let piece = newcomer.pieces().next().unwrap();
+    assert_eq!((piece.filter(), piece.material().restitution), (Filter::new(4, 6), 0.75));
+}
+
+#[test]
+fn holds_its_joint_and_its_contacts() {
+    let (world, [ground, sleeper, paddle, _]) = open();
+    let joint = world.joint(world.joints().next().unwrap()).unwrap();
+    assert_eq!((joint.bodies(), joint.anchors()[0]), ([ground, paddle], [5.0, 5.0]));
+    assert!((joint.angle() - 100.0 / 60.0).abs() < 0.05 && joint.force()[1] > 1.0);
+    assert!(world.contacts().map(|contact| [contact.a, contact.b]).eq([[ground, sleeper]; 2]));
+    assert!((world.contacts().map(|contact| contact.force[1]).sum::<f64>() - 20.0).abs() < 0.1);
+}
+
+#[test]
+fn holds_a_pending_force_and_what_touches() {
+    let (mut world, [ground, sleeper, _, newcomer]) = open();
+    let removed = BodyId::from_bits(1 << 32 | 3);
+    world.remove(sleeper).unwrap();
+    world.step().unwrap();
+    assert!((world.body(newcomer).unwrap().velocity()[0] - 2.5).abs() < 1e-4);
+    assert_eq!(world.events().ended, [[ground, sleeper], [ground, removed]]);
+}
+
+/// This holds for as long as version 1 is the one that is written.
+#[test]
+fn is_written_back_as_it_was() {
+    assert!(open().0.to_bytes() == FILE);
+}
