@@ -57,3 +57,8 @@ pub use scene::{BuiltinScene, Scene};
 
 mod worlds;
 pub use {world::Real, worlds::Worlds};
+
+/// Runs the README's program as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
