@@ -6,7 +6,6 @@
 
 mod contact;
 mod kernel;
-mod tangle;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 

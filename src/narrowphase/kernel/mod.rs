@@ -1,17 +1,20 @@
 //! One kernel for every class of pair and every width.
 
+mod emit;
+mod ghosts;
+mod tangle;
+
 use std::ops::Range;
 
-use bytemuck::Zeroable;
 use glam::Vec2;
+use tangle::SUSPECT_SLOPS;
 
-use super::tangle::{SUSPECT_SLOPS, any_direction, is_tangled};
-use super::{Contact, ContactList, Detail, Kind, Narrowphase};
+use super::{ContactList, Detail, Narrowphase};
 use crate::broadphase::{CLASSES, Pair};
-use crate::geometry::{Corners, Family, Manifold, Meeting, NO_POINT, Slab, ball_ball, outline_ball, outline_outline};
+use crate::geometry::{Corners, Family, Manifold, Meeting, Slab, ball_ball, outline_ball, outline_outline};
 use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
 use crate::store::Flags;
-use crate::tuning::{CONTACT_MARGIN, ONE_WAY_COSINE, SEAM_SLOPS, SWEEP_THRESHOLD};
+use crate::tuning::{CONTACT_MARGIN, SEAM_SLOPS};
 
 /// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
 const OVERRUN: f32 = 0.5;
@@ -223,11 +226,11 @@ impl Collider<'_> {
         };
         let mut touch = Touch { normal, arms: [[apart; 2]; 2], gaps: manifold.gaps, slop };
         let mut kept = [0; 2];
-        for point in 0..if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 } {
+        for (point, kept) in kept.iter_mut().enumerate().take(if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 }) {
             let from_b = if turned { manifold.points[point].rotate(a.turn) } else { manifold.points[point] };
             touch.arms[point] = [from_b + apart, from_b];
             let speed = closing + a.spin * (from_b + apart).cross(normal) - b.spin * from_b.cross(normal);
-            kept[point] = touch.gaps[point].below(margin + speed.at_least_zero() * remaining).bits();
+            *kept = touch.gaps[point].below(margin + speed.at_least_zero() * remaining).bits();
         }
         let mut touching = (kept[0] | kept[1]) & selection.used & !(ahead.positive() & !closing.positive()).bits();
         if detail != Detail::Neighbours {
@@ -312,127 +315,5 @@ impl Collider<'_> {
             swing = swing + side.spin.magnitude() * reach;
         }
         swing
-    }
-
-    /// Gives a normal to circles with one centre, and a better one to pairs that are [tangled](super::tangle).
-    #[inline(always)]
-    fn untangle<L: Lanes>(
-        &mut self,
-        l: L,
-        selection: &Selection,
-        [a, b]: [&Side<L::F>; 2],
-        apart: V2<L::F>,
-        manifold: &mut Manifold<L::F>,
-    ) {
-        let (parts, slop) = (&self.stage.store.catalog.part, a.slop.least(b.slop));
-        let cores = [l.gather(parts, 0, &selection.slots[0], 0)[1], l.gather(parts, 0, &selection.slots[1], 0)[1]];
-        let (centres, compound) = (apart - b.arm + a.arm, (a.arm.dot(a.arm) + b.arm.dot(b.arm)).positive());
-        let free = !(selection.immovable[0] | selection.immovable[1] | selection.special);
-        let tangled = l.mask(if self.stage.detail == Detail::Manifold { free } else { 0 })
-            & (-manifold.gap).above(slop * SUSPECT_SLOPS)
-            & is_tangled(manifold.gap, cores, centres, compound);
-        let replaced = tangled | !manifold.normal.dot(manifold.normal).positive();
-        if replaced.bits() & selection.used == 0 {
-            return;
-        }
-        let (distance, any) = (centres.length(), any_direction(l, [a.head, b.head]));
-        let normal = V2::pick(distance.above(slop * 0.01), centres * distance.inverse(), any);
-        manifold.normal = V2::pick(replaced, normal.unrotate(a.turn), manifold.normal);
-        manifold.points[0] = V2::pick(tangled, (centres * l.splat(-0.5) - b.arm).unrotate(a.turn), manifold.points[0]);
-        manifold.gaps[0] = L::F::pick(tangled, manifold.gap, manifold.gaps[0]);
-        manifold.gaps[1] = L::F::pick(tangled, l.splat(NO_POINT), manifold.gaps[1]);
-        // Impulses that a jam builds up would become speed when it breaks.
-        for lane in set_bits(tangled.bits() & selection.loaded & selection.used) {
-            self.pairs[selection.pairs[lane] as usize].impulses = [0.0; 4];
-        }
-    }
-
-    /// Handles sensors and one-way pieces, and returns the lanes that exert no force.
-    #[inline(always)]
-    fn sense_and_pass<L: Lanes>(
-        &mut self,
-        l: L,
-        selection: &Selection,
-        normal: V2<L::F>,
-        [gap, approach]: [L::F; 2],
-        ahead: L::F,
-    ) -> u32 {
-        let (mut normals, overlapping, now) = ([Column::default(); 2], gap.negative().bits(), !ahead.positive().bits());
-        l.store2(&mut normals, 0, normal);
-        let (mut ghosts, nearing) = (0, gap.below(approach).bits() & !overlapping);
-        for lane in set_bits(selection.special) {
-            let (pair, overlaps) = (&mut self.pairs[selection.pairs[lane] as usize], overlapping >> lane & 1 != 0);
-            if pair.tag & Pair::SENSOR != 0 {
-                self.out.sensed.extend(overlaps.then_some(selection.pairs[lane]));
-                self.out.nearing.extend((nearing >> lane & 1 != 0).then_some(selection.pairs[lane]));
-                ghosts |= 1 << lane;
-                continue;
-            }
-            let normal = Vec2::new(normals[0].0[lane], normals[1].0[lane]);
-            let solid = |slot: u32, outward: Vec2| {
-                self.stage.store.solid_side(slot as usize).is_none_or(|side| side.dot(outward) >= ONE_WAY_COSINE)
-            };
-            // What entered from an open side passes on until it is clear.
-            let passing =
-                !(solid(pair.a, normal) && solid(pair.b, -normal)) || (pair.tag & Pair::PASSING != 0 && overlaps);
-            if now >> lane & 1 != 0 {
-                pair.tag = pair.tag & !Pair::PASSING | if passing { Pair::PASSING } else { 0 };
-            }
-            ghosts |= u32::from(passing) << lane;
-        }
-        ghosts
-    }
-
-    #[inline(always)]
-    fn note_sunk<L: Lanes>(&mut self, l: L, selection: &Selection, overlapping: u32, gap: L::F) {
-        let mut gaps = Column::default();
-        l.store(&mut gaps, 0, gap);
-        for lane in set_bits(overlapping & (selection.immovable[0] | selection.immovable[1])) {
-            let slot = selection.slots[(selection.immovable[0] >> lane & 1) as usize][lane];
-            if -gaps.0[lane] > (1.0 - SWEEP_THRESHOLD) / 2.0 * self.stage.store.catalog.part[slot as usize].core {
-                self.out.sunk.push(slot);
-            }
-        }
-    }
-
-    /// Appends the `touching` lanes to the list.
-    #[inline(always)]
-    fn emit<L: Lanes>(
-        &mut self,
-        l: L,
-        selection: &Selection,
-        [touching, two_points]: [u32; 2],
-        [a, b]: [&Side<L::F>; 2],
-        touch: &Touch<L::F>,
-    ) {
-        let out = &mut *self.out;
-        if out.records.len() < out.end + BATCH {
-            out.records.resize(out.end + BATCH, Contact::zeroed());
-        }
-        let (mut places, mut tags, end) = ([0; BATCH], Column::default(), out.end as u32);
-        let one_sided = selection.immovable[0] | selection.immovable[1];
-        for lane in 0..L::WIDTH {
-            let kind = (!two_points >> lane & 1) | (one_sided >> lane & 1) << 1;
-            tags.0[lane] = f32::from_bits(selection.pairs[lane] | kind << Kind::SHIFT);
-            places[lane] = (end + (touching & ((1 << lane) - 1)).count_ones()) * (touching >> lane & 1);
-        }
-        out.end += touching.count_ones() as usize;
-
-        let flip = l.mask(selection.immovable[1]);
-        let normal = touch.normal.negated_if(flip);
-        let mut slip_arms = [l.zero(); 2];
-        for point in 0..2 {
-            let (of_a, of_b) = (touch.arms[point][0] + a.arm, touch.arms[point][1] + b.arm);
-            let (first, second) = (V2::pick(flip, of_b, of_a), V2::pick(flip, of_a, of_b));
-            if point == 0 {
-                slip_arms = [first.dot(normal), second.dot(normal)];
-            }
-            let row = [first.cross(normal), second.cross(normal), touch.gaps[point], slip_arms[point]];
-            l.scatter(&mut out.records, 1 + point, &places, 0, row);
-        }
-        let (friction, restitution) = ((a.friction * b.friction).root(), a.restitution.most(b.restitution));
-        l.scatter(&mut out.records, 0, &places, 0, [normal.x, normal.y, friction, restitution]);
-        let heads = [L::F::pick(flip, b.head, a.head), L::F::pick(flip, a.head, b.head)];
-        l.scatter(&mut out.records, 3, &places, 0, [heads[0], heads[1], l.load(&tags, 0), touch.slop]);
     }
 }
