@@ -136,17 +136,20 @@ impl Region {
                 let [.., gap, arm_a] = l.gather(contacts, 1, &planned.members, at);
                 let [a, b, ..] = l.gather(contacts, 3, &planned.members, at);
                 let distance = arm_a - l.gather(contacts, 2, &planned.members, at)[3];
-                let (reach, mut sum) = (distance - gap, l.zero());
+                let reach = distance - gap;
                 for (end, slots) in [a, b].into_iter().enumerate() {
                     l.store_indices(&mut batch.bodies[end], at, slots);
                     let [.., inverse_mass] = l.gather(&store.motion, 0, &batch.bodies[end], at);
                     l.store(&mut batch.inverse_mass[end], at, inverse_mass);
                     l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, first as u32);
-                    sum = sum + inverse_mass;
                 }
                 l.store2(&mut batch.apart, at, V2::new(nx, ny) * distance.most(reach * kernel::LEAST_DISTANCE));
                 l.store(&mut batch.reach, at, reach);
-                l.store(&mut batch.mass, at, sum.inverse());
+                l.store(
+                    &mut batch.mass,
+                    at,
+                    (l.load(&batch.inverse_mass[0], at) + l.load(&batch.inverse_mass[1], at)).inverse(),
+                );
             }
             batch.total = Column::default();
         });
