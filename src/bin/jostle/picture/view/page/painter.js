@@ -54,7 +54,7 @@ class Painter {
   }
 
   #shade(shading) {
-    const { summary, count, shapes, vx, vy, pressure, state, ids } = this.replay;
+    const { summary, count, kinds, vx, vy, pressure, state, ids } = this.replay;
     const { palette, top } = summary.shadings[shading];
     const onScale = (value) => clamp((value / top) * palette.length, 0, palette.length - 1);
     const level = {
@@ -66,8 +66,8 @@ class Painter {
     this.colours = [this.theme.static, this.theme.kinematic, ...palette];
     this.packedColours = Int32Array.from(this.colours, packed);
     for (let body = 0; body < count; body++) {
-      const kind = STATES[state[body]] === "set aside" ? "static" : shapes[body].kind;
-      this.shades[body] = kind === "dynamic" ? 2 + level(body) : KINDS.indexOf(kind);
+      const kind = state[body] === SET_ASIDE ? STATIC : kinds[body];
+      this.shades[body] = kind === DYNAMIC ? DYNAMIC + level(body) : kind;
     }
   }
 
@@ -78,7 +78,7 @@ class Painter {
     this.#drawAt(body, x, y, large);
     const { wrap } = replay.summary;
     if (!wrap[0] && !wrap[1]) return;
-    const { reach } = replay.shapes[body];
+    const reach = replay.reaches[body];
     const shift = (at, cell) =>
       !cell ? 0 : at - reach < cell[0] ? cell[1] - cell[0] : at + reach > cell[1] ? cell[0] - cell[1] : 0;
     const dx = shift(x, wrap[0]), dy = shift(y, wrap[1]);
@@ -88,13 +88,12 @@ class Painter {
   }
 
   #drawAt(body, worldX, worldY, large) {
-    const { stamps, scale } = this;
-    const shape = this.replay.shapes[body];
+    const { replay, stamps, scale } = this;
     const x = this.#screenX(worldX), y = this.#screenY(worldY);
-    const reach = shape.reach * scale, margin = 2 * reach + 2;
+    const reach = replay.reaches[body] * scale, margin = 2 * reach + 2;
     if (!(x > -margin && y > -margin && x < stamps.width + margin && y < stamps.height + margin)) return;
     if (reach < this.leastRadius) stamps.capsule(x, y, x, y, this.leastRadius, this.packedColours[this.shades[body]]);
-    else if (reach < STAMP_REACH && !shape.hasSensor) this.#stamp(body, x, y);
+    else if (reach < STAMP_REACH && !replay.sensors[body]) this.#stamp(body, x, y);
     else this.#defer(body, x, y, large);
   }
 
@@ -105,28 +104,31 @@ class Painter {
 
   #stamp(body, x, y) {
     const { replay, stamps, scale } = this;
-    const { pieces, reach, kind, isBall } = replay.shapes[body];
-    const colour = this.packedColours[this.shades[body]];
-    const seam = kind === "dynamic" && pieces.length === 1 ? Math.min(0.08 * reach * scale, 0.5) : -0.35;
-    if (isBall && kind === "dynamic" && this.isSoft) {
-      const radius = reach * scale, arm = 0.3 * radius;
-      stamps.ellipse(x, y, radius - seam, this.#stretch(body), this.#squashAngle(body), colour);
-      if (radius < MARKED_RADIUS) return;
-      stamps.capsule(x - arm, y, x + arm, y, 0.5, this.background);
-      stamps.capsule(x, y - arm, x, y + arm, 0.5, this.background);
-      return;
-    }
+    const numbers = replay.shapeNumbers, placed = stamps.corners, colour = this.packedColours[this.shades[body]];
+    let at = replay.piecesAt[body];
+    const pieces = numbers[at++], reach = replay.reaches[body] * scale, isDynamic = replay.kinds[body] === DYNAMIC;
+    const seam = isDynamic && pieces === 1 ? Math.min(0.08 * reach, 0.5) : -0.35;
+    if (isDynamic && this.isSoft) return this.#stampSoftBall(body, x, y, reach - seam, colour);
     const cos = Math.cos(replay.angle[body]) * scale, sin = Math.sin(replay.angle[body]) * scale;
-    const placed = stamps.corners;
-    for (const { corners, radius } of pieces) {
-      for (let k = 0; k < corners.length; k += 2) {
-        placed[k] = x + cos * corners[k] - sin * corners[k + 1];
-        placed[k + 1] = y - sin * corners[k] - cos * corners[k + 1];
+    for (let piece = 0; piece < pieces; piece++) {
+      const radius = numbers[at] > 0 ? numbers[at] * scale - seam : 1, count = numbers[at + 2] | 0;
+      at += 3;
+      for (let k = 0; k < count; k++, at += 2) {
+        placed[2 * k] = x + cos * numbers[at] - sin * numbers[at + 1];
+        placed[2 * k + 1] = y - sin * numbers[at] - cos * numbers[at + 1];
       }
-      const end = corners.length - 2;
-      if (corners.length > 4) stamps.polygon(corners.length / 2, seam, colour);
-      else stamps.capsule(placed[0], placed[1], placed[end], placed[end + 1], radius ? radius * scale - seam : 1, colour);
+      if (count > 2) stamps.polygon(count, seam, colour);
+      else stamps.capsule(placed[0], placed[1], placed[2 * count - 2], placed[2 * count - 1], radius, colour);
     }
+  }
+
+  #stampSoftBall(body, x, y, radius, colour) {
+    const { stamps } = this;
+    stamps.ellipse(x, y, radius, this.#stretch(body), this.#squashAngle(body), colour);
+    if (radius < MARKED_RADIUS) return;
+    const arm = 0.3 * radius;
+    stamps.capsule(x - arm, y, x + arm, y, 0.5, this.background);
+    stamps.capsule(x, y - arm, x, y + arm, 0.5, this.background);
   }
 
   // squash.rs explains these two.

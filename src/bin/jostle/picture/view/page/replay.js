@@ -2,6 +2,7 @@
 
 const KINDS = ["static", "kinematic", "dynamic"];
 const STATES = ["awake", "asleep", "set aside"];
+const [STATIC, DYNAMIC, SET_ASIDE] = [0, 2, 2];
 const TURN = 2 * Math.PI;
 const BODY_BYTES = 28;
 const JOINT_NUMBERS = 6;
@@ -36,13 +37,13 @@ class Samples {
   }
 }
 
-function readShapes() {
-  const numbers = new Float32Array(readBlock("shapes"));
+function readShapes(numbers) {
   const shapes = [];
   let at = 0;
   const next = () => numbers[at++];
   while (at < numbers.length) {
     const shape = { kind: KINDS[next()], mass: next(), originX: next(), originY: next(), pieces: [], reach: 0 };
+    shape.piecesAt = at;
     for (let left = next(); left > 0; left--) {
       const [radius, isSensor, count] = [next(), next() === 1, next()];
       const corners = Array.from({ length: 2 * count }, next);
@@ -64,7 +65,8 @@ class Replay {
   #text = byId("data-frames").textContent;
 
   constructor(summary) {
-    const [shapes, records] = [readShapes(), new DataView(readBlock("bodies"))];
+    this.shapeNumbers = new Float32Array(readBlock("shapes"));
+    const [shapes, records] = [readShapes(this.shapeNumbers), new DataView(readBlock("bodies"))];
     const count = records.byteLength / BODY_BYTES;
     const column = (Type, read) => Type.from({ length: count }, (_, body) => read(body * BODY_BYTES));
     this.summary = summary;
@@ -74,6 +76,11 @@ class Replay {
     this.firstMoving = count - summary.moving;
     this.ids = column(Uint32Array, (at) => records.getUint32(at, true));
     this.shapes = column(Array, (at) => shapes[records.getUint32(at + 4, true)]);
+    // What is read for every body in every frame is also kept flat. Following objects took most of a frame's time.
+    this.kinds = Uint8Array.from(this.shapes, (shape) => KINDS.indexOf(shape.kind));
+    this.reaches = Float32Array.from(this.shapes, (shape) => shape.reach);
+    this.sensors = Uint8Array.from(this.shapes, (shape) => shape.hasSensor);
+    this.piecesAt = Uint32Array.from(this.shapes, (shape) => shape.piecesAt);
     this.startX = column(Float64Array, (at) => records.getFloat64(at + 8, true));
     this.startY = column(Float64Array, (at) => records.getFloat64(at + 16, true));
     this.joints = new Float32Array(readBlock("joints"));

@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const grouped = (count) => count.toLocaleString("en-US");
+const grouped = new Intl.NumberFormat("en-US").format;
 const counted = (count, one, many) => `${grouped(count)} ${count === 1 ? one : many}`;
 
 function significant(value, digits) {
