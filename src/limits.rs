@@ -36,6 +36,8 @@ pub(crate) const MAX_EXPONENT: f64 = 32.0;
 pub(crate) const MAX_SUBSTEPS: u32 = 1024;
 /// Most threads in a world's own pool.
 pub(crate) const MAX_THREADS: usize = 1024;
+/// Most worlds in one set.
+pub(crate) const MAX_WORLDS: usize = 1 << 20;
 /// Most convex pieces in a world.
 pub(crate) const MAX_PIECES: usize = 1 << 27;
 /// Most convex pieces in one body.

@@ -6,13 +6,12 @@ use glam::DVec2;
 
 use crate::crew::{Workforce, chunks, each};
 use crate::def::check;
+use crate::limits::MAX_WORLDS;
 use crate::store::rotation;
 use crate::world::bulk::check_rows;
 use crate::world::bulk::edits::{Edit, Force, MotorSpeed, State, each_row};
 use crate::{BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, World};
 
-/// Most worlds in one set.
-const MAX_WORLDS: usize = 1 << 20;
 /// Tasks for each thread, so that uneven worlds still share out evenly.
 const TASKS_PER_THREAD: usize = 32;
 
