@@ -62,6 +62,19 @@ pub(super) struct Ledger {
     pub now: Vec<[BodyId; 2]>,
 }
 
+impl Ledgers {
+    /// Copies `other`, keeping this one's allocations.
+    pub fn copy_from(&mut self, other: &Self) {
+        for (ours, theirs) in [(&mut self.touching, &other.touching), (&mut self.sensing, &other.sensing)] {
+            let Ledger { before, parked, now } = theirs;
+            ours.before.clone_from(before);
+            ours.parked.clone_from(parked);
+            ours.now.clone_from(now);
+        }
+        self.review = other.review;
+    }
+}
+
 impl Ledger {
     fn close(&mut self, store: &Store, review: bool, began: &mut Vec<[BodyId; 2]>, ended: &mut Vec<[BodyId; 2]>) {
         let dormant = |pair: &[BodyId; 2]| {

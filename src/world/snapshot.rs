@@ -38,7 +38,7 @@ macro_rules! copy_state {
             let [fx, fy, torque, _] = $from.forces.rows[body as usize];
             $to.forces.add(body, [fx, fy, torque]);
         }
-        $to.ledgers.clone_from(&$from.ledgers);
+        $to.ledgers.copy_from(&$from.ledgers);
         $to.resting.clone_from(&$from.resting);
         $to.steps = $from.steps;
     }};

@@ -37,10 +37,9 @@ fn a_steady_step_allocates_nothing() {
         steps(&mut world, 200);
         // A rehearsal lets each buffer grow to what these steps need.
         let snapshot = world.snapshot();
-        steps(&mut world, 101);
-        world.restore(&snapshot);
-        steps(&mut world, 1);
+        steps(&mut world, 100);
         let before = reading().allocations;
+        world.restore(&snapshot);
         steps(&mut world, 100);
         assert_eq!(reading().allocations - before, 0, "{model}");
         assert!(world.step().unwrap().contacts > 500);

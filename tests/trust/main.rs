@@ -2,6 +2,7 @@
 
 mod conservation;
 mod distances;
+mod extremes;
 mod files;
 mod kit;
 mod pools;

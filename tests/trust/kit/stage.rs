@@ -81,7 +81,7 @@ impl Stage {
         let mut world = World::new(settings).unwrap();
         world.set_threads(Threads::One).unwrap();
         for y in (0..rows).map(|row| row as f64 * SPACING[1]) {
-            let links = (0..=columns / 4).map(|link| [width * link as f64 / (columns / 4) as f64, 0.0]);
+            let links = (0..=columns).map(|link| [width * link as f64 / columns as f64, 0.0]);
             let shelf = if dice.one_in(3) {
                 Body::fixed(Shape::chain(links, false)).at([0.0, y])
             } else {

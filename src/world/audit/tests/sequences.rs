@@ -3,13 +3,9 @@
 //! A twin gets the same calls on other threads and another vector width, and is also saved and loaded, rewound, cloned
 //! and queried at random. None of that may show.
 
-#[path = "../../../tests/trust/kit/mod.rs"]
-mod kit;
-
-use kit::dice::Dice;
-use kit::edits::edit;
-use kit::stage::Stage;
-
+use super::kit::dice::Dice;
+use super::kit::edits::edit;
+use super::kit::stage::Stage;
 use crate::{Model, QueryFilter, Ray, Threads, VectorWidth, World};
 
 struct Trial {

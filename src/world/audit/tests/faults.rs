@@ -1,0 +1,74 @@
+//! The audit notices faults that are planted in a sound world.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::kit::dice::Dice;
+use super::kit::stage::Stage;
+use crate::lanes::BATCH;
+use crate::store::{Flags, NONE};
+use crate::{Joint, Model, Motor, World};
+
+/// Some of it sleeps, and a motor keeps two bodies awake.
+fn sound() -> World {
+    let mut world = Stage { model: Model::Rigid, wrapped: false, bodies: 60 }.build(&mut Dice(4));
+    let [a, b] = [20, 21].map(|number| world.bodies().nth(number).unwrap());
+    world.join(a, b, Joint::revolute(world.body(a).unwrap().centre()).motor(Motor::new(1.0, 0.01))).unwrap();
+    for _ in 0..120 {
+        world.step().unwrap();
+    }
+    world.audit().unwrap();
+    world
+}
+
+fn shift_box(world: &mut World) {
+    let head = world.store.head_of(20);
+    let aabb = world.store.fat_box(head).shifted(Vec2::X);
+    world.store.fat[head / BATCH].set(head, aabb);
+}
+
+fn change_pairs(world: &mut World, change: fn(&mut Vec<crate::broadphase::Pair>)) {
+    change(&mut world.broadphase.lists[0].pairs);
+    world.broadphase.lists[0].regroup();
+}
+
+#[test]
+fn each_fault_is_named() {
+    type Plant = fn(&mut World);
+    let faults: [(&str, Plant); 16] = [
+        ("past the last slot", |world| world.store.edit().layout.tiles = 64),
+        ("is not free", |world| world.store.edit().bodies.free.push(20)),
+        ("is not free", |world| world.store.edit().free_dormant.push(0)),
+        ("pieces are awake", |world| world.store.edit().awake += 1),
+        ("neither used nor free", |world| world.store.edit().hulls.rows.push([0.0; 4])),
+        ("of its own", |world| world.store.edit().head_of[20] = 0),
+        ("would skip", |world| world.store.edit().seen = Flags::LIVE),
+        ("position is out of range", |world| world.store.x.fill(f64::NAN)),
+        ("form a loop", |world| world.store.edit().joints[0].next[0] = 0),
+        ("missing from a body's list", |world| world.store.edit().bodies[20].first_joint = NONE),
+        ("sleeping contacts", |world| Arc::make_mut(&mut world.resting).pairs += 1),
+        ("does not hold its piece", shift_box),
+        ("listed twice", |world| change_pairs(world, |pairs| pairs.push(pairs[0]))),
+        ("are no pair", |world| change_pairs(world, Vec::clear)),
+        ("tile 0 is stale", |world| world.broadphase.tree.tiles[0].any_moved ^= true),
+        ("static pieces is stale", |world| Arc::make_mut(&mut world.broadphase.dormant).statics = Default::default()),
+    ];
+    let sound = sound();
+    for (name, plant) in faults {
+        let mut world = sound.clone();
+        plant(&mut world);
+        let verdict = world.audit();
+        assert!(verdict.as_ref().is_err_and(|fault| fault.reason().contains(name)), "{name}: {verdict:?}");
+    }
+}
+
+#[test]
+fn a_contact_that_is_left_out_or_solved_twice_is_noticed() {
+    let mut world = sound();
+    world.audit_batches().unwrap();
+    let batch = world.last.plans[0].batches.pop().unwrap();
+    assert!(world.audit_batches().unwrap_err().reason().contains("in no batch"));
+    world.last.plans[0].batches.extend([batch; 2]);
+    assert!(world.audit_batches().unwrap_err().reason().contains("twice"));
+}
