@@ -57,7 +57,27 @@ impl Scene {
 
     /// Reads a scene from a stream of JSON text, of which it holds only a small window at a time.
     pub fn read_json(mut source: impl Read) -> Result<Self, Error> {
-        read::scene(&mut source)
+        let mut bodies = BodyList::default();
+        let rest =
+            read::scene(&mut source, &mut |body, line| bodies.reserve(1).map(|()| bodies.push(body, Some(line))))?;
+        Ok(Self { bodies, ..rest })
+    }
+
+    /// Like [`read_json`](Self::read_json), but hands each body to `take`, in order, and returns the scene without them.
+    /// That is how to use part of a scene that is too large to hold.
+    ///
+    /// ```
+    /// let text = jostle::Scene::builtin("gas", Some(100))?.to_json();
+    /// let mut highest = f64::MIN;
+    /// let rest = jostle::Scene::stream_json(text.as_bytes(), |body| highest = highest.max(body.position[1]))?;
+    /// assert!(highest > 20.0 && rest.bodies().len() == 0 && rest.settings().gravity == [0.0; 2]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn stream_json(mut source: impl Read, mut take: impl FnMut(Body)) -> Result<Self, Error> {
+        read::scene(&mut source, &mut |body, _| {
+            take(body);
+            Ok(())
+        })
     }
 
     /// Reads a scene file.

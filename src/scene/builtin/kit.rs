@@ -2,7 +2,27 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::{Body, Material, Scene, Shape};
+use crate::scene::Link;
+use crate::{Body, Joint, Material, Settings, Shape};
+
+/// A scene that is being laid out. It hands each body on, and keeps the rest.
+pub(super) struct Draft<'a> {
+    pub settings: Settings,
+    pub joints: Vec<Link>,
+    pub added: usize,
+    pub take: &'a mut dyn FnMut(Body),
+}
+
+impl Draft<'_> {
+    pub fn add(&mut self, body: Body) {
+        self.added += 1;
+        (self.take)(body);
+    }
+
+    pub fn join(&mut self, a: usize, b: usize, joint: Joint) {
+        self.joints.push(Link { a, b, joint, line: None });
+    }
+}
 
 /// Steele, Lea and Flood's SplitMix64.
 #[derive(Default)]
@@ -107,7 +127,7 @@ impl Lattice {
 }
 
 /// Closes the rectangle from the origin to `[width, height]` with four static walls.
-pub(super) fn add_bin(scene: &mut Scene, [width, height]: [f64; 2], material: Material) {
+pub(super) fn add_bin(scene: &mut Draft, [width, height]: [f64; 2], material: Material) {
     const THICKNESS: f64 = 2.0;
     for y in [-THICKNESS / 2.0, height + THICKNESS / 2.0] {
         scene.add(Body::fixed(Shape::rect(width + 2.0 * THICKNESS, THICKNESS)).at([width / 2.0, y]).material(material));

@@ -1,9 +1,9 @@
 //! Built-in scenes of loose bodies in a closed bin.
 
-use super::kit::{Lattice, Random, add_bin};
-use crate::{Body, Material, Model, Scene, Shape};
+use super::kit::{Draft, Lattice, Random, add_bin};
+use crate::{Body, Material, Model, Shape};
 
-pub(super) fn pile(scene: &mut Scene, count: usize) {
+pub(super) fn pile(scene: &mut Draft, count: usize) {
     let mut random = Random::default();
     let lattice = Lattice::new(count, 6.0, 1.1).no_deeper_than(150);
     add_bin(scene, lattice.size(), Material::default());
@@ -13,7 +13,7 @@ pub(super) fn pile(scene: &mut Scene, count: usize) {
     }
 }
 
-pub(super) fn balls(scene: &mut Scene, count: usize) {
+pub(super) fn balls(scene: &mut Draft, count: usize) {
     let mut random = Random::default();
     let lattice = Lattice { cell: [1.02, 0.88], ..Lattice::new(count, 8.0, 1.0).no_deeper_than(150) };
     let [width, height] = lattice.size();
@@ -25,7 +25,7 @@ pub(super) fn balls(scene: &mut Scene, count: usize) {
     }
 }
 
-pub(super) fn gas(scene: &mut Scene, count: usize) {
+pub(super) fn gas(scene: &mut Draft, count: usize) {
     let mut random = Random::default();
     let lattice = Lattice::new(count, 1.5, 3.4);
     let elastic = Material::default().friction(0.0).restitution(1.0);
@@ -39,7 +39,7 @@ pub(super) fn gas(scene: &mut Scene, count: usize) {
 }
 
 /// A row of square plots. Each holds one body or is quartered, so that every size covers a like share of the area.
-pub(super) fn mixed_sizes(scene: &mut Scene, count: usize) {
+pub(super) fn mixed_sizes(scene: &mut Draft, count: usize) {
     const FINEST: f64 = 0.25;
     let mut random = Random::default();
     // Seven halvings give the full range of sizes; a small scene has too few bodies for that many.
@@ -47,7 +47,7 @@ pub(super) fn mixed_sizes(scene: &mut Scene, count: usize) {
     let side = FINEST * f64::from(1 << levels);
     let mut columns = 0.0;
     let mut plots = Vec::new();
-    while scene.bodies.len() < count {
+    while scene.added < count {
         let (level, [x, y]) = plots.pop().unwrap_or_else(|| {
             columns += 1.0;
             (levels, [(columns - 0.5) * side, side / 2.0])
@@ -67,7 +67,7 @@ pub(super) fn mixed_sizes(scene: &mut Scene, count: usize) {
     add_bin(scene, [columns * side, side], Material::default());
 }
 
-pub(super) fn arcade(scene: &mut Scene, count: usize) {
+pub(super) fn arcade(scene: &mut Draft, count: usize) {
     let mut random = Random::default();
     let lattice = Lattice::new(count, 1.5, 1.6);
     let bouncy = Material::default().friction(0.02).restitution(0.95);
@@ -80,7 +80,7 @@ pub(super) fn arcade(scene: &mut Scene, count: usize) {
     }
 }
 
-pub(super) fn soft(scene: &mut Scene, count: usize) {
+pub(super) fn soft(scene: &mut Draft, count: usize) {
     let mut random = Random::default();
     let lattice = Lattice::new(count, 1.5, 1.06);
     scene.settings = scene.settings.clone().model(Model::Soft).stiffness(20.0).gravity([0.0; 2]);

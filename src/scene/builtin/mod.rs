@@ -4,9 +4,10 @@ mod kit;
 mod loose;
 mod structures;
 
-use super::Scene;
+use super::{BodyList, Scene};
 use crate::limits::MAX_BUILTIN_BODIES;
-use crate::{Error, ErrorKind, Settings};
+use crate::{Body, Error, ErrorKind, Settings};
+use kit::Draft;
 
 /// An entry in the list of built-in scenes.
 #[derive(Clone, Copy, Debug)]
@@ -20,14 +21,14 @@ pub struct BuiltinScene {
     pub bodies: usize,
     /// Enough steps to see the scene play out at its default size.
     pub steps: u64,
-    lay_out: fn(&mut Scene, usize),
+    lay_out: fn(&mut Draft, usize),
 }
 
 const fn entry(
     name: &'static str,
     bodies: usize,
     steps: u64,
-    lay_out: fn(&mut Scene, usize),
+    lay_out: fn(&mut Draft, usize),
     description: &'static str,
 ) -> BuiltinScene {
     BuiltinScene { name, description, bodies, steps, lay_out }
@@ -62,19 +63,39 @@ impl Scene {
     /// # Ok::<(), jostle::Error>(())
     /// ```
     pub fn builtin(name: &str, bodies: Option<usize>) -> Result<Self, Error> {
-        let Some(builtin) = BUILTINS.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name)) else {
-            let names = BUILTINS.iter().map(|builtin| builtin.name).collect::<Vec<_>>().join(", ");
-            return Err(Error::invalid("name", format!("there is no built-in scene {name:?}; there are {names}")));
-        };
-        let bodies = bodies.unwrap_or(builtin.bodies);
-        if !(1..=MAX_BUILTIN_BODIES).contains(&bodies) {
-            let kind = if bodies == 0 { ErrorKind::Invalid } else { ErrorKind::Limit };
-            return Err(Error::new(kind, "bodies", format!("must be from 1 to {MAX_BUILTIN_BODIES}, not {bodies}")));
-        }
-        let mut scene = Self::new(Settings::default().sleep(false));
+        let (builtin, count) = find(name, bodies)?;
+        let mut bodies = BodyList::default();
         // With a margin for walls, and for layouts that round the number up.
-        scene.bodies.reserve(bodies + bodies / 64).map_err(|error| error.within("bodies"))?;
-        (builtin.lay_out)(&mut scene, bodies);
-        Ok(scene)
+        bodies.reserve(count + count / 64).map_err(|error| error.within("bodies"))?;
+        let rest = builtin.generate(count, &mut |body| bodies.push(body, None));
+        Ok(Self { bodies, ..rest })
     }
+
+    /// Like [`builtin`](Self::builtin), but hands each body to `take`, in order, and returns the scene without them.
+    pub fn stream_builtin(name: &str, bodies: Option<usize>, mut take: impl FnMut(Body)) -> Result<Self, Error> {
+        let (builtin, count) = find(name, bodies)?;
+        Ok(builtin.generate(count, &mut take))
+    }
+}
+
+impl BuiltinScene {
+    fn generate(&self, count: usize, take: &mut dyn FnMut(Body)) -> Scene {
+        let mut draft = Draft { settings: Settings::default().sleep(false), joints: Vec::new(), added: 0, take };
+        (self.lay_out)(&mut draft, count);
+        Scene { joints: draft.joints, ..Scene::new(draft.settings) }
+    }
+}
+
+/// A built-in scene, and the number of bodies to make it with.
+fn find(name: &str, bodies: Option<usize>) -> Result<(&'static BuiltinScene, usize), Error> {
+    let Some(builtin) = BUILTINS.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name)) else {
+        let names = BUILTINS.iter().map(|builtin| builtin.name).collect::<Vec<_>>().join(", ");
+        return Err(Error::invalid("name", format!("there is no built-in scene {name:?}; there are {names}")));
+    };
+    let bodies = bodies.unwrap_or(builtin.bodies);
+    if !(1..=MAX_BUILTIN_BODIES).contains(&bodies) {
+        let kind = if bodies == 0 { ErrorKind::Invalid } else { ErrorKind::Limit };
+        return Err(Error::new(kind, "bodies", format!("must be from 1 to {MAX_BUILTIN_BODIES}, not {bodies}")));
+    }
+    Ok((builtin, bodies))
 }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use super::kit::{Lattice, polar};
-use crate::{Body, BodyKind, Filter, Joint, Part, Scene, Shape};
+use super::kit::{Draft, Lattice, polar};
+use crate::{Body, BodyKind, Filter, Joint, Part, Shape};
 
 /// Boxes along the foot of a stack on a shelf.
 const SMALL_FOOT: usize = 10;
@@ -16,12 +16,12 @@ fn rounded_ratio(count: usize, unit: usize) -> usize {
 }
 
 /// A floor whose top runs from `[0, y]` to `[width, y]`.
-fn add_floor(scene: &mut Scene, width: f64, y: f64) {
+fn add_floor(scene: &mut Draft, width: f64, y: f64) {
     scene.add(Body::fixed(Shape::rect(width, 1.0)).at([width / 2.0, y - 0.5]));
 }
 
 /// A pyramid of unit boxes that stands on `[x, y]`.
-fn add_stack(scene: &mut Scene, [x, y]: [f64; 2], foot: usize) {
+fn add_stack(scene: &mut Draft, [x, y]: [f64; 2], foot: usize) {
     for level in 0..foot {
         let left = x - (foot - level) as f64 / 2.0;
         for column in 0..foot - level {
@@ -31,7 +31,7 @@ fn add_stack(scene: &mut Scene, [x, y]: [f64; 2], foot: usize) {
 }
 
 /// A turning hexagonal drum about `[x, y]`, with `count` small boxes in it.
-fn add_drum(scene: &mut Scene, [x, y]: [f64; 2], count: usize) {
+fn add_drum(scene: &mut Draft, [x, y]: [f64; 2], count: usize) {
     const THICKNESS: f64 = 0.8;
     let load = Lattice::new(count, 1.0, 0.32);
     let [width, height] = load.size();
@@ -49,7 +49,7 @@ fn add_drum(scene: &mut Scene, [x, y]: [f64; 2], count: usize) {
 }
 
 /// Adds shelves with `count` berths, and returns the middle of each berth's floor.
-fn add_shelves(scene: &mut Scene, count: usize) -> impl Iterator<Item = [f64; 2]> + use<> {
+fn add_shelves(scene: &mut Draft, count: usize) -> impl Iterator<Item = [f64; 2]> + use<> {
     let berths = Lattice::new(count, 1.5, BERTH);
     for row in 0..berths.rows() {
         add_floor(scene, berths.size()[0], row as f64 * BERTH);
@@ -57,24 +57,24 @@ fn add_shelves(scene: &mut Scene, count: usize) -> impl Iterator<Item = [f64; 2]
     berths.centres().map(|[x, y]| [x, y - BERTH / 2.0])
 }
 
-pub(super) fn pyramid(scene: &mut Scene, count: usize) {
+pub(super) fn pyramid(scene: &mut Draft, count: usize) {
     let foot = (2 * count).isqrt();
     let width = 1.5 * foot as f64 + 4.0;
     add_floor(scene, width, 0.0);
     add_stack(scene, [width / 2.0, 0.0], foot);
 }
 
-pub(super) fn pyramids(scene: &mut Scene, count: usize) {
+pub(super) fn pyramids(scene: &mut Draft, count: usize) {
     for berth in add_shelves(scene, rounded_ratio(count, SMALL_STACK)) {
         add_stack(scene, berth, SMALL_FOOT);
     }
 }
 
-pub(super) fn tumbler(scene: &mut Scene, count: usize) {
+pub(super) fn tumbler(scene: &mut Draft, count: usize) {
     add_drum(scene, [0.0; 2], count);
 }
 
-pub(super) fn smash(scene: &mut Scene, count: usize) {
+pub(super) fn smash(scene: &mut Draft, count: usize) {
     let wall = Lattice { cell: [0.5, 0.35], ..Lattice::new(count, 1.0, 1.0) };
     let height = wall.size()[1];
     let radius = (height / 8.0).max(0.5);
@@ -88,7 +88,7 @@ pub(super) fn smash(scene: &mut Scene, count: usize) {
 }
 
 /// A drum holds as many boxes as a stack, and takes one berth in a hundred.
-pub(super) fn sleepers(scene: &mut Scene, count: usize) {
+pub(super) fn sleepers(scene: &mut Draft, count: usize) {
     scene.settings.sleep = true;
     let berths = rounded_ratio(count, SMALL_STACK).max(2);
     for (index, [x, y]) in add_shelves(scene, berths).enumerate() {
@@ -101,7 +101,7 @@ pub(super) fn sleepers(scene: &mut Scene, count: usize) {
 }
 
 /// A square net of beads that pass through each other, pinned along the middle of its top row.
-pub(super) fn joint_grid(scene: &mut Scene, count: usize) {
+pub(super) fn joint_grid(scene: &mut Draft, count: usize) {
     let side = count.isqrt().max(2);
     let net = Lattice { count: side * side, columns: side, cell: [1.0; 2] };
     for (index, [x, y]) in net.centres().enumerate() {

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use super::json::{Parser, Seen, utf8};
 use super::{Scene, VERSION, list};
-use crate::{Error, Model, Settings};
+use crate::{Body, Error, Model, Settings};
 
 const SCENE_KEYS: &[&str] = &["version", "world", "bodies", "joints", "$schema"];
 const WORLD_KEYS: &[&str] = &[
@@ -30,7 +30,11 @@ const MODELS: &[&str] = &["rigid", "arcade", "soft"];
 
 /// Each definition is checked as soon as it is read, while the lines of its keys are known. Until `world` has been
 /// read that is against the default model, which takes the most; building the scene checks the rest.
-pub(super) fn scene(source: &mut dyn Read) -> Result<Scene, Error> {
+/// The bodies go to `take`, each with its line, and not into the scene.
+pub(super) fn scene(
+    source: &mut dyn Read,
+    take: &mut dyn FnMut(Body, usize) -> Result<(), Error>,
+) -> Result<Scene, Error> {
     let mut text = utf8(source)?;
     let mut json = Parser::new(&mut text);
     if json.at_end()? {
@@ -42,10 +46,8 @@ pub(super) fn scene(source: &mut dyn Read) -> Result<Scene, Error> {
         "version" => json.located(version).map(drop),
         "world" => json.located(settings).map(|(settings, _)| scene.settings = settings),
         "bodies" => json.list(|json| {
-            scene.bodies.reserve(1)?;
             let (body, line) = json.located(|json| body::body(json, scene.settings.model))?;
-            scene.bodies.push(body, Some(line));
-            Ok(())
+            take(body, line)
         }),
         "joints" => json.list(|json| {
             list::reserve(&mut scene.joints, 1)?;
