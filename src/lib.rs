@@ -47,7 +47,8 @@ pub use lanes::VectorWidth;
 pub use solver::ForceLaw;
 pub use world::query::{CastHit, QueryFilter, Ray, Slid, Slide};
 pub use world::{
-    BodyId, BodyMut, BodyRef, Contact, Convex, Energy, Events, Hit, JointId, JointMut, JointRef, Snapshot, Step, World,
+    BodyId, BodyMut, BodyRef, Contact, Convex, Energy, Events, Hit, JointId, JointMut, JointRef, Snapshot, Step,
+    WarmStart, World,
 };
 
 #[cfg(feature = "scene")]

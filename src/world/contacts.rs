@@ -2,7 +2,9 @@
 
 use glam::{DVec2, Vec2};
 
+use super::selection::Selection;
 use super::{BodyId, World};
+use crate::Error;
 use crate::def::mass_properties;
 use crate::lanes::{BATCH, set_bits};
 use crate::narrowphase;
@@ -44,6 +46,18 @@ impl World {
         self.touches().flat_map(|touch| self.points_of(touch)).chain(resting)
     }
 
+    /// Those of the [`contacts`](Self::contacts) that involve any of `bodies`, in the same order. For dynamic bodies
+    /// that lie together, it passes by the awake contacts elsewhere in the world without looking at them.
+    pub fn contacts_of(&self, bodies: &[BodyId]) -> Result<Vec<Contact>, Error> {
+        let chosen = Selection::new(self, bodies)?;
+        let touches = self.touches_in(|region| chosen.reaches(region));
+        let touches = touches.filter(|touch| chosen.holds(touch.contact.a) || chosen.holds(touch.contact.b));
+        let holds = |id: BodyId| self.resolve(id).is_ok_and(|body| chosen.holds(self.store.head_of(body) as u32));
+        let resting = self.resting.islands.iter().flat_map(|(points, _)| points.iter().copied());
+        let resting = resting.filter(|contact| holds(contact.a) || holds(contact.b));
+        Ok(touches.flat_map(|touch| self.points_of(touch)).chain(resting).collect())
+    }
+
     /// The mean stress in each dynamic body from its contacts, by [`BodyId::index`], as `[xx, yy, xy]` in newtons per
     /// metre. Compression is negative, so the pressure is `-(xx + yy) / 2`. Other indices hold zeros.
     pub fn stresses(&self) -> Vec<[f64; 3]> {
@@ -71,14 +85,19 @@ impl World {
 
     /// The last pass's contacts that touched, unless a body has since gone or fallen asleep.
     pub(super) fn touches(&self) -> impl Iterator<Item = Touch<'_>> {
+        self.touches_in(|_| true)
+    }
+
+    fn touches_in(&self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Touch<'_>> {
         let regions = self
             .last
             .contacts
             .iter()
             .zip(&self.last.plans)
             .zip(&self.last.outcomes)
-            .filter(|_| self.last.elapsed > 0.0);
-        let touches = regions.flat_map(|((contacts, plan), outcomes)| {
+            .enumerate()
+            .filter(move |&(region, _)| self.last.elapsed > 0.0 && wanted(region));
+        let touches = regions.flat_map(|(_, ((contacts, plan), outcomes))| {
             plan.batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching).flat_map(
                 |((batch, [first, slip, second]), &touching)| {
                     set_bits(touching).map(|lane| Touch {

@@ -13,11 +13,13 @@ mod ids;
 mod joints;
 mod measure;
 pub(crate) mod query;
+mod selection;
 mod sleep;
 mod snapshot;
 mod step;
 mod tree_boxes;
 mod view;
+mod warm_start;
 
 use std::fmt;
 use std::sync::Arc;
@@ -32,6 +34,7 @@ pub use measure::Energy;
 pub use snapshot::Snapshot;
 pub use step::Step;
 pub use view::{BodyRef, Convex};
+pub use warm_start::WarmStart;
 
 use crate::broadphase::{Broadphase, Newcomers};
 use crate::colouring::Plan;

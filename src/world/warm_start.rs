@@ -1,0 +1,115 @@
+//! Reading and replacing what contacts remember, so that bodies can go to another world under load.
+
+use super::selection::Selection;
+use super::{BodyId, World};
+use crate::Error;
+use crate::broadphase::Pair;
+use crate::def::check;
+use crate::limits::MAX_FORCE;
+use crate::store::{Flags, Store};
+
+/// The impulses with which the rigid model begins its next step at one contact.
+///
+/// A heap that is built anew in another world sags and springs back, unless these go with it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WarmStart {
+    /// The two bodies. For another world, put its handles here, in the same order.
+    pub bodies: [BodyId; 2],
+    /// Tells apart each body's convex pieces. It is the same in every world that has the body.
+    pub pieces: [u32; 2],
+    /// Of one substep: along the normal at each of two points, along the surface, and against rolling.
+    pub impulses: [f32; 4],
+}
+
+impl WarmStart {
+    fn of(store: &Store, pair: &Pair) -> Self {
+        let slots = [pair.a, pair.b].map(|slot| slot as usize);
+        let (bodies, pieces) = (slots.map(|slot| BodyId(store.body_at(slot))), slots.map(|slot| mark(store, slot)));
+        Self { bodies, pieces, impulses: pair.impulses }
+    }
+
+    /// The same for both orders of the bodies.
+    fn key(&self) -> [(BodyId, u32); 2] {
+        let [a, b] = [0, 1].map(|end| (self.bodies[end], self.pieces[end]));
+        [a.min(b), a.max(b)]
+    }
+
+    /// The impulses for a pair that has the bodies the other way round.
+    fn reversed(&self, pair: &Pair) -> [f32; 4] {
+        let [first, second, slip, rolling] = self.impulses;
+        // A contact puts an immovable body first, whatever the order of its pair.
+        let one_sided = pair.tag & (Pair::A_IMMOVABLE | Pair::B_IMMOVABLE) != 0;
+        [second, first, slip, if one_sided { rolling } else { -rolling }]
+    }
+
+    fn validate(&self, world: &World) -> Result<(), Error> {
+        self.bodies.iter().try_for_each(|&id| world.resolve(id).map(drop))?;
+        let mut ranges = self.impulses.into_iter().zip([0.0, 0.0, -MAX_FORCE, -MAX_FORCE]);
+        ranges.try_for_each(|(impulse, least)| check::within("impulses", impulse.into(), least..=MAX_FORCE))
+    }
+}
+
+/// A hash of a piece's place and size. Counting along its body would take as long as a chain is.
+fn mark(store: &Store, slot: usize) -> u32 {
+    let part = &store.catalog.part[slot];
+    if !part.flags.has(Flags::MOUNTED) {
+        return 0;
+    }
+    let mount = &store.catalog.mounts[part.mount];
+    let numbers = [mount.position.x, mount.position.y, mount.angle, part.reach.into()];
+    crc32fast::hash(numbers.map(f64::to_le_bytes).as_flattened())
+}
+
+impl World {
+    /// What the loaded contacts of those of `bodies` that are awake remember. Only the rigid model has any.
+    pub fn warm_starts(&self, bodies: &[BodyId]) -> Result<Vec<WarmStart>, Error> {
+        let chosen = Selection::new(self, bodies)?;
+        let lists = self.broadphase.lists.iter().enumerate().filter(|&(region, _)| chosen.reaches(region));
+        let pairs = lists.flat_map(|(_, list)| &list.pairs).chain(&self.broadphase.homeless);
+        let loaded = pairs.filter(|pair| {
+            (chosen.holds(pair.a) || chosen.holds(pair.b))
+                && pair.impulses != [0.0; 4]
+                && !pair.is_forgotten(&self.store)
+        });
+        Ok(loaded.map(|pair| WarmStart::of(&self.store, pair)).collect())
+    }
+
+    /// Wakes `bodies`, and has each of their contacts start the next step from its entry in `starts`, or else from
+    /// nothing. Entries for other contacts have no effect.
+    ///
+    /// Call it once the bodies are in place. It does the next step's search for pairs, and so ends the last step's
+    /// [`contacts`](Self::contacts) and can fail as a [`step`](Self::step) can.
+    pub fn set_warm_starts(&mut self, bodies: &[BodyId], starts: &[WarmStart]) -> Result<(), Error> {
+        for (row, start) in starts.iter().enumerate() {
+            start.validate(self).map_err(|error| error.within(format_args!("starts[{row}]")))?;
+        }
+        Selection::new(self, bodies)?;
+        bodies.iter().for_each(|id| self.wake(id.0.index));
+        self.list_pairs()?;
+
+        let mut starts: Vec<_> = starts.iter().map(|start| (start.key(), start)).collect();
+        starts.sort_by_key(|&(key, _)| key);
+        let chosen = Selection::new(self, bodies)?;
+        let lists = self.broadphase.lists.iter_mut().enumerate().filter(|&(region, _)| chosen.reaches(region));
+        let pairs = lists.flat_map(|(_, list)| &mut list.pairs);
+        for pair in pairs.filter(|pair| chosen.holds(pair.a) || chosen.holds(pair.b)) {
+            let old = WarmStart::of(&self.store, pair);
+            pair.impulses = match starts.binary_search_by_key(&old.key(), |&(key, _)| key).map(|row| starts[row].1) {
+                Ok(new) if new.bodies == old.bodies => new.impulses,
+                Ok(new) => new.reversed(pair),
+                Err(_) => [0.0; 4],
+            };
+        }
+        Ok(())
+    }
+
+    /// The stages of a step that come before the narrowphase.
+    fn list_pairs(&mut self) -> Result<(), Error> {
+        let crew = self.crew();
+        self.last.elapsed = 0.0;
+        self.admit(&crew);
+        self.wake_disturbed(&crew);
+        self.broadphase.update(&crew, self.isa, &mut self.store, self.wrap)
+    }
+}
