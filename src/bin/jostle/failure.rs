@@ -8,8 +8,8 @@ use jostle::{Error, ErrorKind};
 
 #[derive(Debug)]
 pub struct Failure {
-    status: u8,
-    message: String,
+    pub status: u8,
+    pub message: String,
 }
 
 impl Failure {

@@ -1,5 +1,6 @@
 //! The `jostle` command. `docs/command.md` is its manual.
 
+mod alone;
 mod bench;
 mod failure;
 mod interrupt;
@@ -60,7 +61,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
-        Command::Run(arguments) => run::main(&arguments),
+        Command::Run(arguments) => run::main::<jostle::World>(&arguments, &alone::Alone),
         Command::Render(arguments) => picture::render::main(&arguments),
         Command::View(arguments) => picture::view::main(&arguments),
         Command::Bench(arguments) => bench::main(&arguments),

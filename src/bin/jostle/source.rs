@@ -48,12 +48,17 @@ impl Source {
         if let Self::Builtin(builtin) = self { builtin.steps } else { FILE_STEPS }
     }
 
+    pub fn check_size(&self, bodies: Option<usize>) -> Result<(), Failure> {
+        if bodies.is_some() && !matches!(self, Self::Builtin(_)) {
+            return Err(Failure::bad_input(format!("--bodies sizes a built-in scene, and {self} is not one")));
+        }
+        Ok(())
+    }
+
     pub fn load(&self, bodies: Option<usize>) -> Result<Scene, Failure> {
+        self.check_size(bodies)?;
         let scene = match self {
             Self::Builtin(builtin) => Scene::builtin(builtin.name, bodies),
-            _ if bodies.is_some() => {
-                return Err(Failure::bad_input(format!("--bodies sizes a built-in scene, and {self} is not one")));
-            }
             Self::File(path) => Scene::load(path),
             Self::StandardInput => Scene::read_json(io::stdin().lock()),
         };

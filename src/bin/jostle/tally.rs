@@ -30,18 +30,9 @@ impl Tally {
         let number = world.step_count() + 1;
         let start = Instant::now();
         let step = world.step().map_err(|error| Failure::other(format!("step {number} failed: {error}")))?;
-        let time = start.elapsed();
-        self.steps += 1;
-        self.time += time;
-        self.longest = self.longest.max(time);
+        self.add(start.elapsed(), step.stages());
         self.serial_time += step.serial_time;
         (self.awake, self.contacts) = (step.awake, step.contacts);
-        for (name, time) in step.stages() {
-            match self.stages.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, total)) => *total += time,
-                None => self.stages.push((name, time)),
-            }
-        }
         if step.set_aside > 0 {
             self.set_aside += step.set_aside;
             let ids: Vec<_> = world.set_aside().iter().take(NAMED_BODIES).map(|id| id.index().to_string()).collect();
@@ -55,6 +46,19 @@ impl Tally {
         }
         progress.advance();
         Ok(())
+    }
+
+    /// Counts a step that took `time`.
+    pub fn add(&mut self, time: Duration, stages: impl Iterator<Item = (&'static str, Duration)>) {
+        self.steps += 1;
+        self.time += time;
+        self.longest = self.longest.max(time);
+        for (name, time) in stages {
+            match self.stages.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += time,
+                None => self.stages.push((name, time)),
+            }
+        }
     }
 
     pub fn ms_per_step(&self) -> f64 {

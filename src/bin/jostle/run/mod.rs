@@ -1,21 +1,26 @@
 //! `jostle run`: simulates a scene and writes what became of it.
+//!
+//! `jostle-mpi` compiles this module too, and those that it uses, with a [`Subject`] of its own.
 
 mod checkpoint;
 mod report;
+mod subject;
 mod tables;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use jostle::{VectorWidth, World};
+use jostle::VectorWidth;
 
 use crate::failure::{Failure, tell};
 use crate::interrupt::Interrupt;
 use crate::output;
 use crate::progress::Progress;
-use crate::source::{self, Source, count};
+use crate::source::{Source, count};
 use crate::tally::Tally;
 use checkpoint::Checkpoint;
+pub use report::Totals;
+pub use subject::{Subject, TakeRow, Team};
 use tables::Tables;
 
 const EXAMPLES: &str = "\
@@ -37,13 +42,13 @@ pub struct Arguments {
     steps: u64,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "T", value_parser = count::<usize>(1))]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// About how many moving bodies a built-in scene has
     #[arg(long, value_name = "N", value_parser = count::<usize>(1))]
-    bodies: Option<usize>,
+    pub bodies: Option<usize>,
     /// The vector instructions to use [default: the widest that the CPU has]
     #[arg(long, value_name = "W")]
-    width: Option<VectorWidth>,
+    pub width: Option<VectorWidth>,
     /// Write each body's pose and velocity after the last step
     #[arg(long, value_name = "OUT.csv", group = "tables")]
     state: Option<PathBuf>,
@@ -67,32 +72,52 @@ pub struct Arguments {
     resume: Option<PathBuf>,
 }
 
-pub fn main(arguments: &Arguments) -> Result<(), Failure> {
-    let source = arguments.scene.as_deref().map(Source::find).transpose()?;
-    check_paths(arguments, source.as_ref())?;
-    let (mut world, build_time) = match (&arguments.resume, &source) {
-        (Some(path), _) => resume(path, arguments)?,
-        (None, Some(source)) => start(source, arguments)?,
-        (None, None) => return Err(Failure::bad_input("name a scene, or a checkpoint with --resume")),
-    };
-    if let Some(width) = arguments.width {
-        world.set_vector_width(width).map_err(|error| Failure::refused("--width", &error))?;
-    }
-    let checkpoint = arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every));
-    let checkpoint = checkpoint.transpose()?;
-    let mut tables = Tables::create(arguments)?;
-    let tally = match simulate(&mut world, arguments.steps, &mut tables, checkpoint) {
+pub fn main<S: Subject>(arguments: &Arguments, team: &S::Team) -> Result<(), Failure> {
+    let (mut world, build_time) = open::<S>(arguments, team)?;
+    let (mut tables, checkpoint) = team.agree(create_outputs(arguments, team.leads()))?;
+    let tally = match simulate(&mut world, team, arguments.steps, &mut tables, checkpoint) {
         Ok(tally) => tally,
         Err(failure) => {
             tables.abandon();
             return Err(failure);
         }
     };
-    tables.finish()?;
-    if arguments.json {
-        return output::print(&report::json(&world, &tally, build_time));
+    team.agree(tables.finish())?;
+    let totals = world.totals(&tally)?;
+    team.agree(if team.leads() { print_report(arguments, totals, &tally, build_time) } else { Ok(()) })
+}
+
+fn open<S: Subject>(arguments: &Arguments, team: &S::Team) -> Result<(S, Duration), Failure> {
+    let source = team.agree(arguments.scene.as_deref().map(Source::find).transpose())?;
+    team.agree(if team.leads() { check_paths(arguments, source.as_ref()) } else { Ok(()) })?;
+    let Some(path) = &arguments.resume else {
+        let source = source.ok_or_else(|| Failure::bad_input("name a scene, or a checkpoint with --resume"))?;
+        return S::start(team, &source, arguments);
+    };
+    let began = Instant::now();
+    let world = S::resume(team, path, arguments)?;
+    let (name, done) = (path.display(), world.step_count());
+    if done > arguments.steps {
+        return Err(Failure::bad_input(format!("--steps counts from the start, and {name} is at step {done} already")));
     }
-    let summary = report::summary(&world, &tally, build_time);
+    if let Some(scene) = arguments.scene.as_ref().filter(|_| team.leads()) {
+        tell(format_args!("note: going on from step {done} of {name}; {} is not read", scene.display()));
+    }
+    Ok((world, began.elapsed()))
+}
+
+fn create_outputs(arguments: &Arguments, leads: bool) -> Result<(Tables, Option<Checkpoint>), Failure> {
+    let checkpoint =
+        arguments.checkpoint.as_deref().map(|path| Checkpoint::new(path, arguments.checkpoint_every, leads));
+    let checkpoint = checkpoint.transpose()?;
+    Ok((Tables::create(arguments, leads)?, checkpoint))
+}
+
+fn print_report(arguments: &Arguments, totals: Totals, tally: &Tally, build_time: Duration) -> Result<(), Failure> {
+    if arguments.json {
+        return output::print(&report::json(totals, tally, build_time));
+    }
+    let summary = report::summary(&totals, tally, build_time);
     if [&arguments.state, &arguments.contacts].into_iter().flatten().any(|path| output::is_standard_output(path)) {
         tell(summary.trim_end());
         return Ok(());
@@ -115,50 +140,30 @@ fn check_paths(arguments: &Arguments, source: Option<&Source>) -> Result<(), Fai
     output::check_distinct(arguments.resume.as_deref().as_slice(), &given(&outputs[1..]))
 }
 
-fn start(source: &Source, arguments: &Arguments) -> Result<(World, Duration), Failure> {
-    let scene = source.load(arguments.bodies)?;
-    let began = Instant::now();
-    let (world, _) = source.build(scene, arguments.threads)?;
-    Ok((world, began.elapsed()))
-}
-
-fn resume(path: &Path, arguments: &Arguments) -> Result<(World, Duration), Failure> {
-    let began = Instant::now();
-    let mut world = World::load(path).map_err(|error| Failure::refused(path.display(), &error))?;
-    world.set_threads(source::pool(arguments.threads)).map_err(|error| Failure::refused("--threads", &error))?;
-    let (name, done) = (path.display(), world.step_count());
-    if done > arguments.steps {
-        return Err(Failure::bad_input(format!("--steps counts from the start, and {name} is at step {done} already")));
-    }
-    if let Some(scene) = &arguments.scene {
-        tell(format_args!("note: going on from step {done} of {name}; {} is not read", scene.display()));
-    }
-    Ok((world, began.elapsed()))
-}
-
 fn simulate(
-    world: &mut World,
+    world: &mut impl Subject,
+    team: &impl Team,
     last_step: u64,
     tables: &mut Tables,
     mut checkpoint: Option<Checkpoint>,
 ) -> Result<Tally, Failure> {
-    let interrupt = Interrupt::catch()?;
+    let interrupt = team.agree(Interrupt::catch())?;
     let mut progress = Progress::new("step", last_step - world.step_count());
     let mut tally = Tally::default();
     while world.step_count() < last_step {
-        tables.record_if_due(world)?;
-        if interrupt.requested() {
+        tables.record_if_due(world, team)?;
+        if team.any(interrupt.requested()) {
             let advice = checkpoint.map_or(Ok(String::new()), |mut checkpoint| {
                 checkpoint.save(world).map(|()| format!("; go on with --resume {checkpoint}"))
             })?;
             return Err(Failure::other(format!("interrupted after step {}{advice}", world.step_count())));
         }
-        tally.step(world, &mut progress)?;
+        world.step(&mut tally, &mut progress)?;
         if let Some(checkpoint) = checkpoint.as_mut().filter(|_| world.step_count() < last_step) {
-            checkpoint.save_if_due(world)?;
+            checkpoint.save_if_due(world, team)?;
         }
     }
     // Each is tried even if the other fails, so that a long run is not lost to one full disk.
     let saved = checkpoint.map_or(Ok(()), |mut checkpoint| checkpoint.save(world));
-    tables.record(world).and(saved).map(|()| tally)
+    tables.record(world, team).and(saved).map(|()| tally)
 }

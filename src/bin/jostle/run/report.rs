@@ -2,53 +2,71 @@
 
 use std::time::Duration;
 
-use jostle::World;
-use serde_json::json;
+use jostle::{Energy, VectorWidth};
+use serde_json::{Value, json};
 
-use crate::tally::{Tally, counted, hash, ms};
+use crate::tally::{Tally, counted, ms};
 
-pub fn json(world: &World, tally: &Tally, build_time: Duration) -> String {
-    let energy = world.energy();
-    let report = json!({
-        "bodies": world.bodies().count(),
-        "steps": world.step_count(),
+/// The figures of the whole world after the last step.
+pub struct Totals {
+    pub bodies: u64,
+    pub steps: u64,
+    pub dt: f64,
+    pub threads: usize,
+    pub width: VectorWidth,
+    pub awake: u64,
+    pub contacts: u64,
+    pub energy: Energy,
+    pub hash: u64,
+    /// A further key of the JSON report with its value, and the same as a line of the summary.
+    pub more: Option<(&'static str, Value, String)>,
+}
+
+pub fn json(totals: Totals, tally: &Tally, build_time: Duration) -> String {
+    let energy = totals.energy;
+    let mut report = json!({
+        "bodies": totals.bodies,
+        "steps": totals.steps,
         "steps_run": tally.steps,
-        "threads": world.threads(),
-        "vector_width": world.vector_width().to_string(),
-        "awake": tally.awake,
-        "contacts": tally.contacts,
+        "threads": totals.threads,
+        "vector_width": totals.width.to_string(),
+        "awake": totals.awake,
+        "contacts": totals.contacts,
         "set_aside": tally.set_aside,
         "energy": { "kinetic": energy.kinetic, "potential": energy.potential, "stored": energy.stored },
         "build_ms": ms(build_time),
         "step_ms": ms(tally.time),
         "max_step_ms": ms(tally.longest),
         "stages_ms": tally.stages_ms(),
-        "hash": hash(world),
+        "hash": format!("{:016x}", totals.hash),
     });
+    if let Some((key, value, _)) = totals.more {
+        report[key] = value;
+    }
     format!("{report}\n")
 }
 
-pub fn summary(world: &World, tally: &Tally, build_time: Duration) -> String {
-    let bodies = counted(world.bodies().count(), "body", "bodies");
-    let (steps, threads) =
-        (counted(world.step_count(), "step", "steps"), counted(world.threads(), "thread", "threads"));
-    let simulated = world.step_count() as f64 * world.settings().dt;
+pub fn summary(totals: &Totals, tally: &Tally, build_time: Duration) -> String {
+    let bodies = counted(totals.bodies, "body", "bodies");
+    let (steps, threads) = (counted(totals.steps, "step", "steps"), counted(totals.threads, "thread", "threads"));
+    let simulated = totals.steps as f64 * totals.dt;
     let mut lines = vec![format!("{bodies}, {steps} ({} s simulated), {threads}", rounded(simulated))];
     lines.push(format!("built     in {} ms", rounded(ms(build_time))));
     if tally.steps > 0 {
         let [total, mean, longest] = [tally.time.as_secs_f64(), tally.ms_per_step(), ms(tally.longest)].map(rounded);
         lines.push(format!("stepped   in {total} s: {mean} ms a step, {longest} ms the longest"));
         let (awake, contacts) =
-            (counted(tally.awake, "convex piece", "convex pieces"), counted(tally.contacts, "contact", "contacts"));
+            (counted(totals.awake, "convex piece", "convex pieces"), counted(totals.contacts, "contact", "contacts"));
         lines.push(format!("last step {awake} awake, {contacts}"));
     }
     if tally.set_aside > 0 {
         lines.push(format!("set aside {}", counted(tally.set_aside, "body", "bodies")));
     }
-    let energy = world.energy();
+    lines.extend(totals.more.iter().map(|(.., line)| line.clone()));
+    let energy = totals.energy;
     let [kinetic, potential, stored] = [energy.kinetic, energy.potential, energy.stored].map(rounded);
     lines.push(format!("energy    {kinetic} J kinetic, {potential} J potential, {stored} J stored"));
-    lines.push(format!("hash      {}\n", hash(world)));
+    lines.push(format!("hash      {:016x}\n", totals.hash));
     lines.join("\n")
 }
 

@@ -2,64 +2,91 @@
 
 use std::io::{self, Write};
 
-use jostle::World;
-
-use super::Arguments;
+use super::{Arguments, Subject, Team};
 use crate::failure::{Failure, tell};
 use crate::output::Output;
 
-type WriteRows = fn(&World, &mut Rows) -> io::Result<()>;
+#[derive(Clone, Copy)]
+enum Table {
+    State,
+    Contacts,
+}
 
 pub struct Tables {
-    tables: Vec<(Output, WriteRows)>,
+    /// Only the process that leads has the files.
+    tables: Vec<(Option<Output>, Table)>,
     every: Option<u64>,
     /// The last step whose rows are complete, or `None` if there is none or a write has failed since.
     recorded: Option<u64>,
 }
 
 impl Tables {
-    pub fn create(arguments: &Arguments) -> Result<Self, Failure> {
-        let wanted: [(_, _, WriteRows); 2] = [
-            (&arguments.state, "step,id,x,y,angle,vx,vy,spin", state_rows),
-            (&arguments.contacts, "step,a,b,x,y,nx,ny,depth,fx,fy", contact_rows),
+    pub fn create(arguments: &Arguments, leads: bool) -> Result<Self, Failure> {
+        let wanted = [
+            (&arguments.state, "step,id,x,y,angle,vx,vy,spin", Table::State),
+            (&arguments.contacts, "step,a,b,x,y,nx,ny,depth,fx,fy", Table::Contacts),
         ];
         let mut tables = Vec::new();
-        for (path, header, rows) in wanted {
+        for (path, header, table) in wanted {
             let Some(path) = path else { continue };
-            let mut output = Output::create(path)?;
-            output.write(|out| writeln!(out, "{header}"))?;
-            tables.push((output, rows));
+            let mut output = leads.then(|| Output::create(path)).transpose()?;
+            output.iter_mut().try_for_each(|output| output.write(|out| writeln!(out, "{header}")))?;
+            tables.push((output, table));
         }
         Ok(Self { tables, every: arguments.every, recorded: None })
     }
 
-    pub fn record_if_due(&mut self, world: &World) -> Result<(), Failure> {
+    pub fn record_if_due(&mut self, world: &impl Subject, team: &impl Team) -> Result<(), Failure> {
         let due = self.every.is_some_and(|every| world.step_count().is_multiple_of(every));
-        if due { self.record(world) } else { Ok(()) }
+        if due { self.record(world, team) } else { Ok(()) }
     }
 
-    pub fn record(&mut self, world: &World) -> Result<(), Failure> {
+    pub fn record(&mut self, world: &impl Subject, team: &impl Team) -> Result<(), Failure> {
         let step = world.step_count();
         self.recorded = None;
-        for (output, write_rows) in &mut self.tables {
-            output.write(|out| write_rows(world, &mut Rows { out, step, line: Vec::new() }))?;
+        for (output, table) in &mut self.tables {
+            team.agree(match output {
+                Some(output) => output.write(|out| table.write(world, out)),
+                None => table.write(world, &mut io::sink()).map_err(Failure::other),
+            })?;
         }
         self.recorded = Some(step);
         Ok(())
     }
 
     pub fn finish(self) -> Result<(), Failure> {
-        self.tables.into_iter().try_for_each(|(output, _)| output.finish())
+        self.outputs().try_for_each(Output::finish)
     }
 
     /// Keeps the rows of a run that stopped early, under names that cannot be taken for those of a whole run.
     pub fn abandon(self) {
         let Some(step) = self.recorded else { return };
-        for (output, _) in self.tables {
+        for output in self.outputs() {
             if let Ok(Some(path)) = output.finish_aside(&format!(".until-{step}")) {
                 tell(format_args!("note: the rows so far are in {}", path.display()));
             }
         }
+    }
+
+    fn outputs(self) -> impl Iterator<Item = Output> {
+        self.tables.into_iter().filter_map(|(output, _)| output)
+    }
+}
+
+impl Table {
+    /// Takes every row even after a write has failed, since other processes may be waiting to hand theirs in.
+    fn write(self, world: &impl Subject, out: &mut dyn Write) -> io::Result<()> {
+        let (mut rows, mut written) = (Rows { out, step: world.step_count(), line: Vec::new() }, Ok(()));
+        let take = &mut |ids: &[u64], numbers: &[f64]| {
+            if written.is_ok() {
+                written = rows.write(ids, numbers);
+            }
+        };
+        match self {
+            Self::State => world.state_rows(take),
+            Self::Contacts => world.contact_rows(take),
+        }
+        written
     }
 }
 
@@ -71,7 +98,7 @@ struct Rows<'a> {
 
 impl Rows<'_> {
     /// Each number gets the fewest digits that read back to the same `f64`.
-    fn write(&mut self, ids: &[usize], numbers: &[f64]) -> io::Result<()> {
+    fn write(&mut self, ids: &[u64], numbers: &[f64]) -> io::Result<()> {
         let (mut integer, mut float) = (itoa::Buffer::new(), zmij::Buffer::new());
         self.line.clear();
         self.line.extend_from_slice(integer.format(self.step).as_bytes());
@@ -86,19 +113,4 @@ impl Rows<'_> {
         self.line.push(b'\n');
         self.out.write_all(&self.line)
     }
-}
-
-fn state_rows(world: &World, rows: &mut Rows) -> io::Result<()> {
-    world.bodies().try_for_each(|id| {
-        let body = world.body(id).map_err(io::Error::other)?;
-        let ([x, y], [vx, vy]) = (body.position(), body.velocity());
-        rows.write(&[id.index()], &[x, y, body.angle(), vx, vy, body.spin()])
-    })
-}
-
-fn contact_rows(world: &World, rows: &mut Rows) -> io::Result<()> {
-    world.contacts().try_for_each(|contact| {
-        let ([x, y], [nx, ny], [fx, fy]) = (contact.point, contact.normal, contact.force);
-        rows.write(&[contact.a.index(), contact.b.index()], &[x, y, nx, ny, contact.depth, fx, fy])
-    })
 }
