@@ -187,7 +187,7 @@ fn fill_leaves(items: &mut [Item], source: &mut [u32]) {
     // Whole branches stay together.
     let left = if leaves > BATCH { leaves.div_ceil(BATCH) / 2 * BATCH } else { leaves / 2 };
     let count = (items.len() * left).div_ceil(leaves);
-    debug_assert!(count <= left * LEAF_FILL);
+    assert!(count <= left * LEAF_FILL);
     cut(items, count);
     let ((low, high), (low_slots, high_slots)) = (items.split_at_mut(count), source.split_at_mut(left * BATCH));
     fill_leaves(low, low_slots);
