@@ -40,8 +40,8 @@ fn the_contacts_of_one_body_differ_in_colour() {
 
 #[test]
 fn joints_show_unless_told_not_to() {
-    let (sandbox, line) = (Sandbox::new(), "joint_grid --bodies 9 --steps 0");
-    assert_eq!(Svg::render(&sandbox, line).find("joints", "circle").len(), 2 * 12);
+    let (sandbox, line) = (Sandbox::new(), "joint_grid --bodies 12 --steps 0");
+    assert_eq!(Svg::render(&sandbox, line).find("joints", "circle").len(), 2 * 24);
     assert!(Svg::render(&sandbox, &format!("{line} --show none")).find("joints", "circle").is_empty());
 }
 

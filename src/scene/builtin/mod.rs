@@ -44,7 +44,7 @@ const BUILTINS: &[BuiltinScene] = &[
     entry("gas", 100_000, 60, loose::gas, "elastic bodies fly about without gravity: the broadphase"),
     entry("mixed_sizes", 20_000, 200, loose::mixed_sizes, "boulders among gravel: sizes that span 100 to 1"),
     entry("sleepers", 100_000, 600, structures::sleepers, "stacks fall asleep while a few drums turn: sleep"),
-    entry("joint_grid", 10_000, 300, structures::joint_grid, "a hanging net with two hinges a body: joints"),
+    entry("joint_grid", 10_000, 300, structures::joint_grid, "a hanging net of hinged strands: joints"),
     entry("arcade", 20_000, 200, loose::arcade, "loose polygons bounce round a box: the arcade model"),
     entry("soft", 100_000, 100, loose::soft, "a dense cloud of balls in a box: the soft model"),
 ];
