@@ -14,6 +14,8 @@ pub(crate) const LEAST_SLOP_PER_REACH: f32 = 2e-5;
 pub(crate) const CONTACT_MARGIN: f32 = 4.0;
 /// Slops by which a body may sink into an immovable floor, under load, and still skim over its seams.
 pub(crate) const SEAM_SLOPS: f32 = 2.0;
+/// Cosine of the sharpest bend between two links of a chain that is part of a smooth curve.
+pub(crate) const SMOOTH_COSINE: f64 = 0.97;
 /// Slops by which a broadphase box is larger than it must be, so that it lasts.
 pub(crate) const BOX_MARGIN: f32 = 6.0;
 /// Further steps of travel that a new broadphase box covers.
@@ -28,6 +30,8 @@ pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
 /// Natural frequency of a joint, in cycles per substep.
 pub(crate) const JOINT_CYCLES: f32 = 0.25;
 pub(crate) const JOINT_DAMPING: f32 = 2.0;
+/// The highest frequency of a joint's spring, in cycles per substep. A net of stiffer ones shakes itself apart.
+pub(crate) const SPRING_CYCLES: f32 = 0.16;
 /// Metres per second at which overlap is undone, at most.
 pub(crate) const PUSH_SPEED: f32 = 3.0;
 /// Overlap beyond this multiple of what a contact's load explains is undone by moving the bodies, not by force.

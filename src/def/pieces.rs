@@ -6,6 +6,7 @@ use super::shape::too_many_pieces;
 use super::{Body, Filter, Material, Model, Part, Shape, outline};
 use crate::Error;
 use crate::limits::{MAX_BODY_PIECES, MIN_SIZE};
+use crate::tuning::SMOOTH_COSINE;
 
 /// The convex core of a piece, about the piece's own centroid.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,8 @@ pub(crate) struct Piece {
     pub material: Material,
     pub filter: Filter,
     pub sensor: bool,
+    /// A link of a chain that bends only gently from both its neighbours.
+    pub smooth: bool,
 }
 
 impl Body {
@@ -79,7 +82,7 @@ impl Frame {
     fn piece(&self, outline: Outline, radius: f64, offset: DVec2, turn: f64) -> Piece {
         let Self { material, filter, sensor, .. } = *self;
         let position = self.position + self.rotation.rotate(offset);
-        Piece { outline, radius, position, angle: self.angle + turn, material, filter, sensor }
+        Piece { outline, radius, position, angle: self.angle + turn, material, filter, sensor, smooth: false }
     }
 
     fn link(&self, a: DVec2, b: DVec2) -> Piece {
@@ -130,6 +133,18 @@ impl Frame {
         if out.len() == before {
             return Err(Error::invalid("", format!("the line has no length; it needs at least {MIN_SIZE:e}")));
         }
+        mark_smooth(&mut out[before..], closed);
         Ok(())
+    }
+}
+
+fn mark_smooth(links: &mut [Piece], closed: bool) {
+    let count = links.len();
+    let is_gentle = |links: &[Piece], join: usize| {
+        let bend = links[join % count].angle - links[(join + count - 1) % count].angle;
+        (closed || !join.is_multiple_of(count)) && libm::cos(bend) >= SMOOTH_COSINE
+    };
+    for link in 0..count {
+        links[link].smooth = is_gentle(links, link) && is_gentle(links, link + 1);
     }
 }

@@ -73,6 +73,7 @@ pub(crate) fn nearest(a: &Placed, b: &Placed) -> Nearest {
         turn: V2::from(b.turn).unrotate(turn),
         motion: V2::both(0.0),
         swing: 0.0,
+        link: None,
         radius_a: a.radius,
         radius_b: b.radius,
         slop: 0.0,

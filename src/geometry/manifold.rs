@@ -5,6 +5,7 @@
 
 use super::axes::Axes;
 use super::convex::{Edge, Outline};
+use super::link;
 use crate::lanes::{Float, Mask, V2};
 
 /// The gap of a point that does not exist.
@@ -23,6 +24,8 @@ pub(crate) struct Meeting<F> {
     pub motion: V2<F>,
     /// How far the shapes' spin can move a corner meanwhile.
     pub swing: F,
+    /// The normal of whichever shape is a smooth link of a chain, or zero. `None` if there is none in any lane.
+    pub link: Option<V2<F>>,
     pub radius_a: F,
     pub radius_b: F,
     /// Overlap too small to matter.
@@ -48,6 +51,17 @@ impl<F: Float> Manifold<F> {
         let gap = distance - (meeting.radius_a + meeting.radius_b);
         let point = on_b - normal * (meeting.radius_b + gap * 0.5);
         Self { normal, gap, points: [point; 2], gaps: [gap, gap.all(NO_POINT)], grazing }
+    }
+
+    /// Takes the place and the normal of `other` in the lanes of `mask`.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, mask: F::Mask, other: &Self) {
+        self.normal = V2::pick(mask, other.normal, self.normal);
+        self.gap = F::pick(mask, other.gap, self.gap);
+        for end in 0..2 {
+            self.points[end] = V2::pick(mask, other.points[end], self.points[end]);
+            self.gaps[end] = F::pick(mask, other.gaps[end], self.gaps[end]);
+        }
     }
 }
 
@@ -77,7 +91,13 @@ pub(crate) fn outline_ball<F: Float>(a: &impl Outline<F>, meeting: &Meeting<F>) 
     let grazing = at_corner & axes.grazes(normal, zero.all(GRAZE_ANGLES[1]));
     let skims = axes.outlasts(meeting, normal, distance);
     let (normal, distance) = (V2::pick(skims, axes.normal, normal), F::pick(skims, axes.gap, distance));
-    Manifold::single(meeting, normal, V2::both(zero), distance, grazing)
+    let mut manifold = Manifold::single(meeting, normal, V2::both(zero), distance, grazing);
+    if let Some(link) = meeting.link {
+        let face = link::facing(meeting, link);
+        let bump = link::is_bump(meeting, &manifold, face, face.dot(centre));
+        link::smooth(&mut manifold, bump, Manifold::single(meeting, face, V2::both(zero), face.dot(centre), grazing));
+    }
+    manifold
 }
 
 #[inline(always)]
@@ -96,21 +116,32 @@ pub(crate) fn outline_outline<F: Float, O: Outline<F>>(a: &O, b: &O, meeting: &M
         axes.consider::<true>(meeting, -turned, outward.dot(a_from_b) - height - a.depth(turned), slop * 0.02);
     }
 
-    let [a_from, a_to] = a.edge(axes.normal);
-    let [b_from, b_to] = b.edge(-axes.normal.unrotate(turn));
-    let (edge_a, edge_b) = ([a_from - position, a_to - position], [b_to.rotate(turn), b_from.rotate(turn)]);
-    let (mut manifold, disjoint) = clip(meeting, &axes, edge_a, edge_b);
+    let edges = facing_edges(a, b, meeting, axes.normal);
+    let (mut manifold, disjoint) = clip(meeting, &axes, edges);
     let rounded = (meeting.radius_a + meeting.radius_b).positive() & axes.widest.positive();
     if rounded.any() {
-        round_corners(&mut manifold, meeting, &axes, [edge_a, edge_b], [rounded, disjoint]);
+        round_corners(&mut manifold, meeting, &axes, edges, [rounded, disjoint]);
+    }
+    if let Some(link) = meeting.link {
+        axes.normal = link::facing(meeting, link);
+        axes.gap = axes.normal.dot(position) - a.depth(-axes.normal) - b.depth(axes.normal.unrotate(turn));
+        let bump = link::is_bump(meeting, &manifold, axes.normal, axes.gap);
+        link::smooth(&mut manifold, bump, clip(meeting, &axes, facing_edges(a, b, meeting, axes.normal)).0);
     }
     manifold
 }
 
-/// The ends of the stretch over which two edges face each other, and where there is no such stretch.
-/// Both edges run along the normal's left.
+/// The edge of each shape that looks at the other along `normal`. Both run along the normal's left.
 #[inline(always)]
-fn clip<F: Float>(meeting: &Meeting<F>, axes: &Axes<F>, a: Edge<F>, b: Edge<F>) -> (Manifold<F>, F::Mask) {
+fn facing_edges<F: Float, O: Outline<F>>(a: &O, b: &O, meeting: &Meeting<F>, normal: V2<F>) -> [Edge<F>; 2] {
+    let Meeting { position, turn, .. } = *meeting;
+    let ([a_from, a_to], [b_from, b_to]) = (a.edge(normal), b.edge(-normal.unrotate(turn)));
+    [[a_from - position, a_to - position], [b_to.rotate(turn), b_from.rotate(turn)]]
+}
+
+/// The ends of the stretch over which two edges face each other, and where there is no such stretch.
+#[inline(always)]
+fn clip<F: Float>(meeting: &Meeting<F>, axes: &Axes<F>, [a, b]: [Edge<F>; 2]) -> (Manifold<F>, F::Mask) {
     let (normal, radius) = (axes.normal, meeting.radius_a + meeting.radius_b);
     let (a, b) = (Profile::new(a, normal), Profile::new(b, normal));
     let (low, high) = (a.from.y.most(b.from.y), a.to.y.least(b.to.y));
@@ -181,11 +212,5 @@ fn round_corners<F: Float>(
 
     let single = Manifold::single(meeting, normal, on_b, distance, axes.grazes(normal, distance.all(GRAZE_ANGLES[1])));
     manifold.grazing = (corners & single.grazing) | (!corners & manifold.grazing);
-    let corners = corners & !axes.outlasts(meeting, normal, distance);
-    manifold.normal = V2::pick(corners, normal, manifold.normal);
-    manifold.gap = F::pick(corners, single.gap, manifold.gap);
-    for end in 0..2 {
-        manifold.points[end] = V2::pick(corners, single.points[end], manifold.points[end]);
-        manifold.gaps[end] = F::pick(corners, single.gaps[end], manifold.gaps[end]);
-    }
+    manifold.replace(corners & !axes.outlasts(meeting, normal, distance), &single);
 }

@@ -4,6 +4,7 @@ mod aabb;
 mod axes;
 mod cast;
 mod convex;
+mod link;
 mod manifold;
 mod ray;
 

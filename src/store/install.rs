@@ -168,6 +168,7 @@ impl Store {
             material: self.material(slot),
             filter: Filter { category, mask },
             sensor: part.flags.has(Flags::SENSOR),
+            smooth: part.flags.has(Flags::SMOOTH),
         }
     }
 }
@@ -204,7 +205,11 @@ fn shape_records(piece: &Piece, body: Flags, hulls: &mut Hulls) -> (Form, Part) 
         body: NONE,
         next: 0,
         mount: NONE,
-        flags: body | family | Flags::SENSOR.when(piece.sensor) | Flags::ROLLING.when(rolling_resistance > 0.0),
+        flags: body
+            | family
+            | Flags::SMOOTH.when(piece.smooth)
+            | Flags::SENSOR.when(piece.sensor)
+            | Flags::ROLLING.when(rolling_resistance > 0.0),
     };
     (form, part)
 }

@@ -115,6 +115,8 @@ impl Flags {
     pub const DAMPED: Self = Self(1 << 13);
     /// Mounted and able to move.
     pub const CARRIED: Self = Self(1 << 14);
+    /// A link of a chain that bends only gently from both its neighbours.
+    pub const SMOOTH: Self = Self(1 << 15);
     /// Only in `Catalog::seen`: some body's centre of mass is not at its origin.
     pub const OFF_CENTRE: Self = Self(1 << 23);
     /// A slot is live if it has one of these.

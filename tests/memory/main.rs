@@ -38,8 +38,10 @@ fn a_steady_step_allocates_nothing() {
         // A rehearsal lets each buffer grow to what these steps need.
         let snapshot = world.snapshot();
         steps(&mut world, 100);
-        let before = reading().allocations;
         world.restore(&snapshot);
+        // While a snapshot shares the shapes, a sort of the bodies has to copy them.
+        drop(snapshot);
+        let before = reading().allocations;
         steps(&mut world, 100);
         assert_eq!(reading().allocations - before, 0, "{model}");
         assert!(world.step().unwrap().contacts > 500);

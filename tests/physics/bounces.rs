@@ -141,3 +141,69 @@ fn an_elastic_gas_gains_no_energy_and_a_gas_of_discs_loses_none() {
         at_least!(lowest(shares), if name == "circle" { 0.98 } else { 0.0 }, "{name}");
     }
 }
+
+#[test]
+fn a_ball_that_hits_two_at_once_sends_them_off_alike() {
+    let mut lab = Lab::new(weightless());
+    let pair = [-0.5, 0.5].map(|y| lab.put(ball(0.5, [0.0, y]).friction(0.0)));
+    let cue = lab.put(ball(0.5, [-2.0, 0.0]).velocity([5.0, 0.0]).restitution(1.0).friction(0.0));
+    lab.run(0.5);
+    near!(lab.velocity(cue), dvec2(-1.0, 0.0), 0.05);
+    near!(lab.velocity(pair[0]), dvec2(3.0, -3.0_f64.sqrt()), 0.05);
+    near!(lab.velocity(pair[1]), dvec2(3.0, 3.0_f64.sqrt()), 0.05);
+}
+
+#[test]
+fn a_rough_bouncy_heap_gains_no_energy_and_comes_to_rest() {
+    for (restitution, seed) in pairs([0.5, 0.9], 5..9) {
+        let (mut lab, mut dice) = (Lab::new(awake()), Dice(seed));
+        lab.put(pen(3.0));
+        for (x, y) in pairs(-3..=3, -3..=3) {
+            let body = Body::dynamic(shapes(0.25)[dice.below(5)].1.clone()).angle(dice.between(0.0, 1.0));
+            lab.put(
+                body.at([f64::from(x) * 0.8, f64::from(y) * 0.8]).restitution(restitution).rolling_resistance(0.05),
+            );
+        }
+        let start = lab.energy().total();
+        at_most!(highest(lab.watch(15.0, |lab| lab.energy().total())), start + 0.01, "restitution {restitution}");
+        at_most!(lab.energy().kinetic, 0.01, "restitution {restitution}");
+    }
+}
+
+#[test]
+fn an_elastic_ball_bounces_on_a_stack_without_gaining_height() {
+    for restitution in [0.0, 1.0] {
+        let (mut lab, _) = Lab::with_floor(awake());
+        [0.25, 0.75].into_iter().for_each(|y| _ = lab.put(block(2.0, 0.5, [0.0, y]).restitution(restitution)));
+        lab.put(ball(0.3, [0.0, 4.0]).restitution(1.0));
+        let start = lab.energy().total();
+        at_most!(highest(lab.watch(10.0, |lab| lab.energy().total())), 1.01 * start, "restitution {restitution}");
+    }
+}
+
+#[test]
+fn hits_and_tangles_give_the_same_bits_at_every_vector_width() {
+    let run = |width: &str| {
+        let (mut lab, mut dice) = (Lab::new(awake()), Dice(5));
+        lab.set_vector_width(width.parse().unwrap()).ok()?;
+        lab.put(Body::fixed(Shape::chain(
+            (0..90).map(|i| (DVec2::from_angle(f64::from(i) * 0.07) * 6.0).into()),
+            true,
+        )));
+        for number in 0..150 {
+            let shape = shapes_and_capsule(0.2).nth(dice.below(6)).unwrap().1;
+            let body = Body::dynamic(shape).restitution([0.0, 0.6, 1.0][number % 3]);
+            lab.put(if number < 30 { body } else { body.at(dice.point(4.0)).velocity(dice.point(9.0)) });
+        }
+        Some(lab.watch(2.0, |lab| lab.hash()))
+    };
+    let scalar = run("scalar").unwrap();
+    for (width, hashes) in ["sse2", "avx2", "avx512", "neon"].into_iter().filter_map(|width| Some((width, run(width)?)))
+    {
+        assert_eq!(
+            hashes.iter().zip(&scalar).position(|(a, b)| a != b),
+            None,
+            "the first step that differs at {width}"
+        );
+    }
+}

@@ -105,3 +105,15 @@ fn events_are_sorted_and_absent_unless_asked_for() {
         assert_eq!(gather(&mut lab, 1.0).began, if events { row } else { vec![] });
     }
 }
+
+#[test]
+fn a_sensor_behind_a_wall_does_not_see_a_bullet() {
+    for model in MODELS {
+        let mut lab = Lab::new(weightless().model(model).events(true));
+        lab.put(wall(0.05, 2.0, [0.0, 0.0]).sensor(true));
+        lab.put(wall(0.05, 2.0, [-0.3, 0.0]));
+        lab.put(ball(0.05, [-7.0, 0.0]).velocity([190.0, 0.0]).bullet(true));
+        let Events { entered, hits, .. } = gather(&mut lab, 0.3);
+        assert_eq!((entered.len(), hits.len()), (0, 1), "{model}");
+    }
+}

@@ -252,3 +252,21 @@ fn joined_bodies_collide_only_if_asked_and_again_once_parted() {
         near!(lab.at(id).y, 0.5, 0.01);
     }
 }
+
+#[test]
+fn an_undamped_net_of_springs_is_stable_at_any_frequency() {
+    for hertz in [2.0, 10.0, 20.0, 30.0, 45.0, 120.0, 1e5] {
+        let (mut lab, mut dice) = (Lab::new(weightless()), Dice(3));
+        let places = pairs(0..12, 0..12).into_iter().map(|(x, y)| [f64::from(x), f64::from(y)]);
+        let knots: Vec<_> =
+            places.map(|at| lab.put(ball(0.1, at).mass(dice.between(0.1, 2.0)).velocity(dice.point(0.5)))).collect();
+        for (a, b) in pairs(knots.clone(), knots) {
+            if a < b && lab.at(a).distance(lab.at(b)) < 1.5 {
+                let spring = Joint::distance(lab.at(a).into(), lab.at(b).into()).spring(Spring::new(hertz, 0.0));
+                lab.link(a, b, spring);
+            }
+        }
+        let start = lab.energy().kinetic;
+        at_most!(highest(lab.watch(10.0, |lab| lab.energy().kinetic)), 1.05 * start, "{hertz} Hz");
+    }
+}

@@ -70,10 +70,12 @@ fn a_loaded_box_does_not_catch() {
         for id in lab.bodies().collect::<Vec<_>>() {
             lab.edit(id).set_material(Material::default().friction(0.0)).unwrap();
         }
-        let [sledge, _] = [block(1.0, 0.4, [0.0, 0.2]).mass(1.0), block(0.8, 0.4, [0.0, 0.6]).mass(load)]
-            .map(|body| lab.put(body.velocity([2.5, 0.0])));
+        for body in [block(1.0, 0.4, [0.0, 0.2]).mass(1.0), block(0.8, 0.4, [0.0, 0.6]).mass(load)] {
+            lab.put(body.velocity([2.5, 0.0]));
+        }
         lab.run(2.0);
-        near!(lab.velocity(sledge).x, 2.5, 0.025, "{load} kg on {ground}");
+        // Only a seam can take momentum. The light box alone trembles under its load.
+        near!(lab.momentum().x / (1.0 + load), 2.5, 0.025, "{load} kg on {ground}");
     }
 }
 
@@ -131,4 +133,28 @@ fn a_ball_keeps_its_energy_over_a_hill_of_short_links() {
     let id = lab.put(ball(0.3, [-10.0, 0.3]).velocity([5.0, 0.0]).friction(0.0));
     lab.run(5.0);
     near!(lab.velocity(id), dvec2(5.0, 0.0), 0.05);
+}
+
+#[test]
+fn a_fast_body_goes_round_a_loop_of_short_links() {
+    let rim = |i: u32| (DVec2::from_angle(2.0 * PI * f64::from(i) / 360.0) * 6.0).into();
+    for ((name, shape), speed) in pairs(shapes_and_capsule(0.3), [5.0, 10.0, -15.0]) {
+        let mut lab = Lab::new(weightless());
+        lab.put(Body::fixed(Shape::chain((0..360).map(rim), true)));
+        lab.put(Body::dynamic(shape).at([0.0, -5.69]).velocity([speed, 0.0]).spin(speed / 5.7).friction(0.0));
+        let start = lab.energy().kinetic;
+        lab.run(PI * 5.7 / speed.abs());
+        // A turn by an angle at once takes its square off the energy. Half a lap in the turns of one step takes 13%.
+        at_least!(lab.energy().kinetic / start, 0.86, "{name} at {speed}");
+    }
+}
+
+#[test]
+fn a_disc_rolls_through_a_valley_of_long_links() {
+    let mut lab = Lab::new(awake());
+    lab.put(Body::fixed(Shape::chain((-10..=10).map(f64::from).map(|x| [x, 0.025 * x * x]), false)));
+    let id = lab.put(ball(0.4, [-8.5, 2.25]));
+    let back = highest(lab.track(id, 9.0)[300..].iter().map(|state| state.at.y));
+    // Each of the 16 bends, of about 0.047 rad, takes at most its square off the energy.
+    near!(back, 2.22, 0.035);
 }

@@ -33,7 +33,8 @@ fn a_sleeping_world_does_not_change() {
 
 #[test]
 fn every_edit_wakes_the_island_and_no_other() {
-    let edits: [fn(&mut BodyMut) -> Result<(), Error>; 14] = [
+    type Edit = fn(&mut BodyMut) -> Result<(), Error>;
+    let edits: [Edit; 14] = [
         |body| body.set_pose([0.01, 0.25], 0.0),
         |body| body.set_velocity([0.1, 0.0], 0.0),
         |body| body.set_kind(BodyKind::Kinematic),

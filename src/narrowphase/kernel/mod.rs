@@ -207,6 +207,7 @@ impl Collider<'_> {
             turn: b.turn.unrotate(a.turn),
             motion: velocity.unrotate(a.turn) * remaining,
             swing: self.swing::<L, CLASS>(l, selection, [&a, &b]) * remaining,
+            link: if turned { self.link(l, selection, b.turn.unrotate(a.turn)) } else { None },
             radius_a: a.radius,
             radius_b: b.radius,
             slop: L::F::pick(l.mask(selection.immovable[0] | selection.immovable[1]), slop * SEAM_SLOPS, slop),
@@ -251,7 +252,9 @@ impl Collider<'_> {
                 touching &= !postponed;
             }
         }
-        for lane in set_bits(selection.loaded & !touching) {
+        // Where two sharp corners meet, the normal flips between their faces, and last step's load would be a kick.
+        let fickle = (manifold.grazing & !(a.radius + b.radius).positive()).bits();
+        for lane in set_bits(selection.loaded & (!touching | fickle)) {
             self.pairs[selection.pairs[lane] as usize].impulses = [0.0; 4];
         }
         if touching == 0 {
@@ -300,6 +303,20 @@ impl Collider<'_> {
             Family::Ball => outline_ball(&corners[0], meeting),
             _ => outline_outline(&corners[0], &corners[1], meeting),
         }
+    }
+
+    /// The normal of the piece that is a smooth link and cannot move, in the axes of `a`, in which `b` has `turn`.
+    #[inline(always)]
+    fn link<L: Lanes>(&self, l: L, selection: &Selection, turn: V2<L::F>) -> Option<V2<L::F>> {
+        let (catalog, [of_a, of_b]) = (&self.stage.store.catalog, selection.immovable);
+        if !catalog.seen.has(Flags::SMOOTH) || of_a | of_b == 0 || self.stage.detail != Detail::Manifold {
+            return None;
+        }
+        let mut smooth = [l.mask(of_a), l.mask(of_b)];
+        for (smooth, slots) in smooth.iter_mut().zip(&selection.slots) {
+            *smooth = *smooth & l.having(l.gather(&catalog.part, 1, slots, 0)[3], Flags::SMOOTH.0);
+        }
+        Some(V2::pick(smooth[0], l.splat2(Vec2::Y), turn.perp() * l.splat(1.0).only(smooth[1])))
     }
 
     /// The speed that spin gives the corners of both pieces, at most.

@@ -4,6 +4,9 @@
 //! velocities and solved together, so a box that lands across two tiles goes straight up. What they set closing is
 //! left to the next round, so a row of balls hands a blow along. The bodies get their new velocities at once, and are
 //! shifted so that the substep ends where the true path, with its corner, would.
+//!
+//! Hits are found and solved in the spare row, which has the velocities before any contact of this substep. The other
+//! row has last substep's impulses repeated in it, and to bounce off such a guess would make energy.
 
 use super::Tempo;
 use super::batch::{BOUNCY, Ends, Extra, STRUCK, UNCONSTRAINED};
@@ -46,7 +49,7 @@ impl Pass for Aim<'_> {
     ) {
         let (Part { batch, extra, at, .. }, h) = (part, self.tempo.h);
         let (ends, travel) =
-            (batch.gather::<L, FREE>(l, bodies.velocity, at), batch.gather::<L, FREE>(l, bodies.travel, at));
+            (batch.gather::<L, FREE>(l, bodies.spare, at), batch.gather::<L, FREE>(l, bodies.travel, at));
         let (normal, arms, mut delay) = (l.load2(&batch.normal, at), batch.load_arms(l, at), l.splat(h));
         for (point, arms) in arms.into_iter().enumerate() {
             let closing = -ends.parting(normal, arms, 1.0);
@@ -103,7 +106,7 @@ impl Pass for Strike {
         if !hit.any() {
             return;
         }
-        let before = batch.gather::<L, FREE>(l, bodies.velocity, at);
+        let before = batch.gather::<L, FREE>(l, bodies.spare, at);
         let (normal, arms) = (l.load2(&batch.normal, at), batch.load_arms(l, at));
         let (mut old, mut wanted, mut ends) = ([l.zero(); P], [l.zero(); P], before);
         for point in 0..P {
@@ -119,7 +122,7 @@ impl Pass for Strike {
         }
         ends.push(normal, arms, change);
         keep_unless(hit, &mut ends, &before);
-        batch.scatter(l, bodies.velocity, at, &ends);
+        batch.scatter(l, bodies.spare, at, &ends);
     }
 }
 
@@ -149,26 +152,26 @@ impl Pass for Finish {
             l.accumulate(&mut totals[2 * point], at, *blow);
             load = load + *blow;
         }
-        let struck = batch.gather::<L, FREE>(l, bodies.velocity, at);
+        let struck = batch.gather::<L, FREE>(l, bodies.spare, at);
         let mut ends = struck;
         let slip = batch.rub(l, at, &mut ends, l.zero(), load);
         l.accumulate(&mut totals[1], at, slip);
         keep_unless(hit, &mut ends, &struck);
-        batch.scatter(l, bodies.velocity, at, &ends);
+        batch.scatter(l, bodies.spare, at, &ends);
 
-        // The spare row gets the whole change too, or the next substep would repeat it.
+        // The solver's row gets the whole change too.
         ends.push(l.load2(&batch.normal, at), batch.load_arms(l, at), blows);
-        let (mut free, mut travel) =
-            (batch.gather::<L, FREE>(l, bodies.spare, at), batch.gather::<L, FREE>(l, bodies.travel, at));
+        let (mut guess, mut travel) =
+            (batch.gather::<L, FREE>(l, bodies.velocity, at), batch.gather::<L, FREE>(l, bodies.travel, at));
         let delay = l.load(&extra.delay, at);
-        for (old, new, free, travel) in
-            [(struck.a, ends.a, &mut free.a, &mut travel.a), (struck.b, ends.b, &mut free.b, &mut travel.b)]
+        for (old, new, guess, travel) in
+            [(struck.a, ends.a, &mut guess.a, &mut travel.a), (struck.b, ends.b, &mut guess.b, &mut travel.b)]
         {
             let (linear, angular) = (new.linear - old.linear, new.angular - old.angular);
-            free.set_where(hit, free.linear + linear, free.angular + angular);
+            guess.set_where(hit, guess.linear + linear, guess.angular + angular);
             travel.set_where(hit, travel.linear - linear * delay, travel.angular - angular * delay);
         }
-        batch.scatter(l, bodies.spare, at, &free);
+        batch.scatter(l, bodies.velocity, at, &guess);
         batch.scatter(l, bodies.travel, at, &travel);
     }
 }

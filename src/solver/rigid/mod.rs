@@ -28,7 +28,7 @@ use crate::lanes::{BATCH, Column, Lanes, on_lanes};
 use crate::narrowphase::Detail;
 use crate::profile::zone;
 use crate::store::{Catalog, Outlook, Store};
-use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
+use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING, SPRING_CYCLES};
 use region::Region;
 
 /// Further sweeps over the contacts of a body at which a crowd arrives. After one, those who came first are left with
@@ -58,6 +58,7 @@ impl Softness {
     /// For a spring that is meant to swing. An implicit step adds half its phase to the damping ratio, so that is
     /// taken off, except from a spring so stiff for the substep that it needs it to stay stable.
     fn of_spring(cycles: f32, damping: f32, h: f32) -> Self {
+        let cycles = cycles.min(SPRING_CYCLES);
         let phase = TAU * cycles;
         let least = phase * (phase * phase).clamp(1e-3, 1.0);
         Self::new(cycles, ((2.0 * damping).max(least) - phase) / 2.0, h)

@@ -84,7 +84,9 @@ impl Pass for Solve<'_> {
             (load, change[point]) = (load + new, new - old[point]);
         }
         ends.push(normal, arms, change);
-        let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), load);
+        // The first guess at an impact is lopsided where several contacts share it. Only a load that has lasted rubs.
+        let lasting = load.least(if P == 2 { old[0] + old[P - 1] } else { old[0] });
+        let slip = batch.rub(l, at, &mut ends, l.load(&batch.slip_impulse, at), lasting);
         l.store(&mut batch.slip_impulse, at, slip);
         batch.scatter(l, bodies.velocity, at, &ends);
     }

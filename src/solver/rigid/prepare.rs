@@ -92,7 +92,8 @@ impl Source<'_> {
         l.store(&mut batch.friction, at, friction);
         l.store(&mut batch.slip_impulse, at, slip.only(live));
 
-        // Points have no names. They come in order along the surface, and a load that was on one point goes to the deeper.
+        // Points have no names. They come in order along the surface, and a load that was on one point goes to the
+        // deeper. Between two that lie level it stays, or it would jump from end to end and rock the body.
         let (load, arms) = ((first + second).only(live), [[points[0][0], points[0][1]], [points[1][0], points[1][1]]]);
         notes.loaded |= load.positive().bits() << at;
         let mut impulses = [load, l.zero()];
@@ -100,8 +101,9 @@ impl Source<'_> {
             [response(inverse_mass, inverse, arms[0], arms[0]), response(inverse_mass, inverse, arms[1], arms[1])];
         let coupling = response(inverse_mass, inverse, arms[0], arms[1]);
         if let [stored, of_own, of_other] = &mut batch.coupling[..] {
-            let (both, deeper) = (first.least(second).positive() & live, points[0][2].at_most(points[1][2]));
-            impulses = [L::F::pick(both, first, load.only(deeper)), L::F::pick(both, second, load.only(!deeper))];
+            let level = (points[0][2] - points[1][2]).magnitude().below(slop);
+            let (stays, deeper) = ((first.least(second).positive() | level) & live, points[0][2].at_most(points[1][2]));
+            impulses = [L::F::pick(stays, first, load.only(deeper)), L::F::pick(stays, second, load.only(!deeper))];
             // Scaled to a unit diagonal first: the plain determinant leaves `f32` for very light or heavy bodies.
             let (mass, ratio) = (own[0].inverse(), coupling * own[1].inverse());
             let gain = mass / (-(coupling * mass * ratio) + 1.0).most(l.splat(LEAST_DETERMINANT));

@@ -63,7 +63,8 @@ fn whole(store: &Store, body: u32, model: Model) -> Verdict {
         ensure!(zone(slot) == zone(head), "slot {slot} is not in its head's zone");
         ensure!(
             own & OF_BODY == flags
-                && own.0 < Flags::CARRIED.0 << 1
+                && own.0 < Flags::SMOOTH.0 << 1
+                && (own.has(Flags::SLAB) || !own.has(Flags::SMOOTH))
                 && !(own.has(Flags::SLAB) && own.has(Flags::HULL))
                 && (mounted || !(compound || flags.has(Flags::ONE_WAY)))
                 && own.has(Flags::CARRIED) == (mounted && !fixed)

@@ -101,7 +101,7 @@ macro_rules! pin_bits {
 pin_bits! {
     0: Flags::DYNAMIC.0, Flags::KINEMATIC.0, Flags::STATIC.0, Flags::BULLET.0, Flags::FIXED_ROTATION.0,
     Flags::MASS_GIVEN.0, Flags::SET_ASIDE.0, Flags::ONE_WAY.0, Flags::SENSOR.0, Flags::MOUNTED.0, Flags::SLAB.0,
-    Flags::HULL.0, Flags::ROLLING.0, Flags::DAMPED.0, Flags::CARRIED.0,
+    Flags::HULL.0, Flags::ROLLING.0, Flags::DAMPED.0, Flags::CARRIED.0, Flags::SMOOTH.0,
 }
 pin_bits! {
     0: JointTraits::LOCK_ALONG, JointTraits::LOCK_ACROSS, JointTraits::LOCK_ANGLE, JointTraits::SLIDER,

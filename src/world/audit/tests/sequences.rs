@@ -64,7 +64,8 @@ impl Trial {
             .unwrap_or_else(|fault| panic!("{place}: {fault}"));
         assert_eq!((one.contacts, one.pairs), (two.contacts, two.pairs), "{place}");
         assert_eq!(self.world.events(), self.twin.events(), "{place}");
-        assert!(self.world.contacts().eq(self.twin.contacts()), "{place}: the twin's contacts differ");
+        assert_eq!(self.world.contacts().zip(self.twin.contacts()).find(|(one, two)| one != two), None, "{place}");
+        assert_eq!(self.world.contacts().count(), self.twin.contacts().count(), "{place}");
     }
 
     fn upset_twin(&mut self) {
