@@ -157,6 +157,12 @@ impl Probe {
         Self::new(aabb, Vec2::ZERO)
     }
 
+    /// A box at rest whose corners each allow for their own rounding, so that a far one does not blur a near one.
+    pub fn between(min: DVec2, max: DVec2) -> Self {
+        let [low, high] = [min, max].map(|corner| Self::at_rest(Aabb::around(corner, corner, 0.0)));
+        Self { start: low.start.union(high.start), ..low }
+    }
+
     /// The share of the travel after which the probe enters `aabb`, if it does.
     #[inline(always)]
     pub fn entry(&self, aabb: Aabb) -> Option<f32> {

@@ -55,8 +55,16 @@ pub(crate) struct Pace<'a> {
     /// Seconds in a substep.
     pub h: f32,
     pub gravity: Vec2,
-    /// Force and torque by body index; empty if there are none.
-    pub forces: &'a [Row],
+    pub forces: Applied<'a>,
+}
+
+/// The caller's forces. Both lists are empty if there are none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Applied<'a> {
+    /// Force and torque by body index.
+    pub rows: &'a [Row],
+    /// The bodies that have any. Some may have been removed since.
+    pub bodies: &'a [u32],
 }
 
 /// One pass's work. The slices are by region.

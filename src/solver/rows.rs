@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::Pace;
 use crate::crew::{Crew, chunks, each};
 use crate::lanes::{BATCH, Column, Lanes, Row};
-use crate::store::{Catalog, Flags, Layout};
+use crate::store::{Catalog, Flags, Layout, Store};
 
 /// Three rows for each slot of the tiles. Between steps they are scratch for sorting.
 #[derive(Clone, Default)]
@@ -73,7 +73,18 @@ impl<R: Send> Schedule<'_, R> {
 impl Pace<'_> {
     /// Whether gravity is all that acts on the bodies from outside.
     pub(super) fn is_plain(&self, catalog: &Catalog) -> bool {
-        self.forces.is_empty() && !catalog.seen.has(Flags::DAMPED)
+        self.forces.rows.is_empty() && !catalog.seen.has(Flags::DAMPED)
+    }
+
+    /// Finds the tiles with a force on any of their bodies. The others can keep the plain path, which is in lanes.
+    pub(super) fn mark_pushed_tiles(&self, store: &Store, pushed: &mut Vec<bool>) {
+        let layout = store.layout();
+        pushed.clear();
+        pushed.resize(layout.tiles, false);
+        let live = self.forces.bodies.iter().filter(|&&body| store.catalog.bodies.is_live(body));
+        for head in live.map(|&body| store.head_of(body)).filter(|head| layout.slots().contains(head)) {
+            pushed[layout.tile_of(head)] = true;
+        }
     }
 
     /// A body's motion after a substep of gravity, forces and damping.
@@ -82,7 +93,7 @@ impl Pace<'_> {
         let inertia = &catalog.inertia[slot];
         let [vx, vy, mut spin, inverse_mass] = motion;
         let [mut vx, mut vy] = (Vec2::new(vx, vy) + self.gravity * self.h * inertia.gravity_scale).into();
-        if let Some(&[fx, fy, torque, _]) = self.forces.get(catalog.part[slot].body as usize) {
+        if let Some(&[fx, fy, torque, _]) = self.forces.rows.get(catalog.part[slot].body as usize) {
             [vx, vy] = (Vec2::new(vx, vy) + Vec2::new(fx, fy) * inverse_mass * self.h).into();
             spin += torque * inertia.inverse * self.h;
         }

@@ -3,6 +3,7 @@
 use super::{BodyId, World};
 use crate::lanes::Row;
 use crate::limits::{MAX_SPEED, MAX_SPIN};
+use crate::solver::Applied;
 
 #[derive(Clone, Default)]
 pub(super) struct Forces {
@@ -31,9 +32,8 @@ impl Forces {
         self.pushed.drain(..).for_each(|body| self.rows[body as usize] = [0.0; 4]);
     }
 
-    /// Empty if there are none.
-    pub fn by_body(&self) -> &[Row] {
-        if self.pushed.is_empty() { &[] } else { &self.rows }
+    pub fn by_body(&self) -> Applied<'_> {
+        Applied { rows: if self.pushed.is_empty() { &[] } else { &self.rows }, bodies: &self.pushed }
     }
 }
 

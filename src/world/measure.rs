@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::World;
 use crate::Model;
 use crate::geometry::Probe;
+use crate::lanes::Float;
 use crate::solver::stored_energy;
 
 /// The energy of a world's dynamic bodies, in joules.
@@ -44,6 +45,18 @@ impl World {
             });
         }
         energy
+    }
+
+    /// The speed of the fastest centre of mass. Times `dt`, it tells whether a step is short enough for the bodies.
+    pub fn top_speed(&self) -> f64 {
+        // Four maxima side by side, or each comparison would wait for the one before.
+        let mut squares = [0.0_f32; 4];
+        for motions in self.store.motion[self.store.layout().base..].chunks(squares.len()) {
+            for (most, [vx, vy, ..]) in squares.iter_mut().zip(motions) {
+                *most = most.most(vx * vx + vy * vy);
+            }
+        }
+        f64::from(squares.into_iter().fold(0.0, f32::max)).sqrt()
     }
 
     /// A hash of every body's pose and motion, in the order of their indices. Runs that agree have the same.

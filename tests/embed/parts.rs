@@ -68,6 +68,19 @@ fn the_contacts_of_some_bodies_are_those_that_a_filter_finds() {
 }
 
 #[test]
+fn a_force_acts_in_its_tile_and_shows_in_the_top_speed() {
+    let mut world = World::new(Settings::default().gravity([0.0; 2]).dt(0.25)).unwrap();
+    let ball = |x: u16| Body::dynamic(Shape::circle(0.1)).mass(1.0).at([10.0 * f64::from(x), 0.0]);
+    let ids = world.add_many((0..6000).map(ball)).unwrap();
+    assert_eq!(world.top_speed(), 0.0);
+    world.apply_forces(&[ids[10], ids[5990]], &[[4.0, 0.0, 0.0], [12.0, -16.0, 0.0]]).unwrap();
+    world.step().unwrap();
+    assert_eq!((world.body(ids[10]).unwrap().velocity(), world.top_speed()), ([1.0, 0.0], 5.0));
+    world.remove(ids[5990]).unwrap();
+    assert_eq!(world.top_speed(), 1.0);
+}
+
+#[test]
 fn a_streamed_scene_has_all_that_a_loaded_one_has() {
     let whole = Scene::builtin("joint_grid", Some(50)).unwrap();
     let (mut generated, mut read) = (Vec::new(), Vec::new());

@@ -21,7 +21,7 @@ use glam::Vec2;
 pub(crate) use joint::reaction as joint_reaction;
 
 use super::rows::{Bodies, Schedule};
-use super::{ContactModel, Job, Pace};
+use super::{Applied, ContactModel, Job, Pace};
 use crate::Settings;
 use crate::crew::{atomic, each};
 use crate::lanes::{BATCH, Column, Lanes, on_lanes};
@@ -39,6 +39,7 @@ const REHEARSALS: usize = 2;
 pub(super) struct Rigid {
     regions: Vec<Region>,
     joints_routed: bool,
+    pushed_tiles: Vec<bool>,
 }
 
 /// A constraint as a stiff, damped spring, solved implicitly.
@@ -135,11 +136,15 @@ impl ContactModel for Rigid {
         };
         job.crew.run(each(&mut self.regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
 
+        pace.mark_pushed_tiles(store, &mut self.pushed_tiles);
+        let pace_in =
+            |tile: usize| if self.pushed_tiles[tile] { pace } else { Pace { forces: Applied::default(), ..pace } };
         let bodies = job.rows.bodies(layout);
         let mut schedule =
             Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
-        schedule
-            .tiles(|tile, _, bodies| on_lanes!(isa, |l| start(l, &pace, store, layout.tile_slots(tile).start, bodies)));
+        schedule.tiles(|tile, _, bodies| {
+            on_lanes!(isa, |l| start(l, &pace_in(tile), store, layout.tile_slots(tile).start, bodies))
+        });
         schedule.borders(|_, region, bodies| region.warm_start(isa, bodies));
         schedule.tiles(|tile, region, bodies| {
             prepare(tile, region);
@@ -168,7 +173,13 @@ impl ContactModel for Rigid {
                 if substep == job.substeps {
                     return finish(region, &tempo, bodies);
                 }
-                on_lanes!(isa, |l| accelerate(l, &pace, &store.catalog, layout.tile_slots(tile).start, bodies));
+                on_lanes!(isa, |l| accelerate(
+                    l,
+                    &pace_in(tile),
+                    &store.catalog,
+                    layout.tile_slots(tile).start,
+                    bodies
+                ));
                 region.solve(isa, &tempo, bodies);
             });
         }

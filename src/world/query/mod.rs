@@ -80,6 +80,16 @@ impl Path {
         Self { min: point, max: point, travel }
     }
 
+    #[inline(always)]
+    fn probe(self, shift: DVec2) -> Probe {
+        let (min, max) = (self.min - shift, self.max - shift);
+        if self.travel == DVec2::ZERO {
+            Probe::between(min, max)
+        } else {
+            Probe::new(Aabb::around(min, max, 0.0), self.travel.as_vec2())
+        }
+    }
+
     /// The corners of the box around the whole of it.
     fn swept(self) -> [DVec2; 2] {
         [self.min + self.travel.min(DVec2::ZERO), self.max + self.travel.max(DVec2::ZERO)]
@@ -131,8 +141,7 @@ impl World {
         for row in cells(1) {
             for column in cells(0) {
                 let shift = wrap.period * DVec2::new(column as f64, row as f64);
-                let mut probe =
-                    Probe::new(Aabb::around(path.min - shift, path.max - shift, 0.0), path.travel.as_vec2());
+                let mut probe = path.probe(shift);
                 probe.limit = limit;
                 self.broadphase.search(&self.store, &self.scratch.newcomers, probe, |slot, probe| {
                     if self.sees(filter, slot) {
