@@ -1,0 +1,106 @@
+//! Writing a checkpoint so that a crash leaves the old one or the new one, whole.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use jostle::{BodyId, ErrorKind, Scene};
+use tempfile::NamedTempFile;
+
+use super::{Extent, HEADER_BYTES, Header, MAGIC, VERSION};
+use crate::parcel::Parcel;
+use crate::{Error, World};
+
+/// A rank writes this many blocks, so that a job with more ranks can share them out, and one block is small...
+const BLOCKS_PER_RANK: usize = 32;
+/// ...unless that would make them smaller than this.
+const LEAST_BLOCK_BODIES: usize = 1024;
+
+/// A hidden file beside `target`, which takes its place when complete.
+struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl World {
+    /// Writes a checkpoint to `path`, in a folder that all ranks share. Collective. It changes nothing in the run.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.check_sound()?;
+        let (path, ranks) = (path.as_ref(), &self.ranks);
+        let failed = |error: io::Error| {
+            Error::new(ErrorKind::Io, format_args!("{}: rank {} cannot write it: {error}", path.display(), ranks.own))
+        };
+        let draft = ranks.agree(ranks.leads().then(|| Draft::begin(path)).transpose().map_err(failed))?;
+        let name = draft.as_ref().map(|draft| draft.file.path().as_os_str().as_bytes().to_vec());
+        let name = ranks.broadcast(name.unwrap_or_default());
+        let file = ranks.agree(File::options().write(true).open(OsStr::from_bytes(&name)).map_err(failed))?;
+        let blocks = self.write_blocks(&file, failed)?;
+        ranks.agree(file.sync_all().map_err(failed))?;
+        drop(file);
+        ranks.agree(draft.map_or(Ok(()), |draft| draft.complete(self, &blocks)).map_err(failed))
+    }
+
+    /// Returns the places of all ranks' blocks.
+    fn write_blocks(&self, file: &File, failed: impl Fn(io::Error) -> Error) -> Result<Vec<Extent>, Error> {
+        let bodies: Vec<_> = self.part.reported().map(|member| member.handle).collect();
+        let mut shares = bodies.chunks(bodies.len().div_ceil(BLOCKS_PER_RANK).max(LEAST_BLOCK_BODIES));
+        let (mut blocks, mut end) = (Vec::new(), HEADER_BYTES);
+        loop {
+            let bytes = self.ranks.agree(shares.next().map_or(Ok(Vec::new()), |share| self.block(share)))?;
+            let mut round = self.ranks.gather(Extent::of(&bytes, 0));
+            if round.iter().all(|block| block.length == 0) {
+                return Ok(blocks);
+            }
+            for block in &mut round {
+                (block.start, end) = (end, end + block.length);
+            }
+            self.ranks.agree(file.write_all_at(&bytes, round[self.ranks.own].start).map_err(&failed))?;
+            blocks.extend(round.into_iter().filter(|block| block.length > 0));
+        }
+    }
+
+    /// `bodies` are in order.
+    fn block(&self, bodies: &[BodyId]) -> Result<Vec<u8>, Error> {
+        let starts = self.part.starts(bodies, |keeper| bodies.binary_search(&keeper).is_ok())?;
+        Ok(Parcel { starts, ..self.part.parcel(bodies, &[]) }.into_bytes())
+    }
+}
+
+impl Draft {
+    fn begin(path: &Path) -> io::Result<Self> {
+        // Through a link, it is the target that is replaced.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let mut builder = tempfile::Builder::new();
+        let file = builder.prefix(".jostle-").suffix(".tmp").make_in(folder(&target), |path| File::create_new(path))?;
+        match fs::metadata(&target) {
+            Ok(old) if old.is_file() => file.as_file().set_permissions(old.permissions())?,
+            Ok(_) => return Err(io::Error::other("it is not a regular file")),
+            Err(_) => {}
+        }
+        Ok(Self { file, target })
+    }
+
+    fn complete(self, world: &World, blocks: &[Extent]) -> io::Result<()> {
+        let settings = Scene::new(world.settings().clone()).to_json();
+        let contents = [bytemuck::cast_slice(blocks), settings.as_bytes()].concat();
+        let index = Extent::of(&contents, blocks.last().map_or(HEADER_BYTES, |block| block.start + block.length));
+        let (steps, blocks) = (world.steps, blocks.len() as u64);
+        let mut header = Header { magic: MAGIC, version: VERSION, steps, blocks, index, checksum: 0 };
+        header.checksum = header.true_checksum();
+        let file = self.file.as_file();
+        file.write_all_at(&contents, index.start)?;
+        file.write_all_at(bytemuck::bytes_of(&header), 0)?;
+        file.sync_all()?;
+        self.file.persist(&self.target)?;
+        // The file is whole even where a folder cannot be flushed.
+        let _ = File::open(folder(&self.target)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}

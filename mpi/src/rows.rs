@@ -1,0 +1,123 @@
+//! Reading the whole world in order on rank 0, a window at a time.
+
+use std::collections::VecDeque;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::ranks::Ranks;
+use crate::{World, parcel};
+
+/// Rows in a window: from all ranks together, unless that leaves each fewer than the second number.
+const WINDOW_ROWS: [usize; 2] = [1 << 14, 1 << 8];
+
+/// A body's pose and motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct State {
+    /// The id that it was added under.
+    pub id: u64,
+    /// Of the origin of its shape.
+    pub position: [f64; 2],
+    /// Radians, counter-clockwise.
+    pub angle: f64,
+    /// Of its centre of mass.
+    pub velocity: [f64; 2],
+    /// Radians per second.
+    pub spin: f64,
+}
+
+/// A [`jostle::Contact`] between bodies named by their ids.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The lower id.
+    pub a: u64,
+    /// The other.
+    pub b: u64,
+    /// Midway between the surfaces.
+    pub point: [f64; 2],
+    /// A unit vector from `a` to `b`.
+    pub normal: [f64; 2],
+    /// The overlap at the start of the step.
+    pub depth: f64,
+    /// On `b`, in newtons, as the mean over the step.
+    pub force: [f64; 2],
+}
+
+/// A [`Contact`] in a message.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ContactRow([u64; 2], [[f64; 2]; 3], f64);
+
+impl World {
+    /// The contacts of the last step that this rank reports. Each contact of the world is listed on exactly one rank.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        self.kept_contacts().map(|jostle::Contact { a, b, point, normal, depth, force, .. }| {
+            let [a, b] = [a, b].map(|handle| self.part[handle].id);
+            let [normal, force] = [normal, force].map(|vector| vector.map(|value| if a < b { value } else { -value }));
+            Contact { a: a.min(b), b: a.max(b), point, normal, depth, force }
+        })
+    }
+
+    pub(crate) fn kept_contacts(&self) -> impl Iterator<Item = jostle::Contact> {
+        self.part.world.contacts().filter(|contact| self.part.owns(self.part.keeper([contact.a, contact.b])))
+    }
+
+    /// Calls `visit` on rank 0 with the state of every body, in the order of their ids. Collective.
+    pub fn stream_states(&self, mut visit: impl FnMut(State)) {
+        let mut members: Vec<_> = self.part.reported().map(|member| (member.id, member.handle)).collect();
+        members.sort_unstable();
+        let motions = members.into_iter().map(|(_, handle)| self.part.motion(handle));
+        merge(
+            &self.ranks,
+            motions,
+            |motion| motion.id,
+            |parcel::Motion { id, position, angle, velocity, spin, .. }| {
+                visit(State { id, position, angle, velocity: velocity.map(f64::from), spin: spin.into() });
+            },
+        );
+    }
+
+    /// Calls `visit` on rank 0 with every contact of the last step, in the order of `a`. Collective.
+    pub fn stream_contacts(&self, mut visit: impl FnMut(Contact)) {
+        let row = |Contact { a, b, point, normal, depth, force }| ContactRow([a, b], [point, normal, force], depth);
+        let mut rows: Vec<_> = self.contacts().map(row).collect();
+        rows.sort_by_key(|row| row.0);
+        merge(
+            &self.ranks,
+            rows.into_iter(),
+            |row| row.0[0],
+            |ContactRow([a, b], [point, normal, force], depth)| {
+                visit(Contact { a, b, point, normal, depth, force });
+            },
+        );
+    }
+}
+
+/// Calls `visit` on rank 0 with all ranks' rows in the order of `key`, which each rank's are in. Collective.
+pub(crate) fn merge<T: Pod>(
+    ranks: &Ranks,
+    mut rows: impl Iterator<Item = T>,
+    key: impl Fn(&T) -> u64,
+    mut visit: impl FnMut(T),
+) {
+    let (share, mut ahead) = ((WINDOW_ROWS[0] / ranks.count).max(WINDOW_ROWS[1]), VecDeque::new());
+    let senders: Vec<_> = (1..ranks.count).filter(|_| ranks.leads()).collect();
+    loop {
+        ahead.extend(rows.by_ref().take(share - ahead.len()));
+        // The window ends at the least key up to which some rank has looked ahead. Complements make that a maximum.
+        let mut ends = [u64::from(!ahead.is_empty()), ahead.get(share - 1).map_or(0, |row| !key(row))];
+        ranks.max(&mut ends);
+        if ends[0] == 0 {
+            return;
+        }
+        let mut window: Vec<_> = ahead.drain(..ahead.partition_point(|row| key(row) <= !ends[1])).collect();
+        if ranks.leads() {
+            window.extend(ranks.trade(&[], &senders).iter().flat_map(|bytes| parcel::records::<T>(bytes)));
+            window.sort_by_key(&key);
+            window.into_iter().for_each(&mut visit);
+        } else {
+            ranks.trade(&[(0, bytemuck::cast_slice(&window).to_vec())], &[]);
+        }
+    }
+}

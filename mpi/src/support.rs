@@ -1,0 +1,28 @@
+//! What does not work across ranks.
+
+use jostle::{Body, ErrorKind, Model, Settings};
+
+use crate::Error;
+
+/// Refuses the first feature that is used.
+fn refuse<const N: usize>(within: &dyn std::fmt::Display, features: [(bool, &str, &str); N]) -> Result<(), Error> {
+    features.into_iter().find(|&(used, ..)| used).map_or(Ok(()), |(_, key, name)| {
+        Err(Error::new(ErrorKind::Unsupported, format_args!("{within}.{key}: jostle-mpi does not support {name}")))
+    })
+}
+
+pub(crate) fn check_settings(settings: &Settings) -> Result<(), Error> {
+    let model = format!("the {} model; use rigid or soft", settings.model);
+    let features = [
+        (!matches!(settings.model, Model::Rigid | Model::Soft), "model", model.as_str()),
+        (settings.wrap_x.is_some(), "wrap_x", "wrapped edges"),
+        (settings.wrap_y.is_some(), "wrap_y", "wrapped edges"),
+        (settings.events, "events", "events"),
+    ];
+    refuse(&"world", features)
+}
+
+pub(crate) fn check_body(id: u64, body: &Body) -> Result<(), Error> {
+    let features = [(body.bullet, "bullet", "bullets"), (body.one_way.is_some(), "one_way", "one-way bodies")];
+    refuse(&format_args!("bodies[{id}]"), features)
+}

@@ -1,0 +1,87 @@
+//! Whichever rank fails, the job ends with one message.
+
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
+
+use jostle::{Body, Joint, Model, Scene, Shape};
+
+use crate::launch::{Folder, PROGRAM, assert_one_error};
+use crate::scenes;
+
+fn cloud_with(change: impl FnOnce(&mut Scene)) -> Folder {
+    let mut scene = scenes::cloud();
+    scene.settings_mut().model = Model::Rigid;
+    change(&mut scene);
+    Folder::with(&scene)
+}
+
+#[test]
+fn what_does_not_work_across_ranks_is_refused_by_name() {
+    let ball = || Body::dynamic(Shape::circle(0.5));
+    let refusals = [
+        (cloud_with(|scene| scene.settings_mut().model = Model::Arcade), "world.model: jostle-mpi does not support"),
+        (cloud_with(|scene| scene.settings_mut().wrap_y = Some([0.0, 44.0])), "world.wrap_y: "),
+        (cloud_with(|scene| scene.settings_mut().events = true), "world.events: "),
+        (cloud_with(|scene| scene.join(3, 4, Joint::weld([0.0; 2]))), "scene.json: joints: "),
+        // Rank 1 alone keeps these.
+        (cloud_with(|scene| _ = scene.add(ball().bullet(true))), "bodies[1602].bullet: "),
+        (cloud_with(|scene| _ = scene.add(ball().one_way([0.0, 1.0]))), "bodies[1602].one_way: "),
+    ];
+    refusals.into_iter().for_each(|(folder, message)| folder.fails(2, "scene.json --steps 1", 2, message));
+}
+
+#[test]
+fn bad_input_is_named_once() {
+    let crossed = Shape::polygon([[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]]);
+    let folder = cloud_with(|scene| _ = scene.add(Body::dynamic(crossed)));
+    folder.fails(4, "scene.json --steps 1", 2, "scene.json: bodies[1602].shape");
+    folder.fails(2, "scene.json --steps many", 2, "--steps");
+    folder.fails(2, "- --steps 1", 2, "must be a regular file");
+    folder.fails(2, "scene.json --steps 1 --state scene.json", 2, "would overwrite the input");
+}
+
+#[test]
+fn an_overflow_on_one_rank_ends_the_job() {
+    let runaway = Body::dynamic(Shape::circle(0.5)).at([40.0, 1000.0]).gravity_scale(-1e6);
+    let folder = cloud_with(|scene| {
+        scene.settings_mut().gravity = [0.0, -100.0];
+        scene.add(runaway);
+    });
+    folder.fails(4, "scene.json --steps 10", 1, "step 3 failed: bodies[1602]: its speed or place has left all limits");
+}
+
+#[test]
+fn a_failed_write_ends_the_job() {
+    let folder = Folder::with(&scenes::cloud());
+    folder.fails(2, "scene.json --steps 1 --checkpoint nowhere/my.save", 1, "cannot write nowhere/my.save");
+
+    // The reader goes away in the middle of the rows.
+    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    let mut reader = Command::new("head")
+        .args(["-c", "1000"])
+        .arg(folder.path("pipe"))
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    folder.fails(4, "scene.json --steps 100 --every 1 --state pipe", 1, "cannot write pipe");
+    reader.wait().unwrap();
+}
+
+#[test]
+fn a_signal_to_one_rank_saves_the_world_of_all() {
+    let folder = Folder::with(&scenes::cloud());
+    let script = "echo $$ >pid-$OMPI_COMM_WORLD_RANK; exec \"$0\" run scene.json --steps 1e9 --checkpoint my.save --checkpoint-every 2";
+    let mut job = folder.mpirun(2).args(["sh", "-c", script, PROGRAM]).spawn().unwrap();
+    while !folder.path("my.save").exists() && job.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(20));
+    }
+    let rank_1 = fs::read_to_string(folder.path("pid-1")).unwrap();
+    assert!(Command::new("sh").args(["-c", "kill $0", rank_1.trim()]).status().unwrap().success());
+    let output = job.wait_with_output().unwrap();
+    assert_one_error(&output, 1, "go on with --resume my.save");
+
+    let said = String::from_utf8_lossy(&output.stderr);
+    let step = said.split(|letter: char| !letter.is_ascii_digit()).find(|word| !word.is_empty()).unwrap();
+    assert_eq!(folder.run(3, &format!("--resume my.save --steps {step}")).figure("steps_run"), 0.0);
+}
