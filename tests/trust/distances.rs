@@ -45,8 +45,10 @@ impl Figure {
     }
 }
 
+type Couple = ([BodyId; 2], [Figure; 2]);
+
 /// Pairs at rest, far from each other, of which each is within a few centimetres of touching.
-fn scatter(kinds: [usize; 2], origin: f64) -> (World, Vec<([BodyId; 2], [Figure; 2])>) {
+fn scatter(kinds: [usize; 2], origin: f64) -> (World, Vec<Couple>) {
     let mut dice = Dice((4 * kinds[0] + kinds[1]) as u64);
     let mut world = World::new(Settings::default().gravity([0.0; 2])).unwrap();
     let place = |number: usize| {
