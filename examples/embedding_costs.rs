@@ -2,9 +2,10 @@
 //!
 //! ```sh
 //! cargo run --release --example embedding_costs -- read balls 1000000
+//! cargo run --release --example embedding_costs -- rewind pile 10000
 //! cargo run --release --example embedding_costs -- worlds tests/embed/mixer.json 4096
 //! ```
-//! `bindings/python/bench/costs.py` does the same from Python.
+//! `bindings/python/bench/costs.py` does `read` and `worlds` from Python.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -37,6 +38,20 @@ fn read(name: &str, bodies: usize, times: &mut Times) -> Result<(), jostle::Erro
     Ok(())
 }
 
+/// Lets a built-in scene settle, and then takes each step twice, with a rewind between.
+fn rewind(name: &str, bodies: usize, times: &mut Times) -> Result<(), jostle::Error> {
+    let (mut world, _) = Scene::builtin(name, Some(bodies))?.build()?;
+    (0..200).try_for_each(|_| world.step().map(drop))?;
+    let mut snapshot = world.snapshot();
+    for _ in 0..30 {
+        times.of("snapshot", || world.snapshot_into(&mut snapshot));
+        times.of("step", || world.step())?;
+        times.of("restore", || world.restore(&snapshot));
+        times.of("step again", || world.step())?;
+    }
+    Ok(())
+}
+
 /// Acts on, steps and observes copies of a scene whose joints all have motors.
 fn worlds(path: &str, count: usize, times: &mut Times) -> Result<(), jostle::Error> {
     let (mut template, bodies) = Scene::load(path)?.build()?;
@@ -58,8 +73,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (arguments, mut times) = (std::env::args().skip(1).collect::<Vec<_>>(), Times::default());
     match &arguments[..] {
         [job, name, bodies] if job == "read" => read(name, bodies.parse()?, &mut times)?,
+        [job, name, bodies] if job == "rewind" => rewind(name, bodies.parse()?, &mut times)?,
         [job, path, count] if job == "worlds" => worlds(path, count.parse()?, &mut times)?,
-        _ => return Err("usage: embedding_costs read NAME BODIES | worlds FILE COUNT".into()),
+        _ => return Err("usage: embedding_costs read NAME BODIES | rewind NAME BODIES | worlds FILE COUNT".into()),
     }
     for (name, mut times) in times.0 {
         times.sort_by(f64::total_cmp);
