@@ -38,34 +38,36 @@ pub(crate) struct Plan {
     pub overflow: usize,
     /// For each body and kind, a bit for each colour that it has.
     taken: Vec<[u16; Kind::COUNT]>,
-    buckets: Vec<u8>,
+    /// Each constraint's bucket, and its rank there if that is a colour, which has at most [`TABLE`] members.
+    seats: Vec<[u16; 2]>,
 }
 
 impl Plan {
     /// Colours the constraints, which are numbered from 1. Each names two slots; an immovable body is left out by
     /// naming the other one twice.
-    pub fn build(&mut self, span: usize, constraints: impl ExactSizeIterator<Item = (u32, u32, Kind)>) {
+    pub fn build(&mut self, span: usize, constraints: impl Iterator<Item = (u32, u32, Kind)>) {
         self.batches.clear();
         (self.colours, self.overflow) = (0, 0);
-        if constraints.len() == 0 {
+        if constraints.size_hint().1 == Some(0) {
             return;
         }
         self.taken.clear();
         self.taken.resize(span.next_power_of_two().min(TABLE), [0; _]);
         let (taken, mut counts) = (&mut self.taken[..], [0_u32; BUCKETS]);
         let wrap = taken.len() - 1;
-        self.buckets.clear();
-        self.buckets.extend(constraints.map(|(a, b, kind)| {
+        self.seats.clear();
+        self.seats.extend(constraints.map(|(a, b, kind)| {
             let (a, b, kind) = (a as usize & wrap, b as usize & wrap, usize::from(kind.0) % Kind::COUNT);
             let colour = (taken[a][kind] | taken[b][kind]).trailing_ones();
             taken[a][kind] |= (1_u32 << colour) as u16;
             taken[b][kind] |= (1_u32 << colour) as u16;
             let bucket = kind * (COLOURS + 1) + colour as usize;
-            counts[bucket] += 1;
-            bucket as u8
+            let rank = counts[bucket];
+            counts[bucket] = rank + 1;
+            [bucket as u16, rank as u16]
         }));
 
-        // The place of each bucket's next member, counted in lanes.
+        // The place of each bucket's first member, counted in lanes.
         let mut next = [0; BUCKETS];
         for kind in 0..Kind::COUNT {
             let (first, mut leftover) = (kind * (COLOURS + 1), 0);
@@ -87,10 +89,15 @@ impl Plan {
             self.colours += usize::from(leftover > 0);
             self.overflow += counts[first + COLOURS] as usize;
         }
-        for (constraint, &bucket) in (1..).zip(&self.buckets) {
-            let place = &mut next[usize::from(bucket)];
-            self.batches[*place / BATCH].members[*place % BATCH] = constraint;
-            *place += 1;
+        let batches = &mut self.batches[..];
+        for (constraint, seat) in (1..).zip(&self.seats) {
+            let [bucket, rank] = seat.map(usize::from);
+            let mut place = next[bucket] + rank;
+            if self.overflow > 0 && bucket % (COLOURS + 1) == COLOURS {
+                place = next[bucket];
+                next[bucket] += 1;
+            }
+            batches[place / BATCH].members[place % BATCH] = constraint;
         }
     }
 
@@ -110,10 +117,6 @@ pub(crate) fn colour(crew: &Crew, layout: Layout, contacts: &[ContactList], plan
     plans.resize_with(contacts.len(), Plan::default);
     crew.run(each(plans), |region, plan| {
         zone!("colour region");
-        let constraints = contacts[region].records()[1..].iter().map(|contact| {
-            let kind = contact.kind();
-            (if kind.is_free() { contact.a } else { contact.b }, contact.b, kind)
-        });
-        plan.build(layout.region_slots(region).len(), constraints);
+        plan.build(layout.region_slots(region).len(), contacts[region].constraints());
     });
 }

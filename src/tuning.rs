@@ -20,6 +20,10 @@ pub(crate) const SMOOTH_COSINE: f64 = 0.97;
 pub(crate) const BOX_MARGIN: f32 = 6.0;
 /// Further steps of travel that a new broadphase box covers.
 pub(crate) const BOX_LOOKAHEAD: f32 = 1.0;
+/// Where boxes have room, they only grow for this many steps...
+pub(crate) const HOARD_STEPS: u64 = 8;
+/// ...and by at most this many margins.
+pub(crate) const HOARD: f32 = 8.0;
 /// Reaches of travel in one step over which a body that is no bullet looks for other moving bodies.
 pub(crate) const STRIDE: f32 = 8.0;
 
@@ -39,8 +43,15 @@ pub(crate) const SAG_ALLOWANCE: f32 = 2.0;
 /// A hit bounces if it is faster than gravity makes a body in this many steps: on a free contact, and on a loaded one.
 pub(crate) const BOUNCE_STEPS: [f32; 2] = [1.0, 3.0];
 
-/// Share of its radius by which a soft ball may leave its predicted path before its contacts are listed anew.
-pub(crate) const SOFT_SKIN: f32 = 0.08;
+/// Share of its radius by which a soft ball may leave its predicted path before its contacts are listed anew: at least,
+/// and at most.
+pub(crate) const SOFT_SKIN: [f32; 2] = [0.01, 0.08];
+/// Between those, the skin is this many times the most that any ball has lately left its path by...
+pub(crate) const SOFT_SKIN_PER_SWAY: f32 = 1.25;
+/// ...of which each pass keeps this share.
+pub(crate) const SOFT_SWAY_MEMORY: f32 = 0.98;
+/// Share of its radius by which a soft ball's box is larger than it must be.
+pub(crate) const SOFT_BOX_ROOM: f32 = 0.2;
 /// A soft hit that closes more than this share of the distance in one substep is reflected, not integrated.
 pub(crate) const SOFT_HARD_HIT: f32 = 0.15;
 /// The soft force is capped at a spring whose squared angular frequency is this, per substep.

@@ -49,6 +49,8 @@ pub(super) struct Finder<'a> {
     pub wrap: Wrap,
     /// Look at pieces that have not moved, too.
     pub everything: bool,
+    /// So few pieces have moved that each looks around for itself, and leaves do not meet as wholes.
+    pub few: bool,
     /// Pairs in the world so far. The search gives up beyond `limit`.
     pub total: &'a AtomicUsize,
     pub limit: usize,
@@ -75,17 +77,21 @@ impl Finder<'_> {
             let bounds = tile.bounds.shifted(self.wrap.box_shift(image));
             for (group, node) in self.tree.top.iter().enumerate() {
                 for other in set_bits(node.overlapping(l, bounds)).map(|lane| group * BATCH + lane) {
-                    let moved = self.everything || tile.any_moved || self.tree.tiles[other].any_moved;
-                    if moved
-                        && (other >= number || image != Image::ZERO)
-                        && !self.meet_tiles(l, [number, other], image, found)
-                    {
+                    let moved = self.everything || tile.any_moved() || self.tree.tiles[other].any_moved();
+                    let within_limit = if self.few && image == Image::ZERO {
+                        !tile.any_moved() || self.look_around(l, [number, other], found)
+                    } else {
+                        !moved
+                            || (other < number && image == Image::ZERO)
+                            || self.meet_tiles(l, [number, other], image, found)
+                    };
+                    if !within_limit {
                         return;
                     }
                 }
             }
         }
-        if (self.everything || tile.any_moved) && !self.meet_statics(l, number, found) {
+        if (self.everything || tile.any_moved()) && !self.meet_statics(l, number, found) {
             return;
         }
         self.tally(found, 0);
@@ -97,6 +103,35 @@ impl Finder<'_> {
         let moved = if self.everything { u16::MAX } else { tile.moved[leaf] };
         let (fat, known) = (&self.store.fat[first / BATCH], &self.store.known[first / BATCH]);
         Leaf { first, fat, known, bounds: tile.leaf_box(leaf), moved: moved.into() }
+    }
+
+    /// Has each moved piece of one tile descend another. A pair of two moved pieces is left to the earlier.
+    #[inline(always)]
+    fn look_around<L: Lanes>(&self, l: L, [ours, theirs]: [usize; 2], found: &mut Found) -> bool {
+        let (tile, other, mut visits) = (&self.tree.tiles[ours], &self.tree.tiles[theirs], 0);
+        for branch in set_bits(tile.root.overlapping(l, other.bounds)) {
+            let stirred =
+                (0..BATCH).fold(0, |bits, lane| bits | u32::from(tile.moved[branch * BATCH + lane] != 0) << lane);
+            for number in set_bits(tile.branches[branch].overlapping(l, other.bounds) & stirred) {
+                let leaf = self.leaf(ours, branch * BATCH + number);
+                for lane in set_bits(leaf.moved) {
+                    let aabb = leaf.fat.get(lane);
+                    for branch in set_bits(other.root.overlapping(l, aabb)) {
+                        for number in set_bits(other.branches[branch].overlapping(l, aabb)) {
+                            let two = self.leaf(theirs, branch * BATCH + number);
+                            let open = if leaf.first < two.first { EVERY } else { !two.moved };
+                            meet_leaves(l, &leaf, 1 << lane, None, &two, open, &mut found.candidates);
+                            visits += 1;
+                        }
+                    }
+                }
+            }
+            if !self.accept(ours, Image::ZERO, found) {
+                return false;
+            }
+        }
+        found.visits += visits / 2;
+        true
     }
 
     /// Returns false if the world has too many pairs.

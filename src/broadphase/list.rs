@@ -66,17 +66,20 @@ impl PairList {
         self.pairs.pop();
     }
 
-    /// Drops the pairs that have parted or were forgotten, and adds those found.
+    /// Drops the pairs that have parted or were forgotten.
     #[inline(always)]
-    pub(super) fn update<L: Lanes>(&mut self, l: L, review: &Review, found: &[Link]) {
-        self.orphans.clear();
+    pub(super) fn prune<L: Lanes>(&mut self, l: L, review: &Review) {
         let whole = self.pairs.len() / L::WIDTH * L::WIDTH;
         for first in (whole..self.pairs.len()).rev() {
-            self.prune(Scalar, review, first);
+            self.review(Scalar, review, first);
         }
         for part in (0..whole / L::WIDTH).rev() {
-            self.prune(l, review, part * L::WIDTH);
+            self.review(l, review, part * L::WIDTH);
         }
+    }
+
+    /// Adds the pairs in the inbox and those found.
+    pub(super) fn add(&mut self, found: &[Link]) {
         self.orphans.sort_by_key(pieces);
         for index in 0..self.inbox.len() + found.len() {
             let mut pair = self.inbox.get(index).copied().unwrap_or_else(|| found[index - self.inbox.len()].into());
@@ -87,10 +90,11 @@ impl PairList {
             self.insert(pair);
         }
         self.inbox.clear();
+        self.orphans.clear();
     }
 
     #[inline(always)]
-    fn prune<L: Lanes>(&mut self, l: L, review: &Review, first: usize) {
+    fn review<L: Lanes>(&mut self, l: L, review: &Review, first: usize) {
         let [a, b, tag, _] = l.load_rows(&self.pairs, 0, first);
         // These may have a dormant piece, which has no row, or need a shift.
         let unusual = l.having(tag, Pair::A_IMMOVABLE | Pair::B_IMMOVABLE | Pair::IMAGE);

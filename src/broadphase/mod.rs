@@ -36,6 +36,8 @@ const PAIR_ALLOWANCE: usize = 2_000_000;
 const PAIRS_PER_PIECE: usize = 32;
 /// What sorting one leaf costs, in visits to a pair of leaves.
 const SORT_COST: u64 = 40;
+/// Few pieces have moved if it is less than one in this many.
+const FEW: usize = 6;
 
 #[derive(Clone, Default)]
 pub(crate) struct Broadphase {
@@ -78,21 +80,32 @@ impl Broadphase {
     /// Brings the pair lists up to date with the boxes. On an error nothing has changed.
     pub fn update(&mut self, crew: &Crew, isa: Isa, store: &mut Store, wrap: Wrap) -> Result<(), Error> {
         let everything = self.wear.baseline == 0 || !self.fresh.is_empty();
-        if !(everything || self.forgotten || self.tree.any_moved()) {
+        if !(everything || self.forgotten || self.tree.moved() > 0) {
             return Ok(());
         }
         let limit = PAIR_ALLOWANCE + PAIRS_PER_PIECE * store.catalog.awake;
+        let few = !everything && FEW * self.tree.moved() < store.catalog.awake;
         let total = AtomicUsize::new(self.pairs());
-        let finder =
-            Finder { store, tree: &self.tree, statics: &self.dormant.statics, wrap, everything, total: &total, limit };
+        let finder = Finder {
+            store,
+            tree: &self.tree,
+            statics: &self.dormant.statics,
+            wrap,
+            everything,
+            few,
+            total: &total,
+            limit,
+        };
         self.found.resize_with(store.layout().tiles, Found::default);
-        let layout = store.layout();
+        let (layout, prune) = (store.layout(), self.forgotten || self.tree.tiles.iter().any(|tile| tile.any_shrunk));
         self.boxes.resize(layout.len(), [0.0; 4]);
         crew.run((each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)), |tile, (found, boxes)| {
             zone!("find pairs");
             on_lanes!(isa, |l| {
                 finder.search_tile(l, tile, found);
-                transpose(l, &store.fat[layout.tile_slots(tile).start / BATCH..], boxes);
+                if prune {
+                    transpose(l, &store.fat[layout.tile_slots(tile).start / BATCH..], boxes);
+                }
             });
         });
         if total.into_inner() > limit {
@@ -100,13 +113,13 @@ impl Broadphase {
             let cause = format!("more than {limit} pairs of shapes lie near each other; are many bodies on one spot?");
             return Err(Error::new(ErrorKind::Limit, "step", cause));
         }
-        self.commit(crew, isa, store, wrap);
+        self.commit(crew, isa, store, wrap, prune);
         self.record_wear(store);
         self.mark_known(crew, store);
         Ok(())
     }
 
-    fn commit(&mut self, crew: &Crew, isa: Isa, store: &Store, wrap: Wrap) {
+    fn commit(&mut self, crew: &Crew, isa: Isa, store: &Store, wrap: Wrap, prune: bool) {
         for &(region, link) in self.found.iter().flat_map(|found| &found.elsewhere) {
             self.lists[region as usize].inbox.push(link.into());
         }
@@ -117,10 +130,11 @@ impl Broadphase {
         crew.run(each(&mut self.lists), |region, list| {
             zone!("update pairs");
             let found = found.get(region).map_or(&[][..], |found| &found.here);
-            let moved = all || tiles.get(region).is_none_or(|tile| tile.any_moved);
-            if moved || !found.is_empty() || !list.inbox.is_empty() {
-                on_lanes!(isa, |l| list.update(l, &review, found));
+            let parted = prune && (all || tiles.get(region).is_none_or(|tile| tile.any_shrunk));
+            if parted {
+                on_lanes!(isa, |l| list.prune(l, &review));
             }
+            list.add(found);
         });
     }
 
@@ -142,7 +156,7 @@ impl Broadphase {
                 for (leaf, known) in known.iter_mut().enumerate().filter(|(leaf, _)| tile.moved[*leaf] != 0) {
                     *known = fat[number * leaves + leaf];
                 }
-                (tile.moved, tile.any_moved) = ([0; _], false);
+                (tile.moved, tile.moves, tile.any_shrunk) = ([0; _], 0, false);
             },
         );
         for slot in self.fresh.drain(..).map(|slot| slot as usize) {

@@ -93,7 +93,7 @@ impl Pair {
     pub const PASSING: u32 = 1 << 7;
     /// The image applies to `a`, not `b`. Rounding makes that matter to the test of the boxes.
     pub const SHIFT_A: u32 = 1 << 8;
-    pub(super) const IMAGE: u32 = 15 << 28;
+    pub const IMAGE: u32 = 15 << 28;
 
     pub fn class(&self) -> usize {
         (self.tag & Self::CLASS) as usize

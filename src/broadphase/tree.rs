@@ -17,7 +17,10 @@ pub(crate) struct TileTree {
     pub branches: [Node; MOST_BRANCHES],
     /// For each leaf, the slots whose box is not the known one.
     pub moved: [u16; MOST_BRANCHES * BATCH],
-    pub any_moved: bool,
+    /// How many those are.
+    pub moves: u32,
+    /// Whether a box may have left out part of its known one, so that pairs may have parted.
+    pub any_shrunk: bool,
     pub bounds: Aabb,
 }
 
@@ -29,8 +32,19 @@ pub(crate) struct Tree {
 }
 
 impl TileTree {
-    const EMPTY: Self =
-        Self { root: Node::EMPTY, branches: [Node::EMPTY; _], moved: [0; _], any_moved: false, bounds: Aabb::EMPTY };
+    const EMPTY: Self = Self {
+        root: Node::EMPTY,
+        branches: [Node::EMPTY; _],
+        moved: [0; _],
+        moves: 0,
+        any_shrunk: false,
+        bounds: Aabb::EMPTY,
+    };
+
+    #[inline(always)]
+    pub fn any_moved(&self) -> bool {
+        self.moves > 0
+    }
 
     #[inline(always)]
     pub fn leaf_box(&self, leaf: usize) -> Aabb {
@@ -39,14 +53,16 @@ impl TileTree {
 
     #[inline(always)]
     fn refit_leaf<L: Lanes>(&mut self, l: L, leaf: usize, fat: &Node, known: &Node) {
-        self.moved[leaf] = fat.differing(l, known) as u16;
-        self.any_moved |= self.moved[leaf] != 0;
+        let moved = fat.differing(l, known);
+        self.moves = self.moves + moved.count_ones() - self.moved[leaf].count_ones();
+        self.moved[leaf] = moved as u16;
+        self.any_shrunk = self.any_shrunk || fat.leaves_out(l, known);
         self.branches[leaf / BATCH].set(leaf, fat.bounds());
     }
 
     #[inline(always)]
     fn refit<L: Lanes>(&mut self, l: L, fat: &[Node], known: &[Node]) {
-        self.any_moved = false;
+        self.any_shrunk = false;
         for (leaf, (fat, known)) in fat.iter().zip(known).enumerate() {
             self.refit_leaf(l, leaf, fat, known);
         }
@@ -58,8 +74,9 @@ impl TileTree {
 }
 
 impl Tree {
-    pub fn any_moved(&self) -> bool {
-        self.tiles.iter().any(|tile| tile.any_moved)
+    /// How many slots have a box that is not the known one.
+    pub fn moved(&self) -> usize {
+        self.tiles.iter().map(|tile| tile.moves as usize).sum()
     }
 
     /// Starts afresh, for a new layout.
@@ -92,8 +109,6 @@ impl Tree {
         let number = layout.tile_of(slot);
         let (tile, leaf) = (&mut self.tiles[number], (slot - layout.tile_slots(number).start) / BATCH);
         tile.refit_leaf(Scalar, leaf, &store.fat[slot / BATCH], &store.known[slot / BATCH]);
-        // A box may have come back to its known place, and the flag must not remember the detour.
-        tile.any_moved = tile.moved != [0; _];
         tile.root.set(leaf / BATCH, tile.branches[leaf / BATCH].bounds());
         tile.bounds = tile.root.bounds();
         self.top[number / BATCH].set(number, tile.bounds);

@@ -122,6 +122,22 @@ impl Node {
         bits
     }
 
+    /// Whether some box does not hold the one in `other`.
+    #[inline(always)]
+    pub fn leaves_out<L: Lanes>(&self, l: L, other: &Self) -> bool {
+        let mut any = false;
+        for at in l.parts(BATCH) {
+            let (low, high) = (l.load2(&self.min, at), l.load2(&self.max, at));
+            let (other_low, other_high) = (l.load2(&other.min, at), l.load2(&other.max, at));
+            any |= (other_low.x.below(low.x)
+                | other_low.y.below(low.y)
+                | other_high.x.above(high.x)
+                | other_high.y.above(high.y))
+            .any();
+        }
+        any
+    }
+
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         let min = Vec2::new(fold(&self.min[0], f32::least), fold(&self.min[1], f32::least));

@@ -53,6 +53,9 @@ pub(crate) trait Lanes: Copy {
     /// The reverse of [`Lanes::gather`]. Where lanes share an index, any of them may win.
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Self::F; 4]);
 
+    /// Like [`Lanes::scatter`], to the second half of each row alone.
+    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<Self::F>);
+
     /// Row number `row` of the records from `first` on, transposed.
     fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Self::F; 4];
     fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Self::F; 4]);

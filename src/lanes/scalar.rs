@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row};
+use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
@@ -40,6 +40,11 @@ impl Lanes for Scalar {
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: Row) {
         self.store_rows(records, row, indices[at % BATCH] as usize, value);
+    }
+
+    #[inline(always)]
+    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<f32>) {
+        rows[indices[at % BATCH] as usize][2..].copy_from_slice(&[value.x, value.y]);
     }
 
     #[inline(always)]

@@ -9,10 +9,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use bytemuck::Pod;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 
-use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row};
-
-/// The widest unit that an x86 address can scale an offset by, at no cost.
-type Word = [u8; 8];
+use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<S>(pub S);
@@ -24,6 +21,9 @@ pub(crate) struct Floats<S: Simd>(S::f32s);
 pub(crate) struct Bools<S: Simd>(S::mask32s);
 
 impl<S: Simd> Wide<S> {
+    /// Whether consecutive rows are best moved as whole vectors. AVX2 has no quick shuffle across its halves.
+    const WHOLE: bool = Self::WIDTH != 8;
+
     /// `at`, in a form that lets the compiler drop the bounds checks.
     #[inline(always)]
     fn span(at: usize) -> std::ops::Range<usize> {
@@ -31,20 +31,16 @@ impl<S: Simd> Wide<S> {
         first..first + Self::WIDTH
     }
 
-    /// Where each lane's record starts in `records`, in words. It panics unless all of them exist and have the row.
+    /// The lanes' indices. It panics unless each is that of one of `records`, and they have the row.
     #[inline(always)]
-    fn offsets<T>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> Indices {
+    fn checked<'a, T>(self, records: &[T], row: usize, indices: &'a Indices, at: usize) -> &'a [u32] {
         const { assert!(size_of::<T>().is_multiple_of(size_of::<Row>())) };
-        let (words, indices) =
-            (size_of::<T>() / size_of::<Word>(), S::u32s::from_slice(self.0, &indices[Self::span(at)]));
-        let limit = records.len().min(u32::MAX as usize / words) as u32;
+        let (indices, limit) = (&indices[Self::span(at)], records.len().min(u32::MAX as usize) as u32);
         assert!(
-            row < size_of::<T>() / size_of::<Row>() && indices.simd_lt(limit).all_true(),
+            row < size_of::<T>() / size_of::<Row>() && S::u32s::from_slice(self.0, indices).simd_lt(limit).all_true(),
             "lane index out of range"
         );
-        let mut offsets = [0; BATCH];
-        (indices * words as u32).store_slice(&mut offsets[..Self::WIDTH]);
-        offsets
+        indices
     }
 
     /// Which lane's row is in a quarter of a vector, before a transposition. Rows that come from `NEAR` each other stay
@@ -126,7 +122,7 @@ impl<S: Simd> Wide<S> {
     }
 }
 
-/// Reads an offset from memory. Left alone, the compiler picks it out of the vector that was just checked, which is
+/// Reads an index from memory. Left alone, the compiler picks it out of the vector that was just checked, which is
 /// slower.
 #[inline(always)]
 fn fetch(index: &u32) -> usize {
@@ -183,32 +179,46 @@ impl<S: Simd> Lanes for Wide<S> {
 
     #[inline(always)]
     fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Floats<S>; 4] {
-        let (offsets, start) = (self.offsets(records, row, indices, at), records.as_ptr().cast::<Word>());
-        // SAFETY: each offset is that of a record which has the row, and `T` is plain data.
+        let (indices, start) = (self.checked(records, row, indices, at), records.as_ptr());
+        // SAFETY: each index is that of a record which has the row, and `T` is plain data.
         self.columns_of::<false>(|lane| unsafe {
-            start.add(fetch(&offsets[lane])).cast::<Row>().add(row).read_unaligned()
+            start.add(fetch(&indices[lane])).cast::<Row>().add(row).read_unaligned()
         })
     }
 
     #[inline(always)]
     fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Floats<S>; 4]) {
-        let (offsets, start) = (self.offsets(records, row, indices, at), records.as_mut_ptr().cast::<Word>());
-        // SAFETY: each offset is that of a record which has the row, and any bits are a valid `T`.
+        let (indices, start) = (self.checked(records, row, indices, at), records.as_mut_ptr());
+        // SAFETY: each index is that of a record which has the row, and any bits are a valid `T`.
         self.rows_of::<false>(value, |lane, value| unsafe {
-            start.add(fetch(&offsets[lane])).cast::<Row>().add(row).write_unaligned(value)
+            start.add(fetch(&indices[lane])).cast::<Row>().add(row).write_unaligned(value)
         });
+    }
+
+    #[inline(always)]
+    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<Floats<S>>) {
+        let (indices, start) = (self.checked(rows, 0, indices, at), rows.as_mut_ptr());
+        let (low, high) = self.zip::<false>(value.x.0, value.y.0);
+        for (lane, index) in indices.iter().enumerate() {
+            let (pairs, place) = (if lane & 2 == 0 { &low } else { &high }, lane / 4 * 4 + lane % 2 * 2);
+            let half: f64 = bytemuck::cast([pairs.as_slice()[place], pairs.as_slice()[place + 1]]);
+            // SAFETY: the index is that of a row, which holds two such halves.
+            unsafe { start.add(fetch(index)).cast::<f64>().add(1).write_unaligned(half) };
+        }
     }
 
     #[inline(always)]
     fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Floats<S>; 4] {
         let records = &records[first..][..Self::WIDTH];
-        self.columns_of::<true>(|lane| row_of(&records[lane], row))
+        let row = |lane: usize| row_of(&records[lane], row);
+        if Self::WHOLE { self.columns_of::<true>(row) } else { self.columns_of::<false>(row) }
     }
 
     #[inline(always)]
     fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Floats<S>; 4]) {
         let records = &mut records[first..][..Self::WIDTH];
-        self.rows_of::<true>(value, |lane, value| set_row(&mut records[lane], row, value));
+        let put = |lane: usize, value: Row| set_row(&mut records[lane], row, value);
+        if Self::WHOLE { self.rows_of::<true>(value, put) } else { self.rows_of::<false>(value, put) }
     }
 
     #[inline(always)]

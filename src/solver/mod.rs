@@ -9,8 +9,6 @@ mod soft;
 
 use std::sync::Arc;
 
-use glam::Vec2;
-
 pub(crate) use rigid::joint_reaction;
 pub(crate) use rows::Rows;
 pub use soft::ForceLaw;
@@ -30,8 +28,8 @@ pub(crate) trait ContactModel: Send + Sync {
     /// How far ahead one pass of the pipeline looks.
     fn outlook(&self, settings: &Settings) -> Outlook;
 
-    /// Runs before the narrowphase of each pass.
-    fn begin(&self, _crew: &Crew, _isa: Isa, _store: &mut Store, _pace: &Pace) {}
+    /// Runs before the narrowphase of each pass. For [`Detail::Neighbours`], it leaves bubbles in the velocity rows.
+    fn begin(&mut self, _crew: &Crew, _isa: Isa, _store: &mut Store, _pace: &Pace, _rows: &mut Rows) {}
 
     /// Leaves each body's new velocity and its travel in the rows, and returns how many substeps that covers.
     /// If it is fewer than are due, the pipeline runs again, with fresh contacts, for the rest.
@@ -54,7 +52,7 @@ pub(crate) fn model(model: Model, law: Option<Arc<dyn ForceLaw>>) -> Box<dyn Con
 pub(crate) struct Pace<'a> {
     /// Seconds in a substep.
     pub h: f32,
-    pub gravity: Vec2,
+    pub outlook: Outlook,
     pub forces: Applied<'a>,
 }
 

@@ -92,7 +92,7 @@ impl Pace<'_> {
     pub(super) fn kick(&self, catalog: &Catalog, slot: usize, motion: Row) -> Row {
         let inertia = &catalog.inertia[slot];
         let [vx, vy, mut spin, inverse_mass] = motion;
-        let [mut vx, mut vy] = (Vec2::new(vx, vy) + self.gravity * self.h * inertia.gravity_scale).into();
+        let [mut vx, mut vy] = (Vec2::new(vx, vy) + self.outlook.gravity * self.h * inertia.gravity_scale).into();
         if let Some(&[fx, fy, torque, _]) = self.forces.rows.get(catalog.part[slot].body as usize) {
             [vx, vy] = (Vec2::new(vx, vy) + Vec2::new(fx, fy) * inverse_mass * self.h).into();
             spin += torque * inertia.inverse * self.h;
@@ -107,8 +107,8 @@ impl Pace<'_> {
     pub(super) fn kick_all<L: Lanes>(&self, l: L, catalog: &Catalog, first: usize, motion: &mut [Row]) {
         if !self.is_plain(catalog) {
             (first..).zip(motion).for_each(|(slot, motion)| *motion = self.kick(catalog, slot, *motion));
-        } else if self.gravity != Vec2::ZERO {
-            let gain = l.splat2(self.gravity * self.h);
+        } else if self.outlook.gravity != Vec2::ZERO {
+            let gain = l.splat2(self.outlook.gravity * self.h);
             for at in (0..motion.len()).step_by(L::WIDTH) {
                 let ([vx, vy, spin, inverse_mass], [_, scale, ..]) =
                     (l.load_rows(motion, 0, at), l.load_rows(&catalog.inertia, 0, first + at));

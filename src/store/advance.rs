@@ -1,6 +1,6 @@
 //! The end of a step: the solver's result goes into the store.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use super::enclose::{Bearing, Carrier, enclose, place};
 use super::{Catalog, Flags, Frame, Outlook, Store, Wrap};
@@ -22,6 +22,8 @@ pub(crate) struct Advance<'a> {
     pub elapsed: f32,
     pub outlook: Outlook,
     pub wrap: Wrap,
+    /// Whether to time how long bodies have been still.
+    pub sleep: bool,
 }
 
 /// The heads of one tile that need more attention.
@@ -108,7 +110,7 @@ impl Tile<'_> {
     fn advance_leaf<L: Lanes>(&mut self, l: L, catalog: &Catalog, advance: &Advance, leaf: usize) {
         let (local, row) = (leaf * BATCH, self.first + leaf * BATCH);
         let slot = catalog.layout.base + row;
-        let (mut step, mut velocity) = ([Column::default(); 3], [Column::default(); 3]);
+        let (mut step, mut velocity, mut turning) = ([Column::default(); 3], [Column::default(); 3], false);
         for at in l.parts(BATCH) {
             let [vx, vy, spin, _] = l.load_rows(advance.velocity, 0, row + at);
             let [dx, dy, turned, _] = l.load_rows(advance.travel, 0, row + at);
@@ -117,13 +119,16 @@ impl Tile<'_> {
             let sound = (vx.magnitude() + vy.magnitude()).below(l.splat(TOLERANCE * MAX_SPEED as f32))
                 & (spin.magnitude() + turned.magnitude() * 0.0).below(l.splat(TOLERANCE * MAX_SPIN as f32))
                 & ((x + dx).magnitude() + (y + dy).magnitude()).below(l.splat(TOLERANCE * MAX_COORDINATE as f32));
-            self.strays.lost.extend(set_bits((!sound).bits()).map(|lane| (slot + at + lane) as u32));
+            if (!sound).any() {
+                self.strays.lost.extend(set_bits((!sound).bits()).map(|lane| (slot + at + lane) as u32));
+            }
+            turning |= turned.magnitude().positive().any();
             for (axis, (travel, speed)) in [(dx, vx), (dy, vy), (turned, spin)].into_iter().enumerate() {
                 l.store(&mut step[axis], at, travel.only(sound));
                 l.store(&mut velocity[axis], at, speed.only(sound));
             }
         }
-        for (column, step) in self.pose.iter_mut().zip(&step) {
+        for (column, step) in self.pose.iter_mut().zip(&step).take(2 + usize::from(turning)) {
             for (value, step) in column[local..local + BATCH].iter_mut().zip(step.0) {
                 *value += f64::from(step);
             }
@@ -133,26 +138,42 @@ impl Tile<'_> {
         }
         let ([coarse_x, fine_x], [coarse_y, fine_y]) = (split(&self.pose[0][local..]), split(&self.pose[1][local..]));
         let mut angle = Column::default();
-        for (reduced, &angle) in angle.0.iter_mut().zip(&self.pose[2][local..local + BATCH]) {
-            *reduced = reduce_angle(angle);
+        if turning {
+            for (reduced, &angle) in angle.0.iter_mut().zip(&self.pose[2][local..local + BATCH]) {
+                *reduced = reduce_angle(angle);
+            }
         }
 
         for at in l.parts(BATCH) {
             let [.., inverse_mass] = l.load_rows(self.motion, 0, local + at);
             let bearing = Bearing {
                 position: V2::new(l.load(&coarse_x, at), l.load(&coarse_y, at)),
-                turn: V2::from_angle(l.load(&angle, at)),
+                turn: if turning {
+                    V2::from_angle(l.load(&angle, at))
+                } else {
+                    let [cos, sin, ..] = l.load_rows(self.frame, 1, local + at);
+                    V2::new(cos, sin)
+                },
                 velocity: V2::new(l.load(&velocity[0], at), l.load(&velocity[1], at)),
                 spin: l.load(&velocity[2], at),
-                gravity_scale: l.load_rows(&catalog.inertia, 0, slot + at)[1],
+                gravity_scale: if advance.outlook.gravity == Vec2::ZERO {
+                    l.zero()
+                } else {
+                    l.load_rows(&catalog.inertia, 0, slot + at)[1]
+                },
             };
             let Bearing { position, turn, velocity, spin, gravity_scale } = bearing;
             l.store_rows(self.motion, 0, local + at, [velocity.x, velocity.y, spin, inverse_mass]);
             l.store_rows(self.frame, 0, local + at, [position.x, position.y, l.load(&fine_x, at), l.load(&fine_y, at)]);
-            l.store_rows(self.frame, 1, local + at, [turn.x, turn.y, l.zero(), l.zero()]);
+            if turning {
+                l.store_rows(self.frame, 1, local + at, [turn.x, turn.y, l.zero(), l.zero()]);
+            }
             let [reach, _, stride, _] = l.load_rows(&catalog.part, 0, slot + at);
             enclose(l, catalog, &advance.outlook, slot + at, &bearing, stride.positive(), &mut self.fat[leaf]);
 
+            if !advance.sleep {
+                continue;
+            }
             let [.., slop] = l.load_rows(&catalog.form, 0, slot + at);
             let weighty = (gravity_scale.magnitude() * advance.outlook.gravity.length_squared()).positive();
             let calm = slop * L::F::pick(weighty, l.splat(SLEEP_SPEED[0]), l.splat(SLEEP_SPEED[1]));

@@ -6,7 +6,7 @@ use super::{Catalog, Flags, Frame, Store, rotation};
 use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, Slab, hull_extent};
 use crate::lanes::{BATCH, Float, Indices, Lanes, Row, Scalar, V2, reduce_angle};
-use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN};
+use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, HOARD, HOARD_STEPS};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +18,10 @@ pub(crate) struct Outlook {
     pub skin: f32,
     /// Whether every body is treated as a bullet.
     pub all_bullets: bool,
+    /// Room in a new box, as a share of the piece's radius, for a model whose pairs cost less than finding them does.
+    pub room: f32,
+    /// Whether boxes should only grow for now, which spares the broadphase its search for pairs that have parted.
+    pub hoard: bool,
 }
 
 impl Outlook {
@@ -27,7 +31,14 @@ impl Outlook {
             gravity: DVec2::from(settings.gravity).as_vec2(),
             skin: 0.0,
             all_bullets: false,
+            room: 0.0,
+            hoard: false,
         }
+    }
+
+    /// The outlook for the boxes that step number `step` leaves.
+    pub fn in_step(self, step: u64) -> Self {
+        Self { hoard: self.room > 0.0 && !step.is_multiple_of(HOARD_STEPS), ..self }
     }
 }
 
@@ -77,13 +88,21 @@ pub(super) fn enclose<L: Lanes>(
 
     let at = slot % BATCH;
     let (old_low, old_high) = (l.load2(&fat.min, at), l.load2(&fat.max, at));
-    let (margin, lookahead) = (V2::both(slop * BOX_MARGIN), l.splat(BOX_LOOKAHEAD));
-    let (new_low, new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
+    let (margin, lookahead) = (V2::both(slop * BOX_MARGIN + radius * outlook.room), l.splat(BOX_LOOKAHEAD));
+    let (mut new_low, mut new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
     let outside = (old_low - low).most(high - old_high);
-    let waste = (old_high - old_low) - (new_high - new_low);
-    let renew = chosen & (outside.x.most(outside.y).positive() | waste.x.most(waste.y).above(margin.x * 2.0));
-    l.store2(&mut fat.min, at, V2::pick(renew, new_low, old_low));
-    l.store2(&mut fat.max, at, V2::pick(renew, new_high, old_high));
+    let mut renew = outside.x.most(outside.y).positive();
+    if outlook.hoard {
+        let (all_low, all_high) = (old_low.least(new_low), old_high.most(new_high));
+        let waste = (all_high - all_low) - (new_high - new_low);
+        let modest = waste.x.most(waste.y).below(margin.x * HOARD);
+        (new_low, new_high) = (V2::pick(modest, all_low, new_low), V2::pick(modest, all_high, new_high));
+    } else {
+        let waste = (old_high - old_low) - (new_high - new_low);
+        renew = renew | waste.x.most(waste.y).above(slop * (2.0 * BOX_MARGIN));
+    }
+    l.store2(&mut fat.min, at, V2::pick(renew & chosen, new_low, old_low));
+    l.store2(&mut fat.max, at, V2::pick(renew & chosen, new_high, old_high));
 }
 
 /// The state of a piece's head.

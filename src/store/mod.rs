@@ -49,6 +49,8 @@ pub(crate) struct Store {
     pub known: Vec<Node>,
     /// Each joint's impulses, as bits, by joint index.
     pub joint_impulses: Vec<[u32; 8]>,
+    /// The most that a soft ball has lately left its foreseen path by, as a share of its radius.
+    pub sway: f32,
     pub catalog: Arc<Catalog>,
 }
 
@@ -120,7 +122,8 @@ impl Store {
 
     /// Copies `other`, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { x, y, angle, motion, frame, still, fat, known, joint_impulses, catalog } = other;
+        let Self { x, y, angle, motion, frame, still, fat, known, joint_impulses, sway, catalog } = other;
+        self.sway = *sway;
         self.x.clone_from(x);
         self.y.clone_from(y);
         self.angle.clone_from(angle);

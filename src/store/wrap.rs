@@ -3,6 +3,7 @@
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::Settings;
+use crate::lanes::Column;
 
 /// The periodic cell. An axis that does not wrap has a period of zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,6 +51,17 @@ impl Wrap {
     #[inline(always)]
     pub fn box_shift(self, image: Image) -> Vec2 {
         self.period.as_vec2() * image.as_vec2()
+    }
+
+    /// Shifts by lane, as the nearest `f32` and what that leaves.
+    #[inline(always)]
+    pub fn split_shifts(shifts: impl Iterator<Item = (usize, DVec2)>) -> [[Column; 2]; 2] {
+        let [mut coarse, mut fine] = [[Column::default(); 2]; 2];
+        for (lane, shift) in shifts {
+            [coarse[0].0[lane], coarse[1].0[lane]] = shift.as_vec2().into();
+            [fine[0].0[lane], fine[1].0[lane]] = (shift - shift.as_vec2().as_dvec2()).as_vec2().into();
+        }
+        [coarse, fine]
     }
 
     /// The same place, inside the cell.

@@ -22,7 +22,8 @@ pub struct Contact {
     pub point: [f64; 2],
     /// A unit vector from `a` to `b`.
     pub normal: [f64; 2],
-    /// The overlap when the contact was found, at the start of the step; zero if there was still a gap.
+    /// The overlap when the contact was found, at the start of the step; zero if there was still a gap. For two
+    /// moving balls of the soft model, it and the normal are as the balls lie now.
     pub depth: f64,
     /// On `b`, in newtons, friction included, as the mean over the step. `a` feels the opposite.
     pub force: [f64; 2],
@@ -32,8 +33,8 @@ pub struct Contact {
 
 /// A contact that touched, and its impulses: along the normal at each point, and along the tangent.
 #[derive(Clone, Copy)]
-pub(super) struct Touch<'a> {
-    pub contact: &'a narrowphase::Contact,
+pub(super) struct Touch {
+    pub contact: narrowphase::Contact,
     pub impulses: [f32; 3],
     colour: u32,
 }
@@ -84,11 +85,11 @@ impl World {
     }
 
     /// The last pass's contacts that touched, unless a body has since gone or fallen asleep.
-    pub(super) fn touches(&self) -> impl Iterator<Item = Touch<'_>> {
+    pub(super) fn touches(&self) -> impl Iterator<Item = Touch> {
         self.touches_in(|_| true)
     }
 
-    fn touches_in(&self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Touch<'_>> {
+    fn touches_in(&self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Touch> {
         let regions = self
             .last
             .contacts
@@ -101,7 +102,7 @@ impl World {
             plan.batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching).flat_map(
                 |((batch, [first, slip, second]), &touching)| {
                     set_bits(touching).map(|lane| Touch {
-                        contact: &contacts.records()[batch.members[lane] as usize],
+                        contact: contacts.get(batch.members[lane], &self.store, self.wrap),
                         impulses: [
                             first.0[lane],
                             if batch.kind.has_two_points() { second.0[lane] } else { 0.0 },

@@ -127,15 +127,21 @@ impl World {
     }
 
     fn collide(&mut self, crew: &Crew) {
-        let pace = Pace { h: self.substep(), gravity: self.outlook.gravity, forces: self.forces.by_body() };
-        self.model.begin(crew, self.isa, &mut self.store, &pace);
-        let narrowphase =
-            Narrowphase { store: &self.store, outlook: self.outlook, detail: self.model.detail(), wrap: self.wrap };
+        let pace = Pace { h: self.substep(), outlook: self.outlook, forces: self.forces.by_body() };
+        self.model.begin(crew, self.isa, &mut self.store, &pace, &mut self.scratch.rows);
+        let bubbles = self.scratch.rows.bodies(self.store.layout()).velocity;
+        let narrowphase = Narrowphase {
+            store: &self.store,
+            bubbles,
+            outlook: self.outlook,
+            detail: self.model.detail(),
+            wrap: self.wrap,
+        };
         narrowphase.run(crew, self.isa, &mut self.broadphase.lists, &mut self.last.contacts);
     }
 
     fn solve(&mut self, crew: &Crew, substeps: u32) -> u32 {
-        let pace = Pace { h: self.substep(), gravity: self.outlook.gravity, forces: self.forces.by_body() };
+        let pace = Pace { h: self.substep(), outlook: self.outlook, forces: self.forces.by_body() };
         self.last.outcomes.resize_with(self.last.plans.len(), Default::default);
         let done = self.model.solve(Job {
             crew,
@@ -173,7 +179,8 @@ impl World {
             velocity: rows.velocity,
             travel: rows.travel,
             elapsed: self.last.elapsed,
-            outlook: self.outlook,
+            outlook: self.outlook.in_step(self.steps),
+            sleep: self.settings.sleep,
             wrap: self.wrap,
         };
         self.broadphase.forgotten |= self.store.advance(crew, self.isa, &advance, &mut self.scratch.strays);

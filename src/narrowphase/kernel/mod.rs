@@ -8,12 +8,13 @@ use std::ops::Range;
 
 use glam::Vec2;
 use tangle::SUSPECT_SLOPS;
+pub(crate) use tangle::any_direction;
 
 use super::{ContactList, Detail, Narrowphase};
 use crate::broadphase::{CLASSES, Pair};
 use crate::geometry::{Corners, Family, Manifold, Meeting, Slab, ball_ball, outline_ball, outline_outline};
 use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
-use crate::store::Flags;
+use crate::store::{Flags, Wrap};
 use crate::tuning::{CONTACT_MARGIN, SEAM_SLOPS};
 
 /// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
@@ -67,6 +68,7 @@ struct Touch<F> {
 }
 
 impl Collider<'_> {
+    /// Looks at the pairs of a class, or if that is empty at those of it that are due again.
     #[inline(always)]
     pub fn run<L: Lanes, const CLASS: usize>(&mut self, l: L, class: Range<usize>) {
         let mut corners = None;
@@ -74,7 +76,7 @@ impl Collider<'_> {
             corners = Some([Corners::new(l.zero()), Corners::new(l.zero())]);
         }
         let [mut due, mut later] = std::mem::take(&mut self.out.again);
-        for round in 0..=ROUNDS {
+        for round in usize::from(class.is_empty())..=ROUNDS {
             let count = if round == 0 { class.len() } else { due.0.len() };
             later.0.clear();
             later.1.clear();
@@ -100,6 +102,8 @@ impl Collider<'_> {
             }
             std::mem::swap(&mut due, &mut later);
         }
+        due.0.clear();
+        due.1.clear();
         self.out.again = [due, later];
     }
 
@@ -143,11 +147,7 @@ impl Collider<'_> {
         let [x, y, fine_x, fine_y] = l.gather(&store.frame, 0, slots, 0);
         let [half_x, half_y, radius, slop] = l.gather(&store.catalog.form, 0, slots, 0);
         let mounted = store.catalog.seen.has(Flags::MOUNTED);
-        let [friction, restitution, head, hull] = if self.stage.detail == Detail::Neighbours && CLASS == 0 && !mounted {
-            [l.zero(), l.zero(), l.load(&Column(slots.map(f32::from_bits)), 0), l.zero()]
-        } else {
-            l.gather(&store.catalog.form, 1, slots, 0)
-        };
+        let [friction, restitution, head, hull] = l.gather(&store.catalog.form, 1, slots, 0);
         let (mut turn, mut arm, mut heads) = (l.splat2(Vec2::X), l.splat2(Vec2::ZERO), *slots);
         if mounted || CLASSES[CLASS][end] != Family::Ball {
             let [cos, sin, arm_x, arm_y] = l.gather(&store.frame, 1, slots, 0);
@@ -173,14 +173,8 @@ impl Collider<'_> {
     fn apart<L: Lanes>(&self, l: L, selection: &Selection, a: &Side<L::F>, b: &Side<L::F>) -> V2<L::F> {
         let (mut coarse, mut fine) = (b.coarse - a.coarse, b.fine - a.fine);
         if self.stage.wrap.is_on() {
-            let mut shifts = [[Column::default(); 2]; 2];
-            for lane in set_bits(selection.used) {
-                let shift = self.stage.wrap.shift(self.pairs[selection.pairs[lane] as usize].image_of_b());
-                for (axis, along) in shift.to_array().into_iter().enumerate() {
-                    shifts[0][axis].0[lane] = along as f32;
-                    shifts[1][axis].0[lane] = (along - f64::from(along as f32)) as f32;
-                }
-            }
+            let shift = |lane: usize| self.stage.wrap.shift(self.pairs[selection.pairs[lane] as usize].image_of_b());
+            let shifts = Wrap::split_shifts(set_bits(selection.used).map(|lane| (lane, shift(lane))));
             (coarse, fine) = (coarse + l.load2(&shifts[0], 0), fine + l.load2(&shifts[1], 0));
         }
         coarse + fine

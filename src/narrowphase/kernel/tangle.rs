@@ -59,7 +59,7 @@ fn is_tangled<F: Float>(gap: F, cores: [F; 2], apart: V2<F>, compound: F::Mask) 
 
 /// A direction for bodies with one centre to part in: another for each two heads, and the same on every run.
 #[inline(always)]
-fn any_direction<L: Lanes>(l: L, heads: [L::F; 2]) -> V2<L::F> {
+pub(crate) fn any_direction<L: Lanes>(l: L, heads: [L::F; 2]) -> V2<L::F> {
     let (mut slots, mut angles): ([Indices; 2], _) = (Default::default(), Column::default());
     l.store_indices(&mut slots[0], 0, heads[0]);
     l.store_indices(&mut slots[1], 0, heads[1]);

@@ -109,7 +109,7 @@ impl ContactModel for Rigid {
             h,
             dt: h * job.substeps as f32,
             elapsed: 0.0,
-            gravity: pace.gravity,
+            gravity: pace.outlook.gravity,
             contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind], CONTACT_DAMPING[kind], h)),
             joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
         };

@@ -1,7 +1,8 @@
 //! The force between soft balls.
 
 use crate::Settings;
-use crate::lanes::{Column, Float, Lanes, Mask, set_bits};
+use crate::lanes::{Column, Float, Lanes, Mask, V2, set_bits};
+use crate::tuning::SOFT_STIFFEST;
 
 /// A force law for the soft model, in place of `stiffness (n^-exponent - 1)`.
 ///
@@ -44,12 +45,16 @@ pub trait ForceLaw: Send + Sync + 'static {
 const FRACTION_BITS: u32 = 20;
 
 /// A world's law, and the other constants of its kicks.
+#[derive(Clone, Copy)]
 pub(super) struct Law<'a> {
     pub h: f32,
     /// The share of a touching pair's closing speed that one substep removes.
     pub damping: f32,
+    /// The squared angular frequency at which the force is capped.
+    pub stiffest: f32,
     stiffness: f64,
     exponent: f64,
+    /// The exponent's whole part after its first bit, from the top bit down, and then a one that marks its end.
     whole: u32,
     /// The exponent's binary fraction, from the top bit down.
     fraction: u32,
@@ -65,9 +70,10 @@ impl<'a> Law<'a> {
         Self {
             h: h as f32,
             damping: -libm::expm1(-contact_damping * h) as f32,
+            stiffest: SOFT_STIFFEST / (h * h) as f32,
             stiffness,
             exponent,
-            whole,
+            whole: (whole << 1 | 1) << whole.max(1).leading_zeros(),
             fraction,
             custom,
         }
@@ -77,18 +83,15 @@ impl<'a> Law<'a> {
     #[inline(always)]
     pub fn force<L: Lanes>(&self, l: L, squeeze: L::F, reach: L::F, touching: L::M) -> L::F {
         if let Some(custom) = self.custom {
-            let (mut inputs, mut forces) = ([Column::default(); 2], Column::default());
-            l.store(&mut inputs[0], 0, squeeze.inverse());
-            l.store(&mut inputs[1], 0, reach);
-            for lane in set_bits(touching.bits()) {
-                forces.0[lane] = (custom.force(inputs[0].0[lane].into(), inputs[1].0[lane].into()) as f32).most(0.0);
-            }
-            return l.load(&forces, 0);
+            let mut inputs = [Column::default(); 2];
+            l.store2(&mut inputs, 0, V2::new(squeeze.inverse(), reach));
+            return l.load(&ask(custom, &inputs, touching.bits()), 0);
         }
         // Squares for the whole part and square roots for the fraction: exact operations, unlike `powf`.
-        let mut power = squeeze;
-        for bit in (0..self.whole.max(1).ilog2()).rev() {
-            power = if self.whole >> bit & 1 != 0 { power * power * squeeze } else { power * power };
+        let (mut power, mut whole) = (squeeze, self.whole);
+        while whole << 1 != 0 {
+            power = if whole >> 31 != 0 { power * power * squeeze } else { power * power };
+            whole <<= 1;
         }
         let (mut root, mut fraction) = (squeeze, self.fraction);
         while fraction != 0 {
@@ -108,4 +111,15 @@ impl<'a> Law<'a> {
             None => self.stiffness * reach * (libm::expm1(-lowered * libm::log(n)) / lowered - (1.0 - n)),
         }
     }
+}
+
+/// A caller's forces in the `touching` lanes.
+#[cold]
+#[inline(never)]
+fn ask(law: &dyn ForceLaw, [n, reach]: &[Column; 2], touching: u32) -> Column {
+    let mut forces = Column::default();
+    for lane in set_bits(touching) {
+        forces.0[lane] = (law.force(n.0[lane].into(), reach.0[lane].into()) as f32).most(0.0);
+    }
+    forces
 }

@@ -2,14 +2,14 @@
 
 use glam::{DVec2, Vec2};
 
-use super::kernel::{Ball, LEAST_DISTANCE, Touch};
+use super::kernel::{Kick, LEAST_DISTANCE, Touch};
 use super::law::{ForceLaw, Law};
 use crate::Settings;
 use crate::broadphase::Pair;
 use crate::colouring::Plan;
 use crate::geometry::{Aabb, Family, Placed, nearest};
 use crate::lanes::{Row, Scalar, V2};
-use crate::narrowphase::Contact;
+use crate::narrowphase::ContactList;
 use crate::solver::Outcomes;
 use crate::store::{Flags, Store, Wrap};
 
@@ -71,11 +71,11 @@ fn is_echo(store: &Store, pieces: &[Near], index: usize, tolerance: f32) -> bool
 }
 
 impl Walls {
-    pub fn prepare(&mut self, wrap: Wrap, pairs: &[Pair], contacts: &[Contact], plan: &Plan) {
+    pub fn prepare(&mut self, wrap: Wrap, pairs: &[Pair], contacts: &ContactList, plan: &Plan) {
         self.links.clear();
         for (number, batch) in (0..).zip(&plan.batches).filter(|(_, batch)| !batch.kind.is_free()) {
             for (lane, &member) in (0..).zip(&batch.members[..batch.len.into()]) {
-                let pair = &pairs[contacts[member as usize].pair()];
+                let pair = &pairs[contacts.record(member).pair()];
                 let shift = wrap.shift(pair.image_of_b());
                 let (ball, wall, shift) =
                     if pair.tag & Pair::A_IMMOVABLE != 0 { (pair.b, pair.a, shift) } else { (pair.a, pair.b, -shift) };
@@ -89,8 +89,10 @@ impl Walls {
     pub fn push(&mut self, store: &Store, law: &Law, first: usize, time: f32, rows: &mut [Row]) {
         for links in self.links.chunk_by_mut(|a, b| a.ball == b.ball) {
             let slot = links[0].ball as usize;
-            let (mut ball, form) = (Ball::new(rows[slot - first], store.motion[slot][3]), &store.catalog.form[slot]);
-            let shape = Placed::ball(store.centre(slot) + Vec2::from(ball.travel).as_dvec2(), form.radius);
+            let ([mut travel, mut own], inverse_mass): ([Vec2; 2], _) =
+                (bytemuck::cast(rows[slot - first]), store.motion[slot][3]);
+            let form = &store.catalog.form[slot];
+            let shape = Placed::ball(store.centre(slot) + travel.as_dvec2(), form.radius);
             self.near.clear();
             self.near.extend(
                 links.iter().map(|link| Near::new(store, link.wall as usize, moved(store, link, time), &shape)),
@@ -101,18 +103,21 @@ impl Walls {
                 }
                 let head = store.head(link.wall as usize);
                 let velocity = store.velocity_at(head, (near.surface + link.shift - store.centre(head)).as_vec2());
-                let mut wall = Ball { travel: V2::both(0.0), velocity: velocity.into(), inverse_mass: 0.0 };
                 let touch = Touch {
                     apart: (near.normal * near.distance).into(),
+                    velocity: (own - velocity).into(),
                     reach: near.reach,
-                    mass: 1.0 / ball.inverse_mass,
+                    mass: 1.0 / inverse_mass,
                 };
-                link.total += match near.shape.family {
-                    Family::Ball => touch.push::<_, true>(Scalar, law, &mut wall, &mut ball),
-                    _ => touch.push::<_, false>(Scalar, law, &mut wall, &mut ball),
+                let Kick { normal, impulse, wait } = match near.shape.family {
+                    Family::Ball => touch.kick::<_, true>(Scalar, law),
+                    _ => touch.kick::<_, false>(Scalar, law),
                 };
+                let gain = Vec2::from(normal) * (impulse * inverse_mass);
+                (own, travel) = (own + gain, travel - gain * wait.unwrap_or_default());
+                link.total += impulse;
             }
-            rows[slot - first] = ball.row();
+            rows[slot - first] = bytemuck::cast([travel, own]);
         }
     }
 

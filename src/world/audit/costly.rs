@@ -73,7 +73,7 @@ impl World {
         ensure!(kept.tiles.len() == layout.tiles && same(&kept.top, &built.top), "the top of the tree is stale");
         for (tile, (kept, built)) in kept.tiles.iter().zip(&built.tiles).enumerate() {
             let boxes = same(&kept.branches, &built.branches) && same(&[kept.root], &[built.root]);
-            let marks = (kept.moved, kept.any_moved, kept.bounds) == (built.moved, built.any_moved, built.bounds);
+            let marks = (kept.moved, kept.moves, kept.bounds) == (built.moved, built.moves, built.bounds);
             ensure!(boxes && marks, "the tree of tile {tile} is stale");
         }
         for (region, list) in self.broadphase.lists.iter().enumerate() {
@@ -101,18 +101,18 @@ impl World {
     /// In the last pass, each contact was in one lane, and the lanes that ran side by side shared no moving body.
     pub(super) fn audit_batches(&self) -> Verdict {
         for (region, (contacts, plan)) in self.last.contacts.iter().zip(&self.last.plans).enumerate() {
-            let contacts = contacts.records();
-            let (mut solved, mut count) = (Roll::new(contacts.len()), 1);
+            let contacts: Vec<_> = contacts.constraints().collect();
+            let (mut solved, mut count) = (Roll::new(contacts.len() + 1), 0);
             for batch in &plan.batches {
                 let (members, idle) = batch.members.split_at(batch.len.into());
                 ensure!(idle.iter().all(|&member| member == 0), "an idle lane of region {region} has a contact");
                 let mut moving = BTreeSet::new();
                 for member in members.iter().map(|&member| member as usize) {
                     ensure!(member != 0 && solved.call(member), "contact {member} of region {region} is solved twice");
-                    let contact = &contacts[member];
-                    let alone = moving.insert(contact.b) && (!contact.kind().is_free() || moving.insert(contact.a));
+                    let (a, b, kind) = contacts[member - 1];
+                    let alone = moving.insert(b) && (!kind.is_free() || moving.insert(a));
                     ensure!(alone || batch.serial, "two lanes of region {region} share a body");
-                    ensure!(contact.kind() == batch.kind, "contact {member} of region {region} has the wrong kernel");
+                    ensure!(kind == batch.kind, "contact {member} of region {region} has the wrong kernel");
                 }
                 count += members.len();
             }

@@ -33,6 +33,9 @@ impl World {
         self.steps.put(out);
         (self.settings.model == Model::Soft && (self.law.is_some() || self.awaits_law)).put(out);
         put_store(&self.store, out);
+        if self.settings.model == Model::Soft {
+            self.store.sway.put(out);
+        }
         self.put_broadphase(out);
         put_list(out, self.forces.pushed.iter(), |&body, out| {
             let [fx, fy, torque, _] = self.forces.rows[body as usize];
@@ -48,6 +51,12 @@ impl World {
         world.steps = take(input, "steps")?;
         world.awaits_law = take(input, "force_law")?;
         world.store = take_store(input)?;
+        if world.settings.model == Model::Soft {
+            world.store.sway = take(input, "sway")?;
+            if !(0.0..=1.0).contains(&world.store.sway) {
+                return Err(damaged("it is out of range").within("sway"));
+            }
+        }
         world.take_broadphase(input)?;
         take_list(input, "forces", |_, input| {
             let SavedForce { body, push } = Field::take(input)?;
