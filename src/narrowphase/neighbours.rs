@@ -10,7 +10,7 @@ use glam::{DVec2, Vec2};
 
 use super::{Contact, ContactList, Kind};
 use crate::broadphase::Pair;
-use crate::lanes::{BATCH, Float, Lanes, Mask, Row, Scalar, V2, prefetch, set_bits};
+use crate::lanes::{BATCH, Float, Lanes, Mask, Row, Scalar, V2, prefetch};
 use crate::store::{Store, Wrap};
 
 /// The first row of a [`Pair`].
@@ -53,6 +53,9 @@ impl Neighbours {
     }
 }
 
+/// Pairs that are judged before any is listed, so that the listing has one loop whose end cannot be foreseen.
+const RUN: usize = u64::BITS as usize;
+
 pub(super) struct Sieve<'a> {
     pub pairs: &'a [Pair],
     /// For each of the region's slots, from `first` on: the centre and the radius of its bubble.
@@ -67,19 +70,35 @@ impl Sieve<'_> {
         out.neighbours.resize(out.neighbours.len().max(1), Zeroable::zeroed());
         (out.neighbours[0], out.neighbours_end) =
             (Neighbours { a: self.first, b: self.first, ..Zeroable::zeroed() }, 1);
-        let whole = balls.end - balls.len() % L::WIDTH;
-        for first in (balls.start..whole).step_by(L::WIDTH) {
-            prefetch(self.pairs.get(first + 4 * BATCH..first + 4 * BATCH + L::WIDTH).unwrap_or_default());
-            self.sift(l, first, out);
-        }
-        for first in whole..balls.end {
-            self.sift(Scalar, first, out);
+        for (first, pairs) in balls.clone().step_by(RUN).zip(self.pairs[balls].chunks(RUN)) {
+            let (whole, mut verdicts) = (pairs.len() - pairs.len() % L::WIDTH, [0; 2]);
+            for at in (0..whole).step_by(L::WIDTH) {
+                prefetch(self.pairs.get(first + RUN + at..first + RUN + at + L::WIDTH).unwrap_or_default());
+                self.sift(l, pairs, at, &mut verdicts);
+            }
+            for at in whole..pairs.len() {
+                self.sift(Scalar, pairs, at, &mut verdicts);
+            }
+            let [mut kept, others] = verdicts;
+            out.neighbours.resize(out.neighbours.len().max(out.neighbours_end + RUN), Zeroable::zeroed());
+            let room = &mut out.neighbours[out.neighbours_end..][..kept.count_ones() as usize];
+            for place in room.iter_mut() {
+                *place = bytemuck::cast_ref::<_, [Neighbours; 2]>(&pairs[kept.trailing_zeros() as usize])[0];
+                kept &= kept - 1;
+            }
+            out.neighbours_end += room.len();
+            if others != 0 {
+                let (due, times) = &mut out.again[0];
+                due.extend((0..pairs.len()).filter(|at| others >> at & 1 != 0).map(|at| (first + at) as u32));
+                times.resize(due.len(), 0.0);
+            }
         }
     }
 
+    /// Sets a bit for each pair from `at` on: in the first verdict for neighbours, in the second for the kernel's.
     #[inline(always)]
-    fn sift<L: Lanes>(&self, l: L, first: usize, out: &mut ContactList) {
-        let ([a, b, tag, _], mut slots) = (l.load_rows(self.pairs, 0, first), [[0; BATCH]; 2]);
+    fn sift<L: Lanes>(&self, l: L, pairs: &[Pair], at: usize, verdicts: &mut [u64; 2]) {
+        let ([a, b, tag, _], mut slots) = (l.load_rows(pairs, 0, at), [[0; BATCH]; 2]);
         let other = l.having(tag, Pair::A_IMMOVABLE | Pair::B_IMMOVABLE | Pair::SENSOR);
         for (slots, bits) in slots.iter_mut().zip([a, b]) {
             l.store_masked(
@@ -93,21 +112,8 @@ impl Sieve<'_> {
         let [ax, ay, a_radius, _] = l.gather(self.bubbles, 0, &slots[0], 0);
         let [bx, by, b_radius, _] = l.gather(self.bubbles, 0, &slots[1], 0);
         let (apart, reach) = (V2::new(bx - ax, by - ay), a_radius + b_radius);
-        let kept = ((apart.dot(apart).at_most(reach * reach) | l.having(tag, Pair::IMAGE)) & !other).bits();
-        if other.any() {
-            let (pairs, times) = &mut out.again[0];
-            pairs.extend(set_bits(other.bits()).map(|lane| (first + lane) as u32));
-            times.resize(pairs.len(), 0.0);
-        }
-        if out.neighbours.len() < out.neighbours_end + BATCH {
-            out.neighbours.resize(out.neighbours_end + 4 * BATCH, Zeroable::zeroed());
-        }
-        // Every pair is written, and the next overwrites one that is not kept: there is no branch to mispredict.
-        let (room, mut count) = (&mut out.neighbours[out.neighbours_end..][..BATCH], 0);
-        for (lane, pair) in self.pairs[first..][..L::WIDTH].iter().enumerate() {
-            room[count % BATCH] = bytemuck::cast_ref::<_, [Neighbours; 2]>(pair)[0];
-            count += (kept >> lane & 1) as usize;
-        }
-        out.neighbours_end += count;
+        let near = apart.dot(apart).at_most(reach * reach) | l.having(tag, Pair::IMAGE);
+        verdicts[0] |= u64::from((near & !other).bits()) << at;
+        verdicts[1] |= u64::from(other.bits()) << at;
     }
 }

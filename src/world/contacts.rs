@@ -43,7 +43,7 @@ impl World {
     /// The contacts of the last step, and those that sleeping bodies fell asleep with, in an order that is the same on
     /// every run. In the arcade model they are those of the last substep.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        let resting = self.resting.islands.iter().flat_map(|(points, _)| points.iter().copied());
+        let resting = self.resting.contacts();
         self.touches().flat_map(|touch| self.points_of(touch)).chain(resting)
     }
 
@@ -54,7 +54,7 @@ impl World {
         let touches = self.touches_in(|region| chosen.reaches(region));
         let touches = touches.filter(|touch| chosen.holds(touch.contact.a) || chosen.holds(touch.contact.b));
         let holds = |id: BodyId| self.resolve(id).is_ok_and(|body| chosen.holds(self.store.head_of(body) as u32));
-        let resting = self.resting.islands.iter().flat_map(|(points, _)| points.iter().copied());
+        let resting = self.resting.contacts();
         let resting = resting.filter(|contact| holds(contact.a) || holds(contact.b));
         Ok(touches.flat_map(|touch| self.points_of(touch)).chain(resting).collect())
     }

@@ -13,6 +13,7 @@ mod ids;
 mod joints;
 mod measure;
 pub(crate) mod query;
+mod resting;
 mod selection;
 mod sleep;
 mod snapshot;
@@ -59,7 +60,7 @@ pub struct World {
     broadphase: Broadphase,
     forces: forces::Forces,
     ledgers: events::Ledgers,
-    resting: Arc<sleep::Resting>,
+    resting: Arc<resting::Resting>,
     steps: u64,
 
     // What follows from the settings, or is the caller's choice.

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use super::{Contact, World};
+use super::World;
+use super::resting::Kept;
 use crate::broadphase::{Island, Pair};
 use crate::crew::{Crew, each};
 use crate::geometry::Probe;
@@ -12,14 +13,6 @@ use crate::lanes::BATCH;
 use crate::solver;
 use crate::store::{NONE, moved_to};
 use crate::tuning::SLEEP_PERIOD;
-
-/// The contacts with which each island fell asleep.
-#[derive(Clone, Default)]
-pub(super) struct Resting {
-    /// By island: its contact points, and how many pairs they belong to.
-    pub islands: Vec<(Arc<[Contact]>, usize)>,
-    pub pairs: usize,
-}
 
 impl World {
     /// Wakes a body's island, or keeps it from falling asleep. For a static body, wakes all that it bears on.
@@ -135,18 +128,14 @@ impl World {
     }
 
     /// The contact points of each new island, and how many pairs they belong to.
-    fn resting_contacts(
-        &self,
-        islands: usize,
-        island_of: impl Fn(usize) -> Option<usize>,
-    ) -> Vec<(Vec<Contact>, usize)> {
+    fn resting_contacts(&self, islands: usize, island_of: impl Fn(usize) -> Option<usize>) -> Vec<(Vec<Kept>, usize)> {
         let touches = || self.touches().filter_map(|touch| Some((island_of(touch.contact.b as usize)?, touch)));
         let mut room = vec![0; islands];
         touches().for_each(|(island, touch)| room[island] += 1 + usize::from(touch.contact.kind().has_two_points()));
         let mut resting: Vec<_> = room.into_iter().map(|room| (Vec::with_capacity(room), 0)).collect();
         for (island, touch) in touches() {
             let (points, pairs) = &mut resting[island];
-            points.extend(self.points_of(touch));
+            points.extend(self.points_of(touch).map(Kept::new));
             *pairs += 1;
         }
         resting
@@ -171,7 +160,7 @@ impl World {
         pairs
     }
 
-    fn keep_islands(&mut self, slots: Vec<Vec<u32>>, pairs: Vec<Vec<Pair>>, contacts: Vec<(Vec<Contact>, usize)>) {
+    fn keep_islands(&mut self, slots: Vec<Vec<u32>>, pairs: Vec<Vec<Pair>>, contacts: Vec<(Vec<Kept>, usize)>) {
         let islands = slots.into_iter().zip(pairs).map(|(slots, pairs)| Island::new(&self.store, slots, pairs));
         let indices = Arc::make_mut(&mut self.broadphase.dormant).add_islands(islands);
         for (index, (points, pairs)) in indices.into_iter().zip(contacts) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::World;
 use super::events::Ledgers;
 use super::forces::Forces;
-use super::sleep::Resting;
+use super::resting::Resting;
 use crate::Settings;
 use crate::broadphase::Broadphase;
 use crate::solver;

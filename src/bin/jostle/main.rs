@@ -3,6 +3,7 @@
 mod alone;
 mod bench;
 mod failure;
+mod heap;
 mod interrupt;
 mod markup;
 mod output;
@@ -60,6 +61,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    heap::return_outgrown_lists();
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::main::<jostle::World>(&arguments, &alone::Alone),
         Command::Render(arguments) => picture::render::main(&arguments),

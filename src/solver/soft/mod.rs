@@ -141,6 +141,10 @@ impl Region {
         zone!("prepare region");
         make_room(&mut self.batches, self.len);
         prefetch(source.neighbours);
+        if source.bodies.travel.len() < 2 * source.neighbours.len() {
+            prefetch(source.bodies.velocity);
+            prefetch(source.bodies.travel);
+        }
         on_lanes!(isa, |l| for (number, planned) in plan.batches[..self.len].iter().enumerate() {
             prefetch(self.batches.get(number + 2..number + 3).unwrap_or_default());
             for at in l.parts(BATCH) {
@@ -151,7 +155,7 @@ impl Region {
 
     fn push(&mut self, isa: Isa, law: &Law, plan: &Plan, bodies: &mut Bodies) {
         zone!("push region");
-        prefetch(if bodies.spare.len() < BATCH * self.len { bodies.spare } else { &[] });
+        prefetch(if bodies.spare.len() < 2 * BATCH * self.len { bodies.spare } else { &[] });
         on_lanes!(isa, |l| batch::push(l, *law, &plan.batches[..self.len], &mut self.batches, bodies.spare));
     }
 

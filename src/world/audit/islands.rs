@@ -7,7 +7,7 @@ use super::slots::live_slots;
 use super::{Roll, Verdict, audit_arena, ensure};
 use crate::broadphase::Island;
 use crate::store::{Arena, NONE, Store};
-use crate::world::sleep::Resting;
+use crate::world::resting::{Kept, Resting};
 
 pub(super) fn island_of(store: &Store, slot: usize) -> u32 {
     store.catalog.bodies[store.catalog.part[slot].body].island
@@ -25,7 +25,7 @@ pub(super) fn audit(store: &Store, islands: &Arena<Arc<Island>>, resting: &Resti
             ensure!(store.known_box(slot) == store.fat_box(slot), "slot {slot} sleeps, yet has moved");
         }
         ensure!(*pairs <= island.pairs.len() && contacts.len() <= 2 * pairs, "island {index} has too many contacts");
-        for contact in contacts.iter() {
+        for contact in contacts.iter().map(Kept::contact) {
             let numbers = [contact.point, contact.normal, contact.force, [contact.depth; 2]];
             let between = [contact.a, contact.b].iter().all(|id| store.catalog.bodies.holds(id.0));
             let finite = bounded(numbers.into_iter().flatten(), f64::MAX);

@@ -10,6 +10,7 @@ use crate::broadphase::{Island, Pair, PairList, entry};
 use crate::crew::Crew;
 use crate::lanes::BATCH;
 use crate::store::Flags;
+use crate::world::resting::Kept;
 use crate::{Contact, Error, Model, Settings, World};
 
 #[derive(Default)]
@@ -89,7 +90,7 @@ impl World {
             SavedIsland {
                 slots: island.slots.clone(),
                 pairs: island.pairs.clone(),
-                contacts: contacts.to_vec(),
+                contacts: contacts.iter().map(Kept::contact).collect(),
                 touching: *touching as u32,
             }
         });
@@ -109,7 +110,7 @@ impl World {
         Arc::make_mut(&mut broadphase.dormant).islands = take_arena(input, "islands", |saved: Option<SavedIsland>| {
             let (saved, mut island) = (saved.unwrap_or_default(), Island::default());
             (island.slots, island.pairs) = (saved.slots, saved.pairs);
-            resting.islands.push((saved.contacts.into(), saved.touching as usize));
+            resting.islands.push((saved.contacts.into_iter().map(Kept::new).collect(), saved.touching as usize));
             resting.pairs = resting.pairs.saturating_add(saved.touching as usize);
             Arc::new(island)
         })?;

@@ -51,7 +51,7 @@ fn each_fault_is_named() {
         ("does not hold its piece", shift_box),
         ("listed twice", |world| change_pairs(world, |pairs| pairs.push(pairs[0]))),
         ("are no pair", |world| change_pairs(world, Vec::clear)),
-        ("tile 0 is stale", |world| world.broadphase.tree.tiles[0].any_moved ^= true),
+        ("tile 0 is stale", |world| world.broadphase.tree.tiles[0].moves ^= 1),
         ("static pieces is stale", |world| Arc::make_mut(&mut world.broadphase.dormant).statics = Default::default()),
     ];
     let sound = sound();
