@@ -41,7 +41,8 @@ pub(super) struct Touch {
 
 impl World {
     /// The contacts of the last step, and those that sleeping bodies fell asleep with, in an order that is the same on
-    /// every run. In the arcade model they are those of the last substep.
+    /// every run. In the arcade model they are those of the last substep. In the soft model they are those of the
+    /// last substeps, if a violent step had to list its contacts anew.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
         let resting = self.resting.contacts();
         self.touches().flat_map(|touch| self.points_of(touch)).chain(resting)

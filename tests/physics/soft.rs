@@ -140,3 +140,30 @@ fn a_damped_heap_settles_and_sleeps() {
     at_most!(heap.iter().filter(|&&id| !lab.get(id).is_asleep()).count(), 0);
     near!(lab.load_on(walls), dvec2(0.0, -6.0 * G), 0.6);
 }
+
+#[test]
+fn a_large_crowd_misses_no_contact_as_it_turns_violent() {
+    let (mut lab, mut dice, h) = (Lab::new(soft().stiffness(125.0)), Dice(4), 1.0 / 240.0);
+    let cells = pairs(0..42, 0..42).into_iter().map(|(x, y)| [f64::from(x), f64::from(y)].map(|at| at * 1.02));
+    let ids: Vec<_> = cells.map(|at| lab.put(ball(0.5, at).mass(1.0).velocity(dice.point(0.3)))).collect();
+    for step in 0..40 {
+        if step % 10 == 9 {
+            lab.body_mut(ids[dice.below(ids.len())]).unwrap().set_velocity(dice.point(12.0), 0.0).unwrap();
+        }
+        // Drift, kick, drift, over all pairs.
+        let (mut at, mut velocity): (Vec<_>, Vec<_>) = ids.iter().map(|&id| (lab.at(id), lab.velocity(id))).unzip();
+        for _ in 0..4 {
+            at.iter_mut().zip(&velocity).for_each(|(at, velocity)| *at += velocity * h / 2.0);
+            for (a, b) in (0..ids.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                if at[a].distance_squared(at[b]) < 1.0 {
+                    let kick = (at[a] - at[b]).normalize() * 125.0 * (at[a].distance(at[b]).powi(-5) - 1.0) * h;
+                    (velocity[a], velocity[b]) = (velocity[a] + kick, velocity[b] - kick);
+                }
+            }
+            at.iter_mut().zip(&velocity).for_each(|(at, velocity)| *at += velocity * h / 2.0);
+        }
+        lab.step().unwrap();
+        let errors = ids.iter().zip(velocity).map(|(&id, expected)| lab.velocity(id).distance(expected));
+        at_most!(highest(errors), 1e-4, "step {step}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Worlds made of values at the very limits. They need not behave, but they stay finite and can be saved and loaded.
 
-use jostle::{Body, BodyKind, Joint, Model, Motor, Part, Settings, Shape, Spring, Threads, World};
+use jostle::{Body, BodyKind, Filter, Joint, Model, Motor, Part, Settings, Shape, Spring, Threads, World};
 
 use crate::kit::MODELS;
 use crate::kit::dice::Dice;
@@ -79,4 +79,24 @@ fn worlds_at_the_limits_stay_finite_and_load() {
         }
     }
     assert!(set_aside > 100, "only {set_aside} bodies overflowed");
+}
+
+#[test]
+fn a_joint_that_overflows_leaves_other_joints_alone() {
+    let swing = |seed: Option<u64>| {
+        let mut world = World::default();
+        let ground = world.add(Body::fixed(Shape::circle(0.1)).at([0.0, 50.0])).unwrap();
+        let bob = world.add(Body::dynamic(Shape::circle(0.2)).at([1.0, 50.0])).unwrap();
+        world.join(ground, bob, Joint::revolute([0.0, 50.0])).unwrap();
+        if let Some(dice) = &mut seed.map(Dice) {
+            let wild = world.add(body(dice).filter(Filter::new(0, 0))).ok()?;
+            world.join(ground, wild, joint(dice)).ok()?;
+        }
+        let set_aside: usize = (0..10).map(|_| world.step().unwrap().set_aside).sum();
+        Some((set_aside, world.body(bob).unwrap().position()))
+    };
+    let (_, alone) = swing(None).unwrap();
+    let swings: Vec<_> = (0..500).filter_map(|seed| swing(Some(seed))).collect();
+    assert!(swings.iter().filter(|&&(set_aside, _)| set_aside > 0).count() > 20);
+    assert_eq!(swings.iter().find(|(_, at)| (at[0] - alone[0]).hypot(at[1] - alone[1]) > 1e-5), None);
 }

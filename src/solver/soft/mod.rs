@@ -79,6 +79,7 @@ impl ContactModel for Soft {
         let (pairs, contacts, plans) = (&*job.pairs, job.contacts, job.plans);
         for (region, plan) in self.regions.iter_mut().zip(plans) {
             region.len = plan.batches.partition_point(|planned| planned.kind.is_free());
+            region.walls.clear();
         }
         let push = |number: usize, region: &mut Region, bodies: &mut Bodies, done: u32| {
             if done == 0 {
@@ -133,7 +134,9 @@ impl ContactModel for Soft {
 
 /// Share of its radius by which a ball may leave its path in this pass.
 fn skin(store: &Store) -> f32 {
-    (store.sway * SOFT_SKIN_PER_SWAY).clamp(SOFT_SKIN[0], SOFT_SKIN[1])
+    // Among few balls, the last steps say little of the next hit.
+    let wanted = if store.layout().tiles > 1 { store.sway * SOFT_SKIN_PER_SWAY } else { f32::MAX };
+    wanted.clamp(SOFT_SKIN[0], SOFT_SKIN[1])
 }
 
 impl Region {

@@ -71,8 +71,11 @@ fn is_echo(store: &Store, pieces: &[Near], index: usize, tolerance: f32) -> bool
 }
 
 impl Walls {
-    pub fn prepare(&mut self, wrap: Wrap, pairs: &[Pair], contacts: &ContactList, plan: &Plan) {
+    pub fn clear(&mut self) {
         self.links.clear();
+    }
+
+    pub fn prepare(&mut self, wrap: Wrap, pairs: &[Pair], contacts: &ContactList, plan: &Plan) {
         for (number, batch) in (0..).zip(&plan.batches).filter(|(_, batch)| !batch.kind.is_free()) {
             for (lane, &member) in (0..).zip(&batch.members[..batch.len.into()]) {
                 let pair = &pairs[contacts.record(member).pair()];

@@ -108,8 +108,10 @@ impl Batch {
         for (applied, pending) in self.applied.iter_mut().zip(pending) {
             l.accumulate(applied, at, pending);
         }
-        a.push(-V2::new(pending[0], pending[1]), -pending[2]);
-        b.push(V2::new(pending[0], pending[1]), pending[3]);
+        // All immovable ends share one row, which must stay zero even if an impulse has overflowed.
+let [on_a, on_b] = [a.inverse_mass.positive(), b.inverse_mass.positive()];
+a.push(-V2::new(pending[0].only(on_a), pending[1].only(on_a)), -pending[2].only(on_a));
+b.push(V2::new(pending[0].only(on_b), pending[1].only(on_b)), pending[3].only(on_b));
         a.scatter(l, bodies.velocity, &self.bodies[0], at);
         b.scatter(l, bodies.velocity, &self.bodies[1], at);
     }

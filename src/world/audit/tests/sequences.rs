@@ -64,8 +64,10 @@ impl Trial {
             .unwrap_or_else(|fault| panic!("{place}: {fault}"));
         assert_eq!((one.contacts, one.pairs), (two.contacts, two.pairs), "{place}");
         assert_eq!(self.world.events(), self.twin.events(), "{place}");
-        assert_eq!(self.world.contacts().zip(self.twin.contacts()).find(|(one, two)| one != two), None, "{place}");
-        assert_eq!(self.world.contacts().count(), self.twin.contacts().count(), "{place}");
+        let [ours, theirs] = [&self.world, &self.twin].map(|world| world.contacts().collect::<Vec<_>>());
+        let differing =
+            (0..ours.len().max(theirs.len())).map(|row| (ours.get(row), theirs.get(row))).find(|(a, b)| a != b);
+        assert_eq!(differing, None, "{place}");
     }
 
     fn upset_twin(&mut self) {
