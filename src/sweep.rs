@@ -13,7 +13,7 @@ use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, on_lanes, se
 use crate::narrowphase::ContactList;
 use crate::profile::zone;
 use crate::store::{Flags, Store, Wrap};
-use crate::tuning::{ONE_WAY_COSINE, SWEEP_CORE, SWEEP_THRESHOLD};
+use crate::tuning::{ONE_WAY_COSINE, SWEEP_THRESHOLD};
 
 /// A head, and the travel that it is allowed.
 #[derive(Clone, Copy)]
@@ -27,6 +27,8 @@ pub(crate) struct Sweep<'a> {
     pub broadphase: &'a Broadphase,
     pub contacts: &'a [ContactList],
     pub wrap: Wrap,
+    /// Share of a piece's inner radius that is its core.
+    pub core: f32,
 }
 
 impl Sweep<'_> {
@@ -101,7 +103,7 @@ impl Sweep<'_> {
         for image in self.wrap.images() {
             let mut shape = store.placed(slot);
             shape.position += self.wrap.shift(image);
-            let around = Aabb::around(shape.position, shape.position, store.catalog.part[slot].core * SWEEP_CORE);
+            let around = Aabb::around(shape.position, shape.position, store.catalog.part[slot].core * self.core);
             let mut visit = |other: usize, _: &mut Probe| {
                 if store.may_meet(slot, other) && !store.flags(other).has(Flags::SENSOR) {
                     let relative = (path - piece_travel(store, travel, other)).as_dvec2();
@@ -121,7 +123,7 @@ impl Sweep<'_> {
 
     /// The share of `path` that a piece may go, if all of it would take its core into `other`.
     fn free_share(&self, slot: usize, shape: &Placed, other: usize, path: DVec2) -> Option<f64> {
-        let (obstacle, core) = (self.store.placed(other), self.store.catalog.part[slot].core * SWEEP_CORE);
+        let (obstacle, core) = (self.store.placed(other), self.store.catalog.part[slot].core * self.core);
         let clearance = nearest(&obstacle, &Placed::ball(shape.position, 0.0)).gap;
         if clearance <= 0.0 || (core == 0.0 && clearance < self.store.catalog.form[slot].slop) {
             return None;

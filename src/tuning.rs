@@ -61,6 +61,8 @@ pub(crate) const SOFT_STIFFEST: f32 = 0.5;
 pub(crate) const SWEEP_THRESHOLD: f32 = 0.5;
 /// Share of the inner radius that the sweep keeps out of static shapes.
 pub(crate) const SWEEP_CORE: f32 = 0.25;
+/// The same for a soft ball, which may rightly squash almost to its centre.
+pub(crate) const SOFT_SWEEP_CORE: f32 = 0.01;
 /// Cosine of the widest angle from its direction at which a one-way shape is solid.
 pub(crate) const ONE_WAY_COSINE: f32 = 0.7;
 

@@ -6,7 +6,7 @@ use super::{Catalog, Flags, Frame, Store, rotation};
 use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, Slab, hull_extent};
 use crate::lanes::{BATCH, Float, Indices, Lanes, Row, Scalar, V2, reduce_angle};
-use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, HOARD, HOARD_STEPS};
+use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, HOARD, HOARD_STEPS, SWEEP_CORE};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +18,8 @@ pub(crate) struct Outlook {
     pub skin: f32,
     /// Whether every body is treated as a bullet.
     pub all_bullets: bool,
+    /// Share of a piece's inner radius that the sweep keeps out of static shapes.
+    pub core: f32,
     /// Room in a new box, as a share of the piece's radius, for a model whose pairs cost less than finding them does.
     pub room: f32,
     /// Whether boxes should only grow for now, which spares the broadphase its search for pairs that have parted.
@@ -31,6 +33,7 @@ impl Outlook {
             gravity: DVec2::from(settings.gravity).as_vec2(),
             skin: 0.0,
             all_bullets: false,
+            core: SWEEP_CORE,
             room: 0.0,
             hoard: false,
         }

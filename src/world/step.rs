@@ -162,8 +162,13 @@ impl World {
     }
 
     fn sweep(&mut self, crew: &Crew) {
-        let sweep =
-            Sweep { store: &self.store, broadphase: &self.broadphase, contacts: &self.last.contacts, wrap: self.wrap };
+        let sweep = Sweep {
+            store: &self.store,
+            broadphase: &self.broadphase,
+            contacts: &self.last.contacts,
+            wrap: self.wrap,
+            core: self.outlook.core,
+        };
         let travel = self.scratch.rows.bodies(self.store.layout()).travel;
         sweep.run(crew, self.isa, travel, &mut self.scratch.stops);
         if self.settings.events {

@@ -64,7 +64,7 @@ fn a_crowd_keeps_its_energy() {
         }
         let start = lab.energy();
         let drift = highest(lab.watch(40.0, |lab| (lab.energy().total() - start.total()).abs()));
-        at_most!(drift, 0.01 * start.kinetic, "gravity {gravity}");
+        at_most!(drift, 0.001 * start.kinetic, "gravity {gravity}");
     }
 }
 

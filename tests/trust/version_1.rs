@@ -57,5 +57,5 @@ fn holds_a_pending_force_and_what_touches() {
 /// This holds for as long as version 1 is the one that is written.
 #[test]
 fn is_written_back_as_it_was() {
-    std::fs::write("/tmp/v1.jostle", open().0.to_bytes()).unwrap();assert!(open().0.to_bytes() == FILE);
+    assert!(open().0.to_bytes() == FILE);
 }

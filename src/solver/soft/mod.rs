@@ -25,7 +25,7 @@ use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, on_lanes, prefetch};
 use crate::narrowphase::Detail;
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
-use crate::tuning::{SOFT_BOX_ROOM, SOFT_SKIN, SOFT_SKIN_PER_SWAY, SOFT_SWAY_MEMORY};
+use crate::tuning::{SOFT_BOX_ROOM, SOFT_SKIN, SOFT_SKIN_PER_SWAY, SOFT_SWAY_MEMORY, SOFT_SWEEP_CORE};
 use balls::Paths;
 use batch::{Batch, Source};
 use law::Law;
@@ -59,7 +59,13 @@ impl ContactModel for Soft {
     fn outlook(&self, settings: &Settings) -> Outlook {
         // The last kick of a step looks half a substep into the next.
         let horizon = settings.dt * (1.0 + 0.5 / f64::from(settings.substeps));
-        Outlook { skin: SOFT_SKIN[1], room: SOFT_BOX_ROOM, all_bullets: true, ..Outlook::new(settings, horizon) }
+        Outlook {
+            skin: SOFT_SKIN[1],
+            room: SOFT_BOX_ROOM,
+            core: SOFT_SWEEP_CORE,
+            all_bullets: true,
+            ..Outlook::new(settings, horizon)
+        }
     }
 
     fn begin(&mut self, crew: &Crew, isa: Isa, store: &mut Store, pace: &Pace, rows: &mut Rows) {

@@ -109,9 +109,9 @@ impl Batch {
             l.accumulate(applied, at, pending);
         }
         // All immovable ends share one row, which must stay zero even if an impulse has overflowed.
-let [on_a, on_b] = [a.inverse_mass.positive(), b.inverse_mass.positive()];
-a.push(-V2::new(pending[0].only(on_a), pending[1].only(on_a)), -pending[2].only(on_a));
-b.push(V2::new(pending[0].only(on_b), pending[1].only(on_b)), pending[3].only(on_b));
+        let [on_a, on_b] = [a.inverse_mass.positive(), b.inverse_mass.positive()];
+        a.push(-V2::new(pending[0].only(on_a), pending[1].only(on_a)), -pending[2].only(on_a));
+        b.push(V2::new(pending[0].only(on_b), pending[1].only(on_b)), pending[3].only(on_b));
         a.scatter(l, bodies.velocity, &self.bodies[0], at);
         b.scatter(l, bodies.velocity, &self.bodies[1], at);
     }
