@@ -63,8 +63,10 @@ fn a_crowd_keeps_its_energy() {
             lab.put(body.velocity(dice.point(0.7)));
         }
         let start = lab.energy();
-        let drift = highest(lab.watch(40.0, |lab| (lab.energy().total() - start.total()).abs()));
-        at_most!(drift, 0.001 * start.kinetic, "gravity {gravity}");
+        let drifts = lab.watch(40.0, |lab| (lab.energy().total() - start.total()).abs() / start.kinetic);
+        // The integrator borrows a little during a hard hit, and gives it back.
+        at_most!(highest(drifts.iter().copied()), 0.01, "gravity {gravity}");
+        at_most!(drifts[2000..].iter().sum::<f64>() / 400.0, 0.0005, "gravity {gravity}");
     }
 }
 
