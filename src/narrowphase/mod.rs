@@ -64,7 +64,8 @@ impl Narrowphase<'_> {
             let mut collider = Collider { stage: self, pairs: &mut list.pairs, out: contacts };
             macro_rules! each_class {
                 ($($class:literal)*) => {$(
-                    if !(classes[$class].is_empty() && collider.out.again[0].0.is_empty()) {
+                    // The sieve leaves some pairs of balls due again.
+if !(classes[$class].is_empty() && collider.out.again[0].0.is_empty()) {
                         on_lanes!(isa, |l| collider.run::<_, $class>(l, classes[$class].clone()));
                     }
                 )*};

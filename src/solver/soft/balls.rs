@@ -16,6 +16,14 @@ use crate::solver::Pace;
 use crate::solver::rows::{Bodies, make_room};
 use crate::store::Store;
 
+/// A tile's place in the store, and what acts on it.
+#[derive(Clone, Copy)]
+pub(super) struct Tile<'a> {
+    pub store: &'a Store,
+    pub pace: &'a Pace<'a>,
+    pub first: usize,
+}
+
 /// Where the balls of a tile were foreseen to go.
 #[derive(Default)]
 pub(super) struct Paths(Vec<Path>);
@@ -29,10 +37,10 @@ struct Path {
 }
 
 impl Paths {
-    /// Fills the rows of the balls from slot `first` on, and drifts them for half a substep.
+    /// Fills the rows of the balls, and drifts them for half a substep.
     #[inline(always)]
-    pub fn start<L: Lanes>(&mut self, l: L, store: &Store, first: usize, pace: &Pace, skin: f32, bodies: &mut Bodies) {
-        let Pace { h, outlook, .. } = *pace;
+    pub fn start<L: Lanes>(&mut self, l: L, tile: Tile, skin: f32, bodies: &mut Bodies) {
+        let Tile { store, pace: &Pace { h, outlook, .. }, first } = tile;
         make_room(&mut self.0, bodies.spare.len() / BATCH);
         for at in (0..bodies.spare.len()).step_by(L::WIDTH) {
             let [vx, vy, spin, inverse_mass] = l.load_rows(&store.motion, 0, first + at);
@@ -58,19 +66,11 @@ impl Paths {
     /// Adds what acts from outside, and drifts to the middle of the next substep, at `time`. Returns the most
     /// that a ball is off its path by then, as a share of its radius.
     #[inline(always)]
-    pub fn drift<L: Lanes>(
-        &self,
-        l: L,
-        store: &Store,
-        pace: &Pace,
-        first: usize,
-        time: f32,
-        bodies: &mut Bodies,
-    ) -> f32 {
-        let (gain, mut most) = (kick(store, pace, first, bodies), l.zero());
+    pub fn drift<L: Lanes>(&self, l: L, tile: Tile, time: f32, bodies: &mut Bodies) -> f32 {
+        let (gain, mut most) = (kick(tile, bodies), l.zero());
         for at in (0..bodies.spare.len()).step_by(L::WIDTH) {
             let ([travel, velocity], path) = (self.kicked(l, gain, at, bodies), &self.0[at / BATCH]);
-            let travel = travel + velocity * l.splat(pace.h);
+            let travel = travel + velocity * l.splat(tile.pace.h);
             let off_path = travel - l.load2(&path.velocity, at) * l.splat(time);
             most = (off_path.dot(off_path) * l.load(&path.scale, at)).most(most);
             l.store_rows(bodies.spare, 0, at, [travel.x, travel.y, velocity.x, velocity.y]);
@@ -83,20 +83,13 @@ impl Paths {
     /// Ends the pass, and puts the result where the pipeline expects it. The balls are in the middle of the last
     /// substep, or of the one after it if they have `drifted`.
     #[inline(always)]
-    pub fn finish<L: Lanes>(
-        &self,
-        l: L,
-        (store, pace, first): (&Store, &Pace, usize),
-        elapsed: f32,
-        drifted: bool,
-        bodies: &mut Bodies,
-    ) {
-        let (gain, rest) = if drifted { (Vec2::ZERO, -0.5) } else { (kick(store, pace, first, bodies), 0.5) };
+    pub fn finish<L: Lanes>(&self, l: L, tile: Tile, elapsed: f32, drifted: bool, bodies: &mut Bodies) {
+        let (gain, rest) = if drifted { (Vec2::ZERO, -0.5) } else { (kick(tile, bodies), 0.5) };
         for at in (0..bodies.spare.len()).step_by(L::WIDTH) {
             let [travel, velocity] = self.kicked(l, gain, at, bodies);
             let ([.., spin], [.., inverse_mass]) =
                 (l.load_rows(bodies.velocity, 0, at), l.load_rows(bodies.travel, 0, at));
-            let travel = travel + velocity * l.splat(rest * pace.h);
+            let travel = travel + velocity * l.splat(rest * tile.pace.h);
             l.store_rows(bodies.velocity, 0, at, [velocity.x, velocity.y, spin, inverse_mass]);
             l.store_rows(bodies.travel, 0, at, [travel.x, travel.y, spin * elapsed, inverse_mass]);
         }
@@ -115,7 +108,7 @@ impl Paths {
 }
 
 /// Applies a substep of forces and damping, if there are any. Returns the velocity that gravity has still to add.
-fn kick(store: &Store, pace: &Pace, first: usize, bodies: &mut Bodies) -> Vec2 {
+fn kick(Tile { store, pace, first }: Tile, bodies: &mut Bodies) -> Vec2 {
     if pace.is_plain(&store.catalog) {
         return pace.outlook.gravity * pace.h;
     }

@@ -26,7 +26,7 @@ use crate::narrowphase::Detail;
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
 use crate::tuning::{SOFT_BOX_ROOM, SOFT_SKIN, SOFT_SKIN_PER_SWAY, SOFT_SWAY_MEMORY, SOFT_SWEEP_CORE};
-use balls::Paths;
+use balls::{Paths, Tile};
 use batch::{Batch, Source};
 use law::Law;
 use walls::Walls;
@@ -75,7 +75,8 @@ impl ContactModel for Soft {
             Schedule { crew, layout, regions: &mut self.regions, bodies: rows.bodies(layout), is_busy: |_| false };
         schedule.tiles(|tile, region, bodies| {
             zone!("start tile");
-            on_lanes!(isa, |l| region.paths.start(l, store, layout.tile_slots(tile).start, pace, skin(store), bodies));
+            let tile = Tile { store, pace, first: layout.tile_slots(tile).start };
+            on_lanes!(isa, |l| region.paths.start(l, tile, skin(store), bodies));
         });
     }
 
@@ -87,6 +88,7 @@ impl ContactModel for Soft {
             region.len = plan.batches.partition_point(|planned| planned.kind.is_free());
             region.walls.clear();
         }
+        let tile = |number: usize| Tile { store, pace: &pace, first: layout.tile_slots(number).start };
         let push = |number: usize, region: &mut Region, bodies: &mut Bodies, done: u32| {
             if done == 0 {
                 let (neighbours, first) = (contacts[number].neighbours(), layout.region_slots(number).start as u32);
@@ -104,30 +106,20 @@ impl ContactModel for Soft {
         while done < job.substeps && sway.load(Relaxed) <= skin(store).to_bits() {
             // The tiles come last, so that each can drift while it is in the cache.
             schedule.borders(|number, region, bodies| push(number, region, bodies, done));
-            schedule.tiles(|tile, region, bodies| {
-                let (first, time) = (layout.tile_slots(tile).start, (done as f32 + 0.5) * h);
-                push(tile, region, bodies, done);
-                region.walls.push(store, &law, first, time, bodies.spare);
+            schedule.tiles(|number, region, bodies| {
+                let time = (done as f32 + 0.5) * h;
+                push(number, region, bodies, done);
+                region.walls.push(store, &law, tile(number).first, time, bodies.spare);
                 if done + 1 == job.substeps {
-                    on_lanes!(isa, |l| region.paths.finish(
-                        l,
-                        (store, &pace, first),
-                        job.substeps as f32 * h,
-                        false,
-                        bodies
-                    ));
-                } else {
-                    let off_path = on_lanes!(isa, |l| region.paths.drift(l, store, &pace, first, time + h, bodies));
-                    sway.fetch_max(off_path.to_bits(), Relaxed);
+                    return region.finish(isa, tile(number), job.substeps, false, bodies);
                 }
+                let off_path = on_lanes!(isa, |l| region.paths.drift(l, tile(number), time + h, bodies));
+                sway.fetch_max(off_path.to_bits(), Relaxed);
             });
             done += 1;
         }
         if done < job.substeps {
-            schedule.tiles(|tile, region, bodies| {
-                let first = layout.tile_slots(tile).start;
-                on_lanes!(isa, |l| region.paths.finish(l, (store, &pace, first), done as f32 * h, true, bodies));
-            });
+            schedule.tiles(|number, region, bodies| region.finish(isa, tile(number), done, true, bodies));
         }
         job.crew.run((each(&mut self.regions), each(job.outcomes)), |number, (region, outcomes)| {
             region.report(isa, &plans[number], outcomes)
@@ -166,6 +158,10 @@ impl Region {
         zone!("push region");
         prefetch(if bodies.spare.len() < 2 * BATCH * self.len { bodies.spare } else { &[] });
         on_lanes!(isa, |l| batch::push(l, *law, &plan.batches[..self.len], &mut self.batches, bodies.spare));
+    }
+
+    fn finish(&self, isa: Isa, tile: Tile, substeps: u32, drifted: bool, bodies: &mut Bodies) {
+        on_lanes!(isa, |l| self.paths.finish(l, tile, substeps as f32 * tile.pace.h, drifted, bodies));
     }
 
     fn report(&self, isa: Isa, plan: &Plan, outcomes: &mut Outcomes) {
