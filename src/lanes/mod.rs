@@ -17,7 +17,9 @@ use bytemuck::{Pod, Zeroable};
 
 pub(crate) use planar::{V2, reduce_angle};
 pub(crate) use scalar::Scalar;
-pub(crate) use wide::{Wide, prefetch};
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) use wide::Wide;
+pub(crate) use wide::prefetch;
 pub use width::VectorWidth;
 pub(crate) use width::{Isa, on_lanes};
 
