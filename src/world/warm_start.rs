@@ -45,8 +45,7 @@ impl WarmStart {
 
     fn validate(&self, world: &World) -> Result<(), Error> {
         self.bodies.iter().try_for_each(|&id| world.resolve(id).map(drop))?;
-        let mut ranges = self.impulses.into_iter().zip([0.0, 0.0, -MAX_FORCE, -MAX_FORCE]);
-        ranges.try_for_each(|(impulse, least)| check::within("impulses", impulse.into(), least..=MAX_FORCE))
+        self.impulses.iter().try_for_each(|&impulse| check::within("impulses", impulse.into(), -MAX_FORCE..=MAX_FORCE))
     }
 }
 
