@@ -19,7 +19,7 @@ const IMBALANCE: (f64, f64) = (1.05, 8.0);
 /// One world, of which each rank holds a part. A [`Builder`](crate::Builder) makes it, or [`World::load`].
 ///
 /// The same bodies, added on the same ranks in the same order, give the same results, bit for bit, on any number of
-/// threads. On another number of ranks they agree to rounding, until chaos parts them.
+/// threads. Another number of ranks solves the contacts in another order, and so gives other bits.
 pub struct World {
     pub(crate) ranks: Ranks,
     pub(crate) part: Part,

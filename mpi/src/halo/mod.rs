@@ -57,13 +57,15 @@ pub(crate) struct Halo {
     told: FxHashMap<usize, Vec<BodyId>>,
     /// The longest travel of any body in the coming step.
     travel: f64,
+    /// This is the deep halo of a new world, whose outer ghosts need not linger.
+    is_first: bool,
 }
 
 impl Halo {
     pub fn new(part: &Part, sizes: Sizes) -> Self {
         let (ghosts, traffic, told, travel) = Default::default();
         let owned = part.members().filter(|member| member.owner == part.rank).count();
-        Self { sizes, ghosts, owned, traffic, told, travel }
+        Self { sizes, ghosts, owned, traffic, told, travel, is_first: false }
     }
 
     /// How far this rank's bodies reach.

@@ -36,31 +36,45 @@ impl Halo {
     ) -> Result<Packed, Error> {
         let candidates = self.candidates(part, split, &occasion, width)?;
         let borderers: Vec<_> = candidates.into_iter().map(|handle| Borderer::new(part, split, handle)).collect();
-        let is_near = |body: &Borderer, rank: usize| body.bounds.gap(&split.cells[rank]) <= width;
+        let cold = matches!(occasion, Occasion::Start(_));
+        let linger = !std::mem::replace(&mut self.is_first, cold) && matches!(occasion, Occasion::Step);
         let lists = neighbours.iter().map(|&rank| {
-            let near = borderers.iter().filter(|body| is_near(body, rank)).map(|body| body.handle);
-            let lingering = self.told.get(&rank).filter(|_| matches!(occasion, Occasion::Step));
-            (rank, in_order(near.chain(lingering.into_iter().flatten().copied().filter(|&handle| part.owns(handle)))))
+            let near = borderers.iter().filter(|body| body.is_near(split, rank, width)).map(|body| body.handle);
+            let lingering = self.told.get(&rank).filter(|_| linger).into_iter().flatten().copied();
+            (rank, in_order(near.chain(lingering.filter(|&handle| part.owns(handle)))))
         });
         let lists = lists.collect();
         let told_before = std::mem::replace(&mut self.told, lists);
-
-        let cold = matches!(occasion, Occasion::Start(_));
         let loads = match occasion {
             Occasion::Start(starts) => Loads::loaded(part, starts),
             _ => self.loads(part)?,
         };
-        let mut ghosts = Vec::new();
-        for body in borderers.iter().filter(|body| neighbours.contains(&body.home)) {
-            part.set_owner(body.handle, body.home as u32);
-            if is_near(body, part.rank as usize) { &mut ghosts } else { &mut self.ghosts }.push(body.handle);
-            self.owned -= 1;
-            self.traffic.handovers += 1;
-        }
+        let ghosts =
+            self.hand_over(part, split, width, borderers.iter().filter(|body| neighbours.contains(&body.home)));
         let parcel = |rank| parcel(part, &self.told[rank], told_before.get(rank).map_or(&[], |told| told), &loads);
         let parcels = neighbours.iter().map(parcel).collect();
         let (starts, pushes) = (loads.starts.iter().map(|&(_, start)| start).collect(), loads.pushes_on(part, &ghosts));
         Ok(Packed { parcels, kept: Kept { ghosts, starts, pushes, cold } })
+    }
+
+    /// Gives bodies to the ranks whose cells they are in, and returns those that stay as ghosts.
+    fn hand_over<'a>(
+        &mut self,
+        part: &mut Part,
+        split: &Split,
+        width: f64,
+        leaving: impl Iterator<Item = &'a Borderer>,
+    ) -> Vec<BodyId> {
+        let mut staying = Vec::new();
+        for body in leaving {
+            part.set_owner(body.handle, body.home as u32);
+            self.owned -= 1;
+            self.traffic.handovers += 1;
+            // No neighbour will mention one that has gone far, so it goes with the stale ghosts.
+            let list = if body.is_near(split, part.rank as usize, width) { &mut staying } else { &mut self.ghosts };
+            list.push(body.handle);
+        }
+        staying
     }
 
     fn loads(&self, part: &Part) -> Result<Loads, Error> {

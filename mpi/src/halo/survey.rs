@@ -25,6 +25,10 @@ impl Borderer {
         let (centre, travel) = (body.centre(), body.velocity().map(|speed| speed * part.world.settings().dt));
         Self { handle, bounds: Rect::swept(centre, part[handle].radius.into(), travel), home: split.owner(centre) }
     }
+
+    pub fn is_near(&self, split: &Split, rank: usize, width: f64) -> bool {
+        self.bounds.gap(&split.cells[rank]) <= width
+    }
 }
 
 /// How far bodies stick out of cells during the coming step, at most.

@@ -19,7 +19,7 @@ impl Team for Job {
     fn agree<T>(&self, own: Result<T, Failure>) -> Result<T, Failure> {
         let own = own.map_err(|Failure { status, message }| {
             let kind = if status == Failure::bad_input("").status { ErrorKind::Invalid } else { ErrorKind::Io };
-            // If rank 0's failure is not the first, the fault lies with this rank's machine.
+            // This is heard only if rank 0 has not failed, and then the fault lies with this rank's machine.
             Error::new(kind, if self.leads() { message } else { format!("on rank {}: {message}", self.0.rank()) })
         });
         jostle_mpi::agree(&self.0, own).map_err(|error| match error.kind() {
