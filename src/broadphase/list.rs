@@ -80,7 +80,7 @@ impl PairList {
 
     /// Adds the pairs in the inbox and those found.
     pub(super) fn add(&mut self, found: &[Link]) {
-        self.orphans.sort_by_key(pieces);
+        self.orphans.sort_by_key(|pair| (pieces(pair), pair.tag));
         for index in 0..self.inbox.len() + found.len() {
             let mut pair = self.inbox.get(index).copied().unwrap_or_else(|| found[index - self.inbox.len()].into());
             // A body that crosses a wrapped edge finds its pairs anew, and their load should carry over.
@@ -108,8 +108,9 @@ impl PairList {
         for lane in set_bits(unusual.bits()) {
             dropped |= u32::from(!self.pairs[first + lane].boxes_overlap(review.store, review.wrap)) << lane;
         }
-        for (lane, pair) in self.pairs[first..][..L::WIDTH].iter().enumerate().rev() {
-            if review.forgotten && pair.is_forgotten(review.store) {
+        for lane in set_bits(if review.forgotten { dropped | unusual.bits() } else { 0 }) {
+            let pair = &self.pairs[first + lane];
+            if pair.is_forgotten(review.store) {
                 dropped |= 1 << lane;
                 // The load of a body that was set aside may have overflowed, and must not reach its slot's next owner.
                 let loaded = pair.impulses != [0.0; 4] && pair.impulses.iter().all(|impulse| impulse.is_finite());

@@ -24,8 +24,8 @@ pub(crate) use tree::Tree;
 
 use crate::crew::{Crew, chunks, each};
 use crate::error::{Error, ErrorKind};
-use crate::geometry::Node;
-use crate::lanes::{BATCH, Isa, Lanes, Row, on_lanes};
+
+use crate::lanes::{BATCH, Float, Isa, Lanes, Row, on_lanes};
 use crate::profile::zone;
 use crate::store::{Flags, Sorter, Store, Wrap};
 use find::{Finder, Found};
@@ -104,7 +104,7 @@ impl Broadphase {
             on_lanes!(isa, |l| {
                 finder.search_tile(l, tile, found);
                 if prune {
-                    transpose(l, &store.fat[layout.tile_slots(tile).start / BATCH..], boxes);
+                    transpose(l, store, layout.tile_slots(tile).start / BATCH, boxes);
                 }
             });
         });
@@ -234,12 +234,14 @@ impl Broadphase {
     }
 }
 
+/// Writes out the boxes from leaf `first` on. A piece that is not known gets an empty one, since its pairs are dead.
 #[inline(always)]
-fn transpose<L: Lanes>(l: L, leaves: &[Node], rows: &mut [Row]) {
-    for (leaf, rows) in leaves.iter().zip(rows.chunks_exact_mut(BATCH)) {
+fn transpose<L: Lanes>(l: L, store: &Store, first: usize, rows: &mut [Row]) {
+    for ((fat, known), rows) in store.fat[first..].iter().zip(&store.known[first..]).zip(rows.chunks_exact_mut(BATCH)) {
         for at in l.parts(BATCH) {
-            let (min, max) = (l.load2(&leaf.min, at), l.load2(&leaf.max, at));
-            l.store_rows(rows, 0, at, [min.x, min.y, max.x, max.y]);
+            let (min, max) = (l.load2(&fat.min, at), l.load2(&fat.max, at));
+            let unknown = l.load(&known.min[0], at).above(l.load(&known.max[0], at));
+            l.store_rows(rows, 0, at, [L::F::pick(unknown, l.splat(f32::INFINITY), min.x), min.y, max.x, max.y]);
         }
     }
 }

@@ -30,11 +30,8 @@ impl World {
             }
             return;
         }
-        let is_static = |slot: &usize| self.store.flags(*slot).has(Flags::STATIC);
-        let mut statics: Vec<u32> = self.store.tail().filter(is_static).map(|slot| slot as u32).collect();
-        if !self.broadphase.is_worn(&self.store) && self.fill_vacancies(crew) {
-            statics.iter_mut().for_each(|slot| *slot = moved_to(&self.scratch.moves, *slot));
-        } else {
+        let mut statics = self.house_statics();
+        if self.broadphase.is_worn(&self.store) || !self.fill_vacancies(crew) {
             self.sort(crew, 0);
             statics.iter_mut().for_each(|slot| *slot = self.scratch.sorter.target(*slot));
         }
@@ -44,6 +41,21 @@ impl World {
         }
         self.scratch.newcomers.invalidate();
         self.model.forget_joints();
+    }
+
+    /// Moves the tail's static pieces into free dormant slots, if there are enough, and returns where they are now.
+    /// A sort would give them new slots, and those of removed ones would never be used again.
+    fn house_statics(&mut self) -> Vec<u32> {
+        let store = &mut self.store;
+        let statics: Vec<_> =
+            store.tail().filter(|&slot| store.flags(slot).has(Flags::STATIC)).map(|slot| slot as u32).collect();
+        let Some(left) = store.catalog.free_dormant.len().checked_sub(statics.len()).filter(|_| !statics.is_empty())
+        else {
+            return statics;
+        };
+        let homes: Vec<_> = store.edit().free_dormant.drain(left..).rev().collect();
+        store.relocate(&statics.into_iter().zip(&homes).map(|(from, &to)| [from, to]).collect::<Vec<_>>());
+        homes
     }
 
     /// Sorts the store, leaving at least `spare` free dormant slots.
@@ -65,24 +77,17 @@ impl World {
         // A woken body may have been removed since, and its slot is about to go with the tail.
         self.broadphase.homeless.retain(|pair| !pair.is_forgotten(store));
         moves.clear();
-        let mut dormant = store.catalog.free_dormant.len();
         for slot in store.tail() {
-            let vacancy = match store.flags(slot) {
-                flags if !flags.has(Flags::LIVE) => continue,
-                flags if flags.has(Flags::STATIC) => dormant.checked_sub(1).map(|left| {
-                    dormant = left;
-                    store.catalog.free_dormant[left] as usize
-                }),
-                // The box reserves the slot. Should a sort follow after all, it ignores slots that are not live.
-                _ => self.broadphase.tree.vacancy(store, store.frame[slot].coarse).inspect(|&vacancy| {
-                    let aabb = store.fat_box(slot);
-                    store.fat[vacancy / BATCH].set(vacancy, aabb);
-                }),
-            };
-            let Some(vacancy) = vacancy else { return false };
+            if !store.flags(slot).has(Flags::LIVE) {
+                continue;
+            }
+            let vacancy = self.broadphase.tree.vacancy(store, store.frame[slot].coarse);
+            let Some(vacancy) = vacancy.filter(|_| !store.flags(slot).has(Flags::STATIC)) else { return false };
+            // The box reserves the slot. Should a sort follow after all, it ignores slots that are not live.
+            let aabb = store.fat_box(slot);
+            store.fat[vacancy / BATCH].set(vacancy, aabb);
             moves.push([slot as u32, vacancy as u32]);
         }
-        store.edit().free_dormant.truncate(dormant);
         store.relocate(moves);
         store.drop_tail();
         self.broadphase.rehome(store, |slot| moved_to(moves, slot));

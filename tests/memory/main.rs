@@ -5,7 +5,7 @@ mod kit;
 mod meter;
 mod soak;
 
-use jostle::{Body, ErrorKind, Model, Shape, Threads, World};
+use jostle::{Body, BodyKind, ErrorKind, Model, Shape, Threads, World};
 use kit::MODELS;
 use kit::dice::Dice;
 use kit::stage::{Stage, convex, settings};
@@ -85,4 +85,19 @@ fn a_hundred_thousand_bodies_on_one_spot_are_refused_and_the_world_goes_on() {
     }
     println!("{} MB at the peak", reading().peak / 1_000_000);
     assert!(reading().peak < 500_000_000);
+}
+
+#[test]
+fn static_bodies_that_come_and_go_take_no_more_room() {
+    let (mut world, mut held) = (lone_world(settings(Model::Rigid)), Vec::new());
+    for _ in 0..300 {
+        // So many moving newcomers call for a sort.
+        let kinds = [BodyKind::Static, BodyKind::Dynamic].into_iter().cycle();
+        let bodies = (0..40).zip(kinds).map(|(x, kind)| Body::new(kind, Shape::circle(0.4)).at([f64::from(x), 0.0]));
+        let ids: Vec<_> = bodies.map(|body| world.add(body).unwrap()).collect();
+        steps(&mut world, 1);
+        ids.into_iter().for_each(|id| world.remove(id).unwrap());
+        held.push(world.to_bytes().len());
+    }
+    assert_eq!(held[299], held[10]);
 }
