@@ -18,7 +18,12 @@ pub fn exercise(mut world: World, seed: u64) -> Result<(), Error> {
     let stage = Stage { model: settings.model, wrapped: false, bodies: 12 };
     world.set_threads(Threads::One).unwrap();
     for round in 0..if settings.substeps > MOST_SUBSTEPS { 0 } else { 4 } {
-        let hit = world.cast_ray(&Ray::new([-1.0, 4.0], [5.0, -5.0])).unwrap();
+        // A tiny wrapped world refuses a ray that would go round it too often.
+        let hit = world.cast_ray(&Ray::new([-1.0, 4.0], [5.0, -5.0]));
+        let hit = hit.unwrap_or_else(|error| {
+            assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
+            None
+        });
         std::hint::black_box((hit, world.energy(), world.stresses(), world.hash()));
         if round > 1 {
             kit::edits::edit(stage, &mut world, &mut dice);
