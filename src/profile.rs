@@ -7,6 +7,9 @@ use std::time::Duration;
 pub(crate) struct Stopwatch(Option<std::time::Instant>);
 
 impl Stopwatch {
+    /// Always reads zero.
+    pub const OFF: Self = Self(None);
+
     pub fn start() -> Self {
         Self((!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(std::time::Instant::now))
     }
@@ -17,7 +20,7 @@ impl Stopwatch {
 
     /// The time since the start or the last lap.
     pub fn lap(&mut self) -> Duration {
-        let (before, now) = (*self, Self::start());
+        let (before, now) = (*self, Self(self.0.map(|_| std::time::Instant::now())));
         *self = now;
         now.0.zip(before.0).map_or(Duration::ZERO, |(now, before)| now - before)
     }

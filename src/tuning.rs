@@ -31,6 +31,13 @@ pub(crate) const STRIDE: f32 = 8.0;
 pub(crate) const CONTACT_CYCLES: [f32; 2] = [0.16, 0.3];
 /// Damping ratio of a rigid contact, likewise.
 pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
+/// Two moving bodies that bear a load are corrected by this many times their error, which carries a change of load
+/// through a heap faster (successive over-relaxation: Young, 1950). From 2 on it would diverge.
+pub(crate) const OVER_RELAXATION: f32 = 1.6;
+/// The surplus undoes at most this share of their overlap in a substep.
+pub(crate) const OVER_RELAXATION_DEPTH: f32 = 0.3;
+/// There is none where one body is over this many times as heavy as the other, which it would shake loose.
+pub(crate) const OVER_RELAXATION_MASSES: f32 = 8.0;
 /// Natural frequency of a joint, in cycles per substep.
 pub(crate) const JOINT_CYCLES: f32 = 0.25;
 pub(crate) const JOINT_DAMPING: f32 = 2.0;

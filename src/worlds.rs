@@ -75,8 +75,10 @@ impl Worlds {
 
     /// Steps every world once. If some fail, the rest are still stepped, and the error is that of the first.
     pub fn step(&mut self) -> Result<(), Error> {
-        share_out(&self.workforce, &mut self.worlds, 1, |index, world| {
-            world[0].step().map(drop).map_err(|error| error.within(format_args!("worlds[{index}]")))
+        share_stretches(&self.workforce, &mut self.worlds, 1, |first, worlds, error| {
+            World::step_each(worlds, |index, cause| {
+                error.get_or_insert_with(|| cause.within(format_args!("worlds[{}]", first + index)));
+            });
         })
     }
 
@@ -221,18 +223,30 @@ fn share_out<T: Send>(
     width: usize,
     work: impl Fn(usize, &mut [T]) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
+    share_stretches(workforce, items, width, |first, items, first_error| {
+        for (number, run) in (first..).zip(items.chunks_mut(width)) {
+            if let Err(error) = work(number, run) {
+                first_error.get_or_insert(error);
+            }
+        }
+    })
+}
+
+/// Gives each task the number of its first run, all its runs, and a place for its first error.
+fn share_stretches<T: Send>(
+    workforce: &Workforce,
+    items: &mut [T],
+    width: usize,
+    work: impl Fn(usize, &mut [T], &mut Option<Error>) + Sync,
+) -> Result<(), Error> {
     if items.is_empty() {
         return Ok(());
     }
     let runs = items.len() / width;
     let per_task = runs.div_ceil(workforce.threads() * TASKS_PER_THREAD);
     let mut errors = vec![None; runs.div_ceil(per_task)];
-    workforce.visiting_crew(runs).run((chunks(items, per_task * width), each(&mut errors)), |task, (items, first)| {
-        for (number, run) in (task * per_task..).zip(items.chunks_mut(width)) {
-            if let Err(error) = work(number, run) {
-                first.get_or_insert(error);
-            }
-        }
+    workforce.visiting_crew(runs).run((chunks(items, per_task * width), each(&mut errors)), |task, (items, error)| {
+        work(task * per_task, items, error)
     });
     errors.into_iter().flatten().next().map_or(Ok(()), Err)
 }

@@ -9,7 +9,7 @@ use super::descent::{Descent, Surroundings};
 use super::pairs::Link;
 use super::{Entry, Tree};
 use crate::geometry::{Aabb, Node};
-use crate::lanes::{BATCH, Lanes, set_bits};
+use crate::lanes::{BATCH, Lanes, prefetch, set_bits};
 use crate::store::{Image, Store, Wrap};
 
 /// Pairs that a tile may find between two looks at the world's total.
@@ -72,7 +72,12 @@ impl Finder<'_> {
         found.here.clear();
         found.elsewhere.clear();
         (found.visits, found.tallied) = (0, 0);
-        let tile = &self.tree.tiles[number];
+        let (tile, layout) = (&self.tree.tiles[number], self.store.layout());
+        if self.few && tile.moves as usize > layout.tile_leaves() / 2 {
+            let slots = layout.tile_slots(number);
+            prefetch(&self.store.fat[slots.start / BATCH..slots.end / BATCH]);
+            prefetch(&self.store.known[slots.start / BATCH..slots.end / BATCH]);
+        }
         for image in self.wrap.forward_images() {
             let bounds = tile.bounds.shifted(self.wrap.box_shift(image));
             for (group, node) in self.tree.top.iter().enumerate() {
@@ -211,6 +216,9 @@ impl Finder<'_> {
     /// Turns the candidates that may meet into pairs.
     #[inline(always)]
     fn accept(&self, tile: usize, image: Image, found: &mut Found) -> bool {
+        for &slot in found.candidates.as_flattened() {
+            prefetch(&self.store.catalog.part[slot as usize..=slot as usize]);
+        }
         for [shifted, other] in found.candidates.drain(..).map(|slots| slots.map(|slot| slot as usize)) {
             if self.store.may_meet(shifted, other) {
                 let link = Link::new(self.store, shifted, image, other);

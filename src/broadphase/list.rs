@@ -11,6 +11,8 @@ pub(crate) struct PairList {
     pub pairs: Vec<Pair>,
     /// Where each class ends.
     ends: [usize; CLASSES.len()],
+    /// So many pairs at the front have stayed in place since the colouring set this. Any change there makes it zero.
+    pub steady: usize,
     /// Pairs sent by other regions. During a sort, those that leave.
     pub inbox: Vec<Pair>,
     /// Loaded pairs that were dropped in this update, sorted.
@@ -33,7 +35,7 @@ impl PairList {
 
     /// Sorts the pairs by class, after they were changed directly. A sorted list stays as it is.
     pub fn regroup(&mut self) {
-        self.ends = [0; _];
+        (self.ends, self.steady) = ([0; _], 0);
         (0..self.pairs.len()).for_each(|index| self.file(index));
     }
 
@@ -58,6 +60,9 @@ impl PairList {
     /// The reverse of [`PairList::insert`]. No pair before `index` moves.
     #[inline(always)]
     fn remove(&mut self, mut index: usize) {
+        if index < self.steady {
+            self.steady = 0;
+        }
         for class in self.pairs[index].class()..CLASSES.len() {
             self.ends[class] -= 1;
             self.pairs[index] = self.pairs[self.ends[class]];
@@ -136,7 +141,7 @@ impl PairList {
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.pairs.clone_from(&other.pairs);
-        self.ends = other.ends;
+        (self.ends, self.steady) = (other.ends, 0);
     }
 }
 

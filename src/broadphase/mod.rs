@@ -25,7 +25,7 @@ pub(crate) use tree::Tree;
 use crate::crew::{Crew, chunks, each};
 use crate::error::{Error, ErrorKind};
 
-use crate::lanes::{BATCH, Float, Isa, Lanes, Row, on_lanes};
+use crate::lanes::{BATCH, Float, Isa, Lanes, Row, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Flags, Sorter, Store, Wrap};
 use find::{Finder, Found};
@@ -71,6 +71,19 @@ impl Broadphase {
         self.lists.iter().map(|list| list.pairs.len()).sum()
     }
 
+    /// Asks for all that a step of a small world reads.
+    pub fn prefetch(&self) {
+        prefetch(&self.tree.top);
+        prefetch(&self.found);
+        prefetch(&self.boxes);
+        for tile in &self.tree.tiles {
+            prefetch(std::slice::from_ref(&tile.root));
+            prefetch(&tile.branches[..1]);
+            prefetch(&tile.moved);
+        }
+        self.lists.iter().for_each(|list| prefetch(&list.pairs));
+    }
+
     /// Whether disorder has by now cost as much as a sort would.
     pub fn is_worn(&self, store: &Store) -> bool {
         let layout = store.layout();
@@ -99,7 +112,7 @@ impl Broadphase {
         self.found.resize_with(store.layout().tiles, Found::default);
         let (layout, prune) = (store.layout(), self.forgotten || self.tree.tiles.iter().any(|tile| tile.any_shrunk));
         self.boxes.resize(layout.len(), [0.0; 4]);
-        crew.run((each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)), |tile, (found, boxes)| {
+        crew.turn().run((each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)), |tile, (found, boxes)| {
             zone!("find pairs");
             on_lanes!(isa, |l| {
                 finder.search_tile(l, tile, found);

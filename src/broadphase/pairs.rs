@@ -6,8 +6,10 @@ use crate::geometry::Family;
 use crate::lanes::Row;
 use crate::store::{Flags, Image, Store, Wrap};
 
-/// The families of the two pieces of each class. A class has a kernel of its own.
-pub(crate) const CLASSES: [[Family; 2]; 5] = [
+/// The families of the two pieces of each class. The first is for *free* balls: both solid, and both able to move. It
+/// shares its kernel with the second, and each other class has its own.
+pub(crate) const CLASSES: [[Family; 2]; 6] = [
+    [Family::Ball, Family::Ball],
     [Family::Ball, Family::Ball],
     [Family::Slab, Family::Ball],
     [Family::Slab, Family::Slab],
@@ -55,8 +57,11 @@ impl Link {
         let shift_a = rank(shifted) > rank(other);
         let (a, b) = if shift_a { (shifted, other) } else { (other, shifted) };
         let (flags_a, flags_b) = (store.flags(a), store.flags(b));
-        let class = 2 * flags_a.family() as u32 - u32::from(flags_a.family() != Family::Ball)
-            + u32::from(flags_b.family() != Family::Ball);
+        let free = (flags_a & flags_b).has(Flags::DYNAMIC) && !(flags_a | flags_b).has(Flags::SENSOR);
+        let class = match flags_a.family() {
+            Family::Ball => u32::from(!free),
+            family => 2 * family as u32 + u32::from(flags_b.family() != Family::Ball),
+        };
         let bit = |bit: u32, on: bool| bit * u32::from(on);
         let tag = class
             | bit(Pair::A_IMMOVABLE, !flags_a.has(Flags::DYNAMIC))
@@ -72,7 +77,10 @@ impl Link {
     /// The smallest region that holds the pair's moving bodies.
     #[inline(always)]
     pub fn region(self, store: &Store) -> usize {
-        let (a, b, layout) = (store.head(self.a as usize), store.head(self.b as usize), store.layout());
+        let (mut a, mut b, layout) = (self.a as usize, self.b as usize, store.layout());
+        if store.catalog.seen.has(Flags::CARRIED) {
+            (a, b) = (store.head(a), store.head(b));
+        }
         match (self.tag & Pair::A_IMMOVABLE != 0, self.tag & Pair::B_IMMOVABLE != 0) {
             (false, false) => layout.region_of(a, b),
             (false, true) => layout.tile_of(a),
@@ -99,6 +107,11 @@ impl Pair {
         (self.tag & Self::CLASS) as usize
     }
 
+    #[inline(always)]
+    pub fn is_across_an_edge(&self) -> bool {
+        self.tag & Self::IMAGE != 0
+    }
+
     fn image(&self) -> Image {
         Image::new((self.tag << 2) as i32 >> 30, self.tag as i32 >> 30)
     }
@@ -111,7 +124,7 @@ impl Pair {
     #[inline(always)]
     pub(super) fn boxes_overlap(&self, store: &Store, wrap: Wrap) -> bool {
         let (a, b) = (store.fat_box(self.a as usize), store.fat_box(self.b as usize));
-        if self.tag & Self::IMAGE == 0 {
+        if !self.is_across_an_edge() {
             return a.overlaps(b);
         }
         let (shifted, other) = if self.tag & Self::SHIFT_A != 0 { (a, b) } else { (b, a) };

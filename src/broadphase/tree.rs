@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use crate::crew::{Crew, each};
 use crate::geometry::{Aabb, Node, Probe};
-use crate::lanes::{BATCH, Isa, Lanes, Scalar, on_lanes, set_bits};
+use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, on_lanes, set_bits};
 use crate::profile::zone;
 use crate::store::{Layout, MOST_BRANCHES, Store};
 
@@ -89,7 +89,7 @@ impl Tree {
 
     pub fn refit(&mut self, crew: &Crew, isa: Isa, store: &Store) {
         let layout = store.layout();
-        crew.run(each(&mut self.tiles), |number, tile| {
+        crew.turn().run(each(&mut self.tiles), |number, tile| {
             zone!("refit tile");
             let slots = layout.tile_slots(number);
             let leaves = slots.start / BATCH..slots.end / BATCH;
@@ -101,50 +101,45 @@ impl Tree {
     }
 
     /// Takes in a change to one slot's box, if the slot is in a tile.
-    pub fn refit_slot(&mut self, store: &Store, slot: usize) {
+    pub fn refit_slot(&mut self, isa: Isa, store: &Store, slot: usize) {
         let layout = store.layout();
         if !layout.slots().contains(&slot) {
             return;
         }
         let number = layout.tile_of(slot);
         let (tile, leaf) = (&mut self.tiles[number], (slot - layout.tile_slots(number).start) / BATCH);
-        tile.refit_leaf(Scalar, leaf, &store.fat[slot / BATCH], &store.known[slot / BATCH]);
+        on_lanes!(isa, |l| tile.refit_leaf(l, leaf, &store.fat[slot / BATCH], &store.known[slot / BATCH]));
         tile.root.set(leaf / BATCH, tile.branches[leaf / BATCH].bounds());
         tile.bounds = tile.root.bounds();
         self.top[number / BATCH].set(number, tile.bounds);
     }
 
     /// A slot with no box near `point`, in the nearest tile.
-    pub fn vacancy(&self, store: &Store, point: Vec2) -> Option<usize> {
-        let distance = |aabb: Aabb| (aabb.min - point).max(point - aabb.max).max_element();
-        let nearest = |boxes: &mut dyn Iterator<Item = (usize, Aabb)>| {
-            let distances = boxes.map(|(number, aabb)| (distance(aabb), number));
-            distances.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|(_, number)| number)
-        };
-        let number = nearest(&mut self.tiles.iter().map(|tile| tile.bounds).enumerate())?;
-        let (tile, slots) = (&self.tiles[number], store.layout().tile_slots(number));
-        let empty_in = |leaf: usize| {
-            let first = slots.start + leaf * BATCH;
-            let edges = &store.fat[first / BATCH].min[0].0;
-            (first..first + BATCH).find(|&slot| edges[slot % BATCH] == f32::INFINITY && slot != slots.start)
-        };
-        let (mut best, mut found) = (f32::INFINITY, None);
-        let mut branches: [usize; MOST_BRANCHES] = std::array::from_fn(|branch| branch);
-        branches.sort_unstable_by_key(|&branch| (distance(tile.root.get(branch)) > 0.0, branch));
-        for branch in branches {
-            if found.is_some() && distance(tile.root.get(branch)) >= best {
-                continue;
+    #[inline(always)]
+    pub fn vacancy<L: Lanes>(&self, l: L, store: &Store, point: Vec2) -> Option<usize> {
+        let (mut least, mut number) = (f32::INFINITY, 0);
+        for (group, node) in self.top.iter().enumerate() {
+            let (distance, lane) = nearest(&node.distances(l, point));
+            if distance < least {
+                (least, number) = (distance, group * BATCH + lane);
             }
-            for leaf in branch * BATCH..((branch + 1) * BATCH).min(slots.len() / BATCH) {
-                let away = distance(tile.leaf_box(leaf)).min(f32::MAX);
-                if away < best
-                    && let Some(slot) = empty_in(leaf)
-                {
-                    (best, found) = (away, Some(slot));
+        }
+        let (tile, slots) = (self.tiles.get(number)?, store.layout().tile_slots(number));
+        let (mut branches, leaves) = (tile.root.distances(l, point), slots.len() / BATCH);
+        // Branches and leaves are tried nearest first. One that has been tried is infinitely far.
+        branches.0[leaves.div_ceil(BATCH)..].fill(f32::INFINITY);
+        while let Some(branch) = take_nearest(&mut branches) {
+            let mut distances = tile.branches[branch].distances(l, point);
+            distances.0[(leaves - branch * BATCH).min(BATCH)..].fill(f32::INFINITY);
+            while let Some(leaf) = take_nearest(&mut distances) {
+                let first = slots.start + (branch * BATCH + leaf) * BATCH;
+                let empty = lanes_at_least(l, &store.fat[first / BATCH].min[0], f32::INFINITY);
+                if let Some(lane) = set_bits(empty & !u32::from(first == slots.start)).next() {
+                    return Some(first + lane);
                 }
             }
         }
-        found
+        None
     }
 
     /// Calls `visit` with each slot whose box the probe meets. `visit` may shorten the probe.
@@ -164,4 +159,32 @@ impl Tree {
             }
         }
     }
+}
+
+/// A bit for each lane that is not below `bound`.
+#[inline(always)]
+fn lanes_at_least<L: Lanes>(l: L, column: &Column, bound: f32) -> u32 {
+    let mut bits = 0;
+    for at in l.parts(BATCH) {
+        bits |= l.splat(bound).at_most(l.load(column, at)).bits() << at;
+    }
+    bits
+}
+
+/// The least of `distances`, and its first lane.
+#[inline(always)]
+fn nearest(distances: &Column) -> (f32, usize) {
+    let least = distances.fold(f32::least);
+    (
+        least,
+        (0..BATCH).fold(0_u32, |bits, lane| bits | u32::from(distances.0[lane] <= least) << lane).trailing_zeros()
+            as usize,
+    )
+}
+
+#[inline(always)]
+fn take_nearest(distances: &mut Column) -> Option<usize> {
+    let (distance, lane) = nearest(distances);
+    *distances.0.get_mut(lane)? = f32::INFINITY;
+    (distance < f32::INFINITY).then_some(lane)
 }

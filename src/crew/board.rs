@@ -1,7 +1,7 @@
 //! Where the stepping thread posts a phase and all threads claim its tasks.
 //!
 //! Each seat has a queue: the same run of tasks in every phase, so a tile stays in one core's cache. A thread takes
-//! from the front of its own queue, then from the back of the others'.
+//! from one end of its own queue, then from the other end of the others'.
 #![allow(unsafe_code)]
 
 use std::any::Any;
@@ -40,6 +40,7 @@ pub(super) struct Board {
     unfinished: Padded<AtomicUsize>,
     spins: u32,
     open: AtomicBool,
+    backwards: AtomicBool,
     posting: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
@@ -68,12 +69,13 @@ impl Board {
         self.taken.iter().position(|taken| !taken.load(Relaxed) && !taken.swap(true, Relaxed))
     }
 
-    pub fn run<W: Share>(&self, work: W, task: impl Fn(usize, W::Item) + Sync) {
+    pub fn run<W: Share>(&self, work: W, backwards: bool, task: impl Fn(usize, W::Item) + Sync) {
         let (count, seats) = (work.tasks() as u64, self.seats() as u64);
         assert!(count <= u32::MAX.into() && !self.posting.swap(true, Acquire), "one phase at a time");
         // SAFETY: the queues below hold each number under `count` once, and a claim removes it.
         let job: Job = &|number| task(number, unsafe { work.take(number) });
         self.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        self.backwards.store(backwards, Relaxed);
         self.unfinished.0.store(count as usize, Relaxed);
         for (seat, queue) in (0..).zip(&self.queues) {
             queue.0.store((seat * count).div_ceil(seats) | ((seat + 1) * count).div_ceil(seats) << 32, Release);
@@ -109,7 +111,7 @@ impl Board {
     fn work(&self, seat: usize) {
         let mut done = 0;
         for queue in (seat..self.seats()).chain(0..seat) {
-            while let Some(task) = self.claim(queue, queue == seat) {
+            while let Some(task) = self.claim(queue, (queue == seat) != self.backwards.load(Relaxed)) {
                 // SAFETY: the claim read a queue that `run` filled after it stored the job, and `run` cannot return
                 // or post again until this task is counted as finished, below.
                 let job = unsafe { *self.job.load(Relaxed).cast::<Job>() };

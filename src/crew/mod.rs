@@ -87,7 +87,12 @@ impl Workforce {
 
     fn crew_at(&self, board: Option<Arc<Board>>) -> Crew {
         board.iter().for_each(|board| board.set_open(true));
-        Crew { pool: board.as_ref().and(self.pool.clone()), board, parallel_time: Cell::default() }
+        Crew {
+            pool: board.as_ref().and(self.pool.clone()),
+            board,
+            parallel_time: Cell::default(),
+            backwards: Cell::default(),
+        }
     }
 }
 
@@ -97,6 +102,7 @@ pub(crate) struct Crew {
     board: Option<Arc<Board>>,
     pool: Option<Arc<rayon::ThreadPool>>,
     parallel_time: Cell<Duration>,
+    backwards: Cell<bool>,
 }
 
 impl Crew {
@@ -107,13 +113,19 @@ impl Crew {
         match &self.board {
             Some(board) if count > 1 => {
                 self.call_helpers(board);
-                board.run(work, task);
+                board.run(work, self.backwards.get(), task);
             }
-            _ => share::in_order(work, task),
+            _ => share::in_order(work, self.backwards.get(), task),
         }
         if let Some(stopwatch) = stopwatch {
             self.parallel_time.set(self.parallel_time.get() + stopwatch.elapsed());
         }
+    }
+
+    /// Reverses the order in which tasks are taken. A phase then starts with the tiles that the last left in the cache.
+    pub fn turn(&self) -> &Self {
+        self.backwards.set(!self.backwards.get());
+        self
     }
 
     /// Time spent so far in phases of more than one task.

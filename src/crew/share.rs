@@ -16,8 +16,9 @@ pub(crate) trait Share: Sync {
 }
 
 /// Runs all tasks on the calling thread.
-pub(super) fn in_order<W: Share>(work: W, task: impl Fn(usize, W::Item)) {
-    for number in 0..work.tasks() {
+pub(super) fn in_order<W: Share>(work: W, backwards: bool, task: impl Fn(usize, W::Item)) {
+    let count = work.tasks();
+    for number in (0..count).map(|turn| if backwards { count - 1 - turn } else { turn }) {
         // SAFETY: the loop visits each task once, and `work` is owned here.
         task(number, unsafe { work.take(number) });
     }

@@ -109,6 +109,17 @@ impl Node {
         bits
     }
 
+    /// How far `point` is outside each box, along the axis on which that is most. It is finite even for an empty box.
+    #[inline(always)]
+    pub fn distances<L: Lanes>(&self, l: L, point: Vec2) -> Column {
+        let (point, mut distances) = (l.splat2(point), Column::default());
+        for at in l.parts(BATCH) {
+            let outside = (l.load2(&self.min, at) - point).most(point - l.load2(&self.max, at));
+            l.store(&mut distances, at, outside.x.most(outside.y).least(l.splat(f32::MAX)));
+        }
+        distances
+    }
+
     /// A bit for each box that is not the same in `other`.
     #[inline(always)]
     pub fn differing<L: Lanes>(&self, l: L, other: &Self) -> u32 {
@@ -140,17 +151,9 @@ impl Node {
 
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        let min = Vec2::new(fold(&self.min[0], f32::least), fold(&self.min[1], f32::least));
-        Aabb { min, max: Vec2::new(fold(&self.max[0], f32::most), fold(&self.max[1], f32::most)) }
+        let min = Vec2::new(self.min[0].fold(f32::least), self.min[1].fold(f32::least));
+        Aabb { min, max: Vec2::new(self.max[0].fold(f32::most), self.max[1].fold(f32::most)) }
     }
-}
-
-/// Folds by halves, a shape that the compiler turns into vector code.
-#[inline(always)]
-fn fold(column: &Column, pick: impl Fn(f32, f32) -> f32) -> f32 {
-    let eight: [f32; 8] = std::array::from_fn(|lane| pick(column.0[lane], column.0[lane + 8]));
-    let four: [f32; 4] = std::array::from_fn(|lane| pick(eight[lane], eight[lane + 4]));
-    pick(pick(four[0], four[2]), pick(four[1], four[3]))
 }
 
 /// A box that travels in a straight line: what a query looks for in an R-tree.

@@ -45,7 +45,7 @@ impl Placed<'_> {
     }
 
     fn corners(&self) -> Corners<f32> {
-        let mut corners = Corners::new(0.0);
+        let mut corners = Corners::new();
         corners.load(Scalar, self.hulls, &[self.hull; BATCH], self.half.into());
         corners
     }

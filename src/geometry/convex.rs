@@ -1,5 +1,6 @@
 //! Convex shapes in lanes. Every shape is a core swollen by a radius: a point, a rectangle, or a polygon.
 
+use arrayvec::ArrayVec;
 use glam::Vec2;
 
 use crate::lanes::{Float, Indices, Lanes, Row, V2};
@@ -91,9 +92,8 @@ impl<F: Float> Slab<F> {
 
 /// Polygons about the origin. Past its last corner a lane repeats its first, which changes no result.
 pub(crate) struct Corners<F> {
-    len: usize,
-    vertex: [V2<F>; MAX_HULL_VERTICES + 1],
-    normal: [V2<F>; MAX_HULL_VERTICES],
+    vertex: ArrayVec<V2<F>, { MAX_HULL_VERTICES + 1 }>,
+    normal: ArrayVec<V2<F>, MAX_HULL_VERTICES>,
 }
 
 /// The rows of each lane's corner number `corner`.
@@ -113,27 +113,28 @@ fn most_corners<L: Lanes>(keys: &Indices) -> u32 {
 
 impl<F: Float> Corners<F> {
     #[inline(always)]
-    pub fn new(zero: F) -> Self {
-        Self { len: 0, vertex: [V2::both(zero); _], normal: [V2::both(zero); _] }
+    pub fn new() -> Self {
+        Self { vertex: ArrayVec::new(), normal: ArrayVec::new() }
     }
 
     /// Loads the polygons that the first lanes of `keys` name.
     #[inline(always)]
     pub fn load<L: Lanes<F = F>>(&mut self, l: L, hulls: &[Row], keys: &Indices, scale: V2<F>) {
-        self.len = most_corners::<L>(keys) as usize;
-        for corner in 0..self.len {
-            let [x, y, nx, ny] = l.gather(hulls, 0, &corner_rows(keys, corner as u32), 0);
-            self.vertex[corner] = V2::new(x * scale.x, y * scale.y);
-            self.normal[corner] = V2::new(nx, ny);
+        self.vertex.clear();
+        self.normal.clear();
+        for corner in 0..most_corners::<L>(keys) {
+            let [x, y, nx, ny] = l.gather(hulls, 0, &corner_rows(keys, corner), 0);
+            self.vertex.push(V2::new(x * scale.x, y * scale.y));
+            self.normal.push(V2::new(nx, ny));
         }
-        self.vertex[self.len] = self.vertex[0];
+        self.vertex.push(self.vertex[0]);
     }
 
     /// The least height of any vertex along `direction`.
     #[inline(always)]
     fn lowest(&self, direction: V2<F>) -> F {
         let mut lowest = self.vertex[0].dot(direction);
-        for vertex in self.vertex.iter().take(self.len).skip(1) {
+        for vertex in self.vertex.iter().take(self.normal.len()).skip(1) {
             lowest = vertex.dot(direction).least(lowest);
         }
         lowest
@@ -199,7 +200,7 @@ impl<F: Float> Outline<F> for Slab<F> {
 impl<F: Float> Outline<F> for Corners<F> {
     #[inline(always)]
     fn faces(&self) -> usize {
-        self.len
+        self.normal.len()
     }
 
     #[inline(always)]
@@ -215,11 +216,11 @@ impl<F: Float> Outline<F> for Corners<F> {
     #[inline(always)]
     fn edge(&self, direction: V2<F>) -> Edge<F> {
         let (mut best, mut edge) = (self.normal[0].dot(direction), [self.vertex[0], self.vertex[1]]);
-        for corner in 1..self.len {
-            let alignment = self.normal[corner].dot(direction);
+        for (normal, ends) in self.normal.iter().zip(self.vertex.windows(2)).skip(1) {
+            let alignment = normal.dot(direction);
             let better = alignment.above(best);
             best = alignment.most(best);
-            edge = [V2::pick(better, self.vertex[corner], edge[0]), V2::pick(better, self.vertex[corner + 1], edge[1])];
+            edge = [V2::pick(better, ends[0], edge[0]), V2::pick(better, ends[1], edge[1])];
         }
         edge
     }

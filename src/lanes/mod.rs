@@ -20,6 +20,7 @@ pub(crate) use scalar::Scalar;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use wide::Wide;
 pub(crate) use wide::prefetch;
+
 pub use width::VectorWidth;
 pub(crate) use width::{Isa, on_lanes};
 
@@ -34,8 +35,62 @@ pub(crate) type Row = [f32; 4];
 #[repr(C, align(64))]
 pub(crate) struct Column(pub [f32; BATCH]);
 
+impl Column {
+    /// Folds by halves, a shape that the compiler turns into vector code.
+    #[inline(always)]
+    pub fn fold(&self, pick: impl Fn(f32, f32) -> f32) -> f32 {
+        let eight: [f32; 8] = std::array::from_fn(|lane| pick(self.0[lane], self.0[lane + 8]));
+        let four: [f32; 4] = std::array::from_fn(|lane| pick(eight[lane], eight[lane + 4]));
+        pick(pick(four[0], four[2]), pick(four[1], four[3]))
+    }
+}
+
 /// One array index for each lane of a batch.
 pub(crate) type Indices = [u32; BATCH];
+
+/// Indices for gathers that are repeated. They count halves of records, because x86 scales an index by 8 bytes at most
+/// and a row has 16.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Places(pub Indices);
+
+impl Places {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> usize {
+        self.0[lane] as usize / Self::PER_RECORD
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, index: usize) {
+        self.0[lane] = (index * Self::PER_RECORD) as u32;
+    }
+}
+
+/// What names a record for each lane.
+pub(crate) trait Addresses {
+    /// How far the number goes up from one record to the next: 1 or 2.
+    const PER_RECORD: usize;
+
+    fn numbers(&self) -> &Indices;
+}
+
+impl Addresses for Indices {
+    const PER_RECORD: usize = 1;
+
+    #[inline(always)]
+    fn numbers(&self) -> &Indices {
+        self
+    }
+}
+
+impl Addresses for Places {
+    const PER_RECORD: usize = 2;
+
+    #[inline(always)]
+    fn numbers(&self) -> &Indices {
+        &self.0
+    }
+}
 
 /// A width, and the proof that this CPU has it.
 ///
@@ -51,18 +106,22 @@ pub(crate) trait Lanes: Copy {
     fn load(self, column: &Column, at: usize) -> Self::F;
     fn store(self, column: &mut Column, at: usize, value: Self::F);
     /// Row number `row` of the record that each lane indexes, transposed.
-    fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Self::F; 4];
+    fn gather<T: Pod, A: Addresses>(self, records: &[T], row: usize, indices: &A, at: usize) -> [Self::F; 4];
     /// The reverse of [`Lanes::gather`]. Where lanes share an index, any of them may win.
-    fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Self::F; 4]);
+    fn scatter<T: Pod, A: Addresses>(self, records: &mut [T], row: usize, indices: &A, at: usize, value: [Self::F; 4]);
 
     /// Like [`Lanes::scatter`], to the second half of each row alone.
-    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<Self::F>);
+    fn scatter_half(self, rows: &mut [Row], indices: &Places, at: usize, value: V2<Self::F>);
 
     /// Row number `row` of the records from `first` on, transposed.
     fn load_rows<T: Pod>(self, records: &[T], row: usize, first: usize) -> [Self::F; 4];
     fn store_rows<T: Pod>(self, records: &mut [T], row: usize, first: usize, value: [Self::F; 4]);
     /// For lanes that hold the bits of integers: stores those under `mask`, less `base`.
     fn store_masked(self, indices: &mut Indices, at: usize, bits: Self::F, mask: u32, base: u32);
+    /// For lanes that hold the bits of indices: stores them, less `base`.
+    fn store_places(self, places: &mut Places, at: usize, bits: Self::F, base: u32);
+    /// Puts the numbers of the `chosen` lanes at the front of `out`. It may write over a whole width there.
+    fn pack(self, out: &mut [u32], numbers: &Indices, at: usize, chosen: u32);
     /// For lanes that hold the bits of integers: which have any of `flags`.
     fn having(self, bits: Self::F, flags: u32) -> Self::M;
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2};
+use super::{Addresses, BATCH, Column, Float, Indices, Lanes, Mask, Places, Row, V2};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
@@ -33,18 +33,18 @@ impl Lanes for Scalar {
     }
 
     #[inline(always)]
-    fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> Row {
-        self.load_rows(records, row, indices[at % BATCH] as usize)
+    fn gather<T: Pod, A: Addresses>(self, records: &[T], row: usize, indices: &A, at: usize) -> Row {
+        self.load_rows(records, row, indices.numbers()[at % BATCH] as usize / A::PER_RECORD)
     }
 
     #[inline(always)]
-    fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: Row) {
-        self.store_rows(records, row, indices[at % BATCH] as usize, value);
+    fn scatter<T: Pod, A: Addresses>(self, records: &mut [T], row: usize, indices: &A, at: usize, value: Row) {
+        self.store_rows(records, row, indices.numbers()[at % BATCH] as usize / A::PER_RECORD, value);
     }
 
     #[inline(always)]
-    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<f32>) {
-        rows[indices[at % BATCH] as usize][2..].copy_from_slice(&[value.x, value.y]);
+    fn scatter_half(self, rows: &mut [Row], indices: &Places, at: usize, value: V2<f32>) {
+        rows[indices.get(at % BATCH)][2..].copy_from_slice(&[value.x, value.y]);
     }
 
     #[inline(always)]
@@ -60,6 +60,16 @@ impl Lanes for Scalar {
     #[inline(always)]
     fn store_masked(self, indices: &mut Indices, at: usize, bits: f32, mask: u32, base: u32) {
         indices[at % BATCH] = (bits.to_bits() & mask).wrapping_sub(base);
+    }
+
+    #[inline(always)]
+    fn store_places(self, places: &mut Places, at: usize, bits: f32, base: u32) {
+        places.set(at % BATCH, bits.to_bits().wrapping_sub(base) as usize);
+    }
+
+    #[inline(always)]
+    fn pack(self, out: &mut [u32], numbers: &Indices, at: usize, _: u32) {
+        out[0] = numbers[at % BATCH];
     }
 
     #[inline(always)]

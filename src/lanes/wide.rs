@@ -10,7 +10,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use bytemuck::Pod;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 
-use super::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2};
+use super::{Addresses, BATCH, Column, Float, Indices, Lanes, Mask, Places, Row, V2};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<S>(pub S);
@@ -32,11 +32,12 @@ impl<S: Simd> Wide<S> {
         first..first + Self::WIDTH
     }
 
-    /// The lanes' indices. It panics unless each is that of one of `records`, and they have the row.
+    /// The lanes' numbers. It panics unless a whole record of `records` starts at each, and they have the row.
     #[inline(always)]
-    fn checked<'a, T>(self, records: &[T], row: usize, indices: &'a Indices, at: usize) -> &'a [u32] {
-        const { assert!(size_of::<T>().is_multiple_of(size_of::<Row>())) };
-        let (indices, limit) = (&indices[Self::span(at)], records.len().min(u32::MAX as usize) as u32);
+    fn checked<'a, T, A: Addresses>(self, records: &[T], row: usize, indices: &'a A, at: usize) -> &'a [u32] {
+        const { assert!(size_of::<T>().is_multiple_of(size_of::<Row>()) && matches!(A::PER_RECORD, 1 | 2)) };
+        let limit = (records.len() * A::PER_RECORD).saturating_sub(A::PER_RECORD - 1).min(u32::MAX as usize) as u32;
+        let indices = &indices.numbers()[Self::span(at)];
         assert!(
             row < size_of::<T>() / size_of::<Row>() && S::u32s::from_slice(self.0, indices).simd_lt(limit).all_true(),
             "lane index out of range"
@@ -179,32 +180,47 @@ impl<S: Simd> Lanes for Wide<S> {
     }
 
     #[inline(always)]
-    fn gather<T: Pod>(self, records: &[T], row: usize, indices: &Indices, at: usize) -> [Floats<S>; 4] {
+    fn gather<T: Pod, A: Addresses>(self, records: &[T], row: usize, indices: &A, at: usize) -> [Floats<S>; 4] {
         let (indices, start) = (self.checked(records, row, indices, at), records.as_ptr());
-        // SAFETY: each index is that of a record which has the row, and `T` is plain data.
+        // SAFETY: the records hold all of a `T` from each number on, which has the row, and `T` is plain data.
         self.columns_of::<false>(|lane| unsafe {
-            start.add(fetch(&indices[lane])).cast::<Row>().add(row).read_unaligned()
+            start
+                .byte_add(fetch(&indices[lane]) * (size_of::<T>() / A::PER_RECORD))
+                .cast::<Row>()
+                .add(row)
+                .read_unaligned()
         })
     }
 
     #[inline(always)]
-    fn scatter<T: Pod>(self, records: &mut [T], row: usize, indices: &Indices, at: usize, value: [Floats<S>; 4]) {
+    fn scatter<T: Pod, A: Addresses>(
+        self,
+        records: &mut [T],
+        row: usize,
+        indices: &A,
+        at: usize,
+        value: [Floats<S>; 4],
+    ) {
         let (indices, start) = (self.checked(records, row, indices, at), records.as_mut_ptr());
-        // SAFETY: each index is that of a record which has the row, and any bits are a valid `T`.
+        // SAFETY: the records hold all of a `T` from each number on, which has the row, and any bits are a valid `T`.
         self.rows_of::<false>(value, |lane, value| unsafe {
-            start.add(fetch(&indices[lane])).cast::<Row>().add(row).write_unaligned(value)
+            start
+                .byte_add(fetch(&indices[lane]) * (size_of::<T>() / A::PER_RECORD))
+                .cast::<Row>()
+                .add(row)
+                .write_unaligned(value)
         });
     }
 
     #[inline(always)]
-    fn scatter_half(self, rows: &mut [Row], indices: &Indices, at: usize, value: V2<Floats<S>>) {
+    fn scatter_half(self, rows: &mut [Row], indices: &Places, at: usize, value: V2<Floats<S>>) {
         let (indices, start) = (self.checked(rows, 0, indices, at), rows.as_mut_ptr());
         let (low, high) = self.zip::<false>(value.x.0, value.y.0);
         for (lane, index) in indices.iter().enumerate() {
             let (pairs, place) = (if lane & 2 == 0 { &low } else { &high }, lane / 4 * 4 + lane % 2 * 2);
             let half: f64 = bytemuck::cast([pairs.as_slice()[place], pairs.as_slice()[place + 1]]);
-            // SAFETY: the index is that of a row, which holds two such halves.
-            unsafe { start.add(fetch(index)).cast::<f64>().add(1).write_unaligned(half) };
+            // SAFETY: the number counts such halves, and the rows hold two from it on.
+            unsafe { start.cast::<f64>().add(fetch(index) + 1).write_unaligned(half) };
         }
     }
 
@@ -225,6 +241,18 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn store_masked(self, indices: &mut Indices, at: usize, bits: Floats<S>, mask: u32, base: u32) {
         ((bits.0.to_bits() & mask) - base).store_slice(&mut indices[Self::span(at)]);
+    }
+
+    #[inline(always)]
+    fn store_places(self, places: &mut Places, at: usize, bits: Floats<S>, base: u32) {
+        let indices = bits.0.to_bits() - base;
+        (indices + indices).store_slice(&mut places.0[Self::span(at)]);
+    }
+
+    #[inline(always)]
+    fn pack(self, out: &mut [u32], numbers: &Indices, at: usize, chosen: u32) {
+        let numbers = S::u32s::from_slice(self.0, &numbers[Self::span(at)]);
+        numbers.compress(self.mask(chosen).0).store_slice(&mut out[..Self::WIDTH]);
     }
 
     #[inline(always)]

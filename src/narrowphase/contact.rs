@@ -3,9 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::Neighbours;
-use crate::store::{Store, Wrap};
-
 /// 64 bytes, read as four rows. The bodies are heads; if one cannot move, it is `a`.
 ///
 /// A contact keeps lever arms and no points: with the normal fixed for a step, its gap is linear in how the bodies move.
@@ -37,7 +34,14 @@ pub(crate) struct Kind(pub u8);
 
 impl Kind {
     pub const COUNT: usize = 4;
+    /// One point, between two moving bodies.
+    pub const FREE_POINT: Self = Self(1);
     pub(super) const SHIFT: u32 = 30;
+
+    /// Its bits in a contact's tag.
+    pub fn tag(self) -> u32 {
+        u32::from(self.0) << Self::SHIFT
+    }
 
     #[inline(always)]
     pub fn has_two_points(self) -> bool {
@@ -72,14 +76,12 @@ impl Contact {
     }
 }
 
-/// One region's contacts. They are numbered from 1, the neighbours first; 0 is inert, for idle lanes.
+/// One region's contacts. They are numbered from 1; 0 is inert, for idle lanes.
 #[derive(Clone, Default)]
 pub(crate) struct ContactList {
-    /// In each list, the first is inert, and those from its end on are room to write in.
+    /// The first is inert, and those from `end` on are room to write in.
     pub(super) records: Vec<Contact>,
     pub(super) end: usize,
-    pub(super) neighbours: Vec<Neighbours>,
-    pub(super) neighbours_end: usize,
     /// Pairs in which a sensor overlaps the other piece.
     pub sensed: Vec<u32>,
     /// Pairs in which a sensor and the other piece may cross within this pass.
@@ -92,7 +94,7 @@ pub(crate) struct ContactList {
 
 impl ContactList {
     pub fn clear(&mut self) {
-        (self.end, self.neighbours_end) = (1, 0);
+        self.end = 1;
         self.sensed.clear();
         self.nearing.clear();
         self.sunk.clear();
@@ -112,36 +114,17 @@ impl ContactList {
         &self.records[..self.end]
     }
 
-    /// The inert one, then the neighbours, if the model asks for them.
-    pub fn neighbours(&self) -> &[Neighbours] {
-        &self.neighbours[..self.neighbours_end]
-    }
-
-    /// A contact that is not one of the neighbours.
-    pub fn record(&self, number: u32) -> &Contact {
-        &self.records()[number as usize - self.neighbours_end.saturating_sub(1)]
-    }
-
-    pub fn get(&self, number: u32, store: &Store, wrap: Wrap) -> Contact {
-        self.neighbours().get(number as usize).map_or_else(|| *self.record(number), |balls| balls.contact(store, wrap))
-    }
-
     /// Each contact's moving bodies and its kind, in order. With only one, that is named twice.
     pub fn constraints(&self) -> impl Iterator<Item = (u32, u32, Kind)> {
-        let neighbours = self.neighbours().get(1..).unwrap_or_default().iter();
-        let records = self.records()[1..]
+        self.records()[1..]
             .iter()
-            .map(|contact| (if contact.kind().is_free() { contact.a } else { contact.b }, contact.b, contact.kind()));
-        neighbours.map(|balls| (balls.a, balls.b, Neighbours::KIND)).chain(records)
+            .map(|contact| (if contact.kind().is_free() { contact.a } else { contact.b }, contact.b, contact.kind()))
     }
 
     /// Follows a sort of the store.
     pub fn renumber(&mut self, target: impl Fn(u32) -> u32) {
         for contact in &mut self.records[1..self.end] {
             (contact.a, contact.b) = (target(contact.a), target(contact.b));
-        }
-        for balls in self.neighbours[..self.neighbours_end].iter_mut().skip(1) {
-            (balls.a, balls.b) = (target(balls.a), target(balls.b));
         }
     }
 }

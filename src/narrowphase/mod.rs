@@ -6,19 +6,16 @@
 
 mod contact;
 mod kernel;
-mod neighbours;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 pub(crate) use kernel::any_direction;
-pub(crate) use neighbours::Neighbours;
 
 use crate::broadphase::{CLASSES, PairList};
 use crate::crew::{Crew, each};
-use crate::lanes::{Isa, Row, on_lanes, prefetch};
+use crate::lanes::{Isa, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Outlook, Store, Wrap};
 use kernel::Collider;
-use neighbours::Sieve;
 
 /// What a contact model wants to know of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,15 +24,13 @@ pub(crate) enum Detail {
     Manifold,
     /// One plane, at the moment of impact. The spin of dynamic bodies plays no part.
     Plane,
-    /// One plane, now, for every pair that could touch; for two free balls, only that they are [`Neighbours`].
+    /// One plane, now, for every pair that could touch; of two free balls, nothing but their pair.
     Neighbours,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Narrowphase<'a> {
     pub store: &'a Store,
-    /// For [`Detail::Neighbours`], by slot of the tiles: the centre and radius of a circle that the ball stays in.
-    pub bubbles: &'a [Row],
     pub outlook: Outlook,
     pub detail: Detail,
     pub wrap: Wrap,
@@ -49,14 +44,11 @@ impl Narrowphase<'_> {
             let slots = self.store.layout().region_slots(region);
             contacts.clear();
             let mut classes: [_; CLASSES.len()] = std::array::from_fn(|class| list.class(class));
-            let dense = 2 * list.pairs.len() > slots.len();
+            if self.detail != Detail::Neighbours {
+                classes[1].start = 0;
+            }
             // Pairs are in no order, so the CPU cannot guess which pieces come next.
-            if self.detail == Detail::Neighbours {
-                let bubbles = &self.bubbles[slots.start - self.store.layout().base..][..slots.len()];
-                prefetch(if dense { bubbles } else { &[] });
-                let sieve = Sieve { pairs: &list.pairs, bubbles, first: slots.start as u32 };
-                on_lanes!(isa, |l| sieve.run(l, std::mem::take(&mut classes[0]), contacts));
-            } else if dense {
+            if 2 * (list.pairs.len() - classes[1].start) > slots.len() {
                 prefetch(&self.store.frame[slots.clone()]);
                 prefetch(&self.store.catalog.form[slots.clone()]);
                 prefetch(&self.store.motion[slots.clone()]);
@@ -64,13 +56,12 @@ impl Narrowphase<'_> {
             let mut collider = Collider { stage: self, pairs: &mut list.pairs, out: contacts };
             macro_rules! each_class {
                 ($($class:literal)*) => {$(
-                    // The sieve leaves some pairs of balls due again.
-if !(classes[$class].is_empty() && collider.out.again[0].0.is_empty()) {
+                    if !classes[$class].is_empty() {
                         on_lanes!(isa, |l| collider.run::<_, $class>(l, classes[$class].clone()));
                     }
                 )*};
             }
-            each_class!(0 1 2 3 4);
+            each_class!(1 2 3 4 5);
             contacts.seal(slots.start);
         });
     }

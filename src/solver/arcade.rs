@@ -4,7 +4,7 @@
 //! the body gets its new velocity at once, and a *lag* that makes up for the time before the touch. There is nothing
 //! to prepare, so the kernel reads the contacts as the narrowphase left them.
 
-use super::rows::{Bodies, Rows, Schedule, each_part};
+use super::rows::{Bodies, Schedule, each_part};
 use super::{ContactModel, Job, Outcomes, Pace, Totals};
 use crate::Settings;
 use crate::colouring::{Batch, Plan};
@@ -29,10 +29,10 @@ impl ContactModel for Arcade {
         Outlook { all_bullets: true, ..Outlook::new(settings, settings.dt / f64::from(settings.substeps)) }
     }
 
-    fn begin(&mut self, crew: &Crew, isa: Isa, store: &mut Store, pace: &Pace, _: &mut Rows) {
+    fn begin(&mut self, crew: &Crew, isa: Isa, store: &mut Store, pace: &Pace) {
         let (layout, catalog) = (store.layout(), &*store.catalog);
         crew.run(chunks(&mut store.motion[layout.slots()], layout.tile_len), |tile, motion| {
-            on_lanes!(isa, |l| pace.kick_all(l, catalog, layout.tile_slots(tile).start, motion));
+            on_lanes!(isa, |l| pace.in_tile(tile).kick_all(l, catalog, layout.tile_slots(tile).start, motion));
         });
     }
 

@@ -9,7 +9,7 @@ mod soft;
 
 use std::sync::Arc;
 
-pub(crate) use rigid::joint_reaction;
+pub(crate) use rigid::{Batches, joint_reaction};
 pub(crate) use rows::Rows;
 pub use soft::ForceLaw;
 pub(crate) use soft::stored_energy;
@@ -28,8 +28,8 @@ pub(crate) trait ContactModel: Send + Sync {
     /// How far ahead one pass of the pipeline looks.
     fn outlook(&self, settings: &Settings) -> Outlook;
 
-    /// Runs before the narrowphase of each pass. For [`Detail::Neighbours`], it leaves bubbles in the velocity rows.
-    fn begin(&mut self, _crew: &Crew, _isa: Isa, _store: &mut Store, _pace: &Pace, _rows: &mut Rows) {}
+    /// Runs before the narrowphase of each pass.
+    fn begin(&mut self, _crew: &Crew, _isa: Isa, _store: &mut Store, _pace: &Pace) {}
 
     /// Leaves each body's new velocity and its travel in the rows, and returns how many substeps that covers.
     /// If it is fewer than are due, the pipeline runs again, with fresh contacts, for the rest.
@@ -61,8 +61,8 @@ pub(crate) struct Pace<'a> {
 pub(crate) struct Applied<'a> {
     /// Force and torque by body index.
     pub rows: &'a [Row],
-    /// The bodies that have any. Some may have been removed since.
-    pub bodies: &'a [u32],
+    /// By tile: whether any of its bodies has one.
+    pub tiles: &'a [bool],
 }
 
 /// One pass's work. The slices are by region.
@@ -79,6 +79,7 @@ pub(crate) struct Job<'a> {
     pub contacts: &'a [ContactList],
     pub plans: &'a [Plan],
     pub rows: &'a mut Rows,
+    pub batches: &'a mut Batches,
     pub outcomes: &'a mut [Outcomes],
 }
 
@@ -89,12 +90,19 @@ pub(crate) struct Outcomes {
     pub impulses: Vec<Totals>,
     /// A bit for each lane that touched.
     pub touching: Vec<u32>,
+    /// Only for [`Detail::Neighbours`].
+    pub meetings: soft::Meetings,
 }
 
 /// Along the normal at the first point, along the tangent, and along the normal at a second point if there is one.
 pub(crate) type Totals = [Column; 3];
 
 impl Outcomes {
+    /// How many pairs touched.
+    pub fn touches(&self) -> usize {
+        self.touching.iter().map(|lanes| lanes.count_ones() as usize).sum::<usize>() + self.meetings.touching()
+    }
+
     /// Makes room for a plan, with no lane touching yet.
     fn reset(&mut self, plan: &Plan) {
         rows::make_room(&mut self.impulses, plan.batches.len());

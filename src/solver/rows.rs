@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 
-use super::Pace;
+use super::{Applied, Pace};
 use crate::crew::{Crew, chunks, each};
 use crate::lanes::{BATCH, Column, Lanes, Row};
-use crate::store::{Catalog, Flags, Layout, Store};
+use crate::store::{Catalog, Flags, Layout};
 
 /// Three rows for each slot of the tiles. Between steps they are scratch for sorting.
 #[derive(Clone, Default)]
@@ -43,6 +43,7 @@ pub(super) struct Schedule<'a, R> {
 
 impl<R: Send> Schedule<'_, R> {
     pub fn tiles(&mut self, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
+        self.crew.turn();
         self.level(0, &task);
     }
 
@@ -76,15 +77,9 @@ impl Pace<'_> {
         self.forces.rows.is_empty() && !catalog.seen.has(Flags::DAMPED)
     }
 
-    /// Finds the tiles with a force on any of their bodies. The others can keep the plain path, which is in lanes.
-    pub(super) fn mark_pushed_tiles(&self, store: &Store, pushed: &mut Vec<bool>) {
-        let layout = store.layout();
-        pushed.clear();
-        pushed.resize(layout.tiles, false);
-        let live = self.forces.bodies.iter().filter(|&&body| store.catalog.bodies.is_live(body));
-        for head in live.map(|&body| store.head_of(body)).filter(|head| layout.slots().contains(head)) {
-            pushed[layout.tile_of(head)] = true;
-        }
+    /// What holds in one tile. Without forces it can keep the plain path, which is in lanes.
+    pub(super) fn in_tile(&self, tile: usize) -> Self {
+        if self.forces.tiles.get(tile) == Some(&true) { *self } else { Self { forces: Applied::default(), ..*self } }
     }
 
     /// A body's motion after a substep of gravity, forces and damping.
@@ -138,5 +133,7 @@ pub(super) use each_part;
 
 /// Makes `items` at least `len` long. What they hold is about to be overwritten.
 pub(super) fn make_room<T: Clone + bytemuck::Zeroable>(items: &mut Vec<T>, len: usize) {
-    items.resize(items.len().max(len), T::zeroed());
+    if items.len() < len {
+        items.resize(len, T::zeroed());
+    }
 }

@@ -2,17 +2,19 @@
 
 use glam::{DVec2, Vec2};
 
-use super::enclose::{Bearing, Carrier, enclose, place};
+use super::enclose::{Bearing, Carrier, Size, enclose, place};
 use super::{Catalog, Flags, Frame, Outlook, Store, Wrap};
 use crate::crew::{Crew, chunks, each};
 use crate::geometry::{Aabb, Node};
-use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, on_lanes, reduce_angle, set_bits};
+use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, on_lanes, prefetch, reduce_angle, set_bits};
 use crate::limits::{MAX_COORDINATE, MAX_SPEED, MAX_SPIN};
 use crate::profile::zone;
 use crate::tuning::SLEEP_SPEED;
 
 /// How far past the limits on input a body may get before it is set aside.
 const TOLERANCE: f32 = 4.0;
+/// Up to so many corners of polygons need no fetching ahead.
+const CACHED_CORNERS: usize = 1 << 16;
 
 pub(crate) struct Advance<'a> {
     /// The solver's rows, one for each slot of the tiles.
@@ -59,15 +61,18 @@ impl Store {
         let rows = (chunks(&mut self.motion[slots.clone()], len), chunks(&mut self.frame[slots], len));
         let batches =
             (chunks(&mut self.still[layout.leaves()], leaves), chunks(&mut self.fat[layout.leaves()], leaves));
-        crew.run((pose, rows, batches, each(strays)), |number, (pose, (motion, frame), (still, fat), strays)| {
-            zone!("advance tile");
-            strays.wrapped.clear();
-            strays.lost.clear();
-            let mut tile = Tile { first: number * len, pose: pose.into(), motion, frame, still, fat, strays };
-            on_lanes!(isa, |l| for leaf in 0..leaves {
-                tile.advance_leaf(l, catalog, advance, leaf);
-            });
-        });
+        crew.turn().run(
+            (pose, rows, batches, each(strays)),
+            |number, (pose, (motion, frame), (still, fat), strays)| {
+                zone!("advance tile");
+                strays.wrapped.clear();
+                strays.lost.clear();
+                let mut tile = Tile { first: number * len, pose: pose.into(), motion, frame, still, fat, strays };
+                on_lanes!(isa, |l| for leaf in 0..leaves {
+                    tile.advance_leaf(l, catalog, advance, leaf);
+                });
+            },
+        );
         if catalog.seen.has(Flags::CARRIED) {
             self.place_mounted(crew, &advance.outlook);
         }
@@ -110,6 +115,11 @@ impl Tile<'_> {
     fn advance_leaf<L: Lanes>(&mut self, l: L, catalog: &Catalog, advance: &Advance, leaf: usize) {
         let (local, row) = (leaf * BATCH, self.first + leaf * BATCH);
         let slot = catalog.layout.base + row;
+        if catalog.hulls.rows.len() > CACHED_CORNERS {
+            // Polygons stay in the order in which they were made.
+            let next = catalog.form.get(slot + BATCH..slot + 2 * BATCH).unwrap_or_default();
+            next.iter().for_each(|form| prefetch(catalog.hulls.get(form.hull)));
+        }
         let (mut step, mut velocity, mut turning) = ([Column::default(); 3], [Column::default(); 3], false);
         for at in l.parts(BATCH) {
             let [vx, vy, spin, _] = l.load_rows(advance.velocity, 0, row + at);
@@ -168,17 +178,17 @@ impl Tile<'_> {
             if turning {
                 l.store_rows(self.frame, 1, local + at, [turn.x, turn.y, l.zero(), l.zero()]);
             }
-            let [reach, _, stride, _] = l.load_rows(&catalog.part, 0, slot + at);
-            enclose(l, catalog, &advance.outlook, slot + at, &bearing, stride.positive(), &mut self.fat[leaf]);
+            let size = Size::of(l, catalog, &advance.outlook, slot + at, spin);
+            enclose(l, catalog, &advance.outlook, slot + at, &bearing, &size, &mut self.fat[leaf]);
 
             if !advance.sleep {
                 continue;
             }
-            let [.., slop] = l.load_rows(&catalog.form, 0, slot + at);
+
             let weighty = (gravity_scale.magnitude() * advance.outlook.gravity.length_squared()).positive();
-            let calm = slop * L::F::pick(weighty, l.splat(SLEEP_SPEED[0]), l.splat(SLEEP_SPEED[1]));
+            let calm = size.slop * L::F::pick(weighty, l.splat(SLEEP_SPEED[0]), l.splat(SLEEP_SPEED[1]));
             let drift = V2::new(l.load(&step[0], at), l.load(&step[1], at)).length() * (0.5 / advance.elapsed);
-            let speed = (velocity.length() + spin.magnitude() * reach).most(drift);
+            let speed = (velocity.length() + spin.magnitude() * size.reach).most(drift);
             let still = l.load(&self.still[leaf], at) + advance.elapsed;
             l.store(&mut self.still[leaf], at, still.only(speed.at_most(calm.only(inverse_mass.positive()))));
         }

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 use super::{Catalog, Flags, Frame, Store, rotation};
 use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, Slab, hull_extent};
-use crate::lanes::{BATCH, Float, Indices, Lanes, Row, Scalar, V2, reduce_angle};
+use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle};
 use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, HOARD, HOARD_STEPS, SWEEP_CORE};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
@@ -54,7 +54,34 @@ pub(super) struct Bearing<F> {
     pub gravity_scale: F,
 }
 
-/// Renews the boxes of the pieces from `slot` on, if `chosen`, where they are too small or far too large.
+/// How large pieces are.
+pub(super) struct Size<F> {
+    half: V2<F>,
+    radius: F,
+    pub slop: F,
+    /// Right only where it matters, which is for a piece that spins.
+    pub reach: F,
+    /// Zero for an empty slot, and negative for a carried piece. Those keep their boxes. Where all are
+    /// bullets, only its sign is right.
+    stride: F,
+}
+
+impl<F: Float> Size<F> {
+    #[inline(always)]
+    pub fn of<L: Lanes<F = F, M = F::Mask>>(l: L, catalog: &Catalog, outlook: &Outlook, slot: usize, spin: F) -> Self {
+        let [half_x, half_y, radius, slop] = l.load_rows(&catalog.form, 0, slot);
+        // Large worlds wait for memory, so a whole column is worth leaving unread.
+        let [reach, _, stride, _] =
+            if outlook.all_bullets && !catalog.seen.has(Flags::CARRIED) && !spin.magnitude().positive().any() {
+                [radius, radius, slop, slop]
+            } else {
+                l.load_rows(&catalog.part, 0, slot)
+            };
+        Self { half: V2::new(half_x, half_y), radius, slop, reach, stride }
+    }
+}
+
+/// Renews the boxes of the pieces from `slot` on, where they are too small or far too large.
 #[inline(always)]
 pub(super) fn enclose<L: Lanes>(
     l: L,
@@ -62,12 +89,12 @@ pub(super) fn enclose<L: Lanes>(
     outlook: &Outlook,
     slot: usize,
     bearing: &Bearing<L::F>,
-    chosen: L::M,
+    size: &Size<L::F>,
+
     fat: &mut Node,
 ) {
-    let [half_x, half_y, radius, slop] = l.load_rows(&catalog.form, 0, slot);
-    let [reach, _, stride, _] = l.load_rows(&catalog.part, 0, slot);
-    let mut high = Slab(V2::new(half_x, half_y)).extent(bearing.turn);
+    let &Size { half, radius, slop, reach, stride } = size;
+    let mut high = Slab(half).extent(bearing.turn);
     let mut low = -high;
     if catalog.seen.has(Flags::HULL) {
         let (mut keys, mut hulls): (Indices, u32) = ([0; BATCH], 0);
@@ -80,6 +107,7 @@ pub(super) fn enclose<L: Lanes>(
     }
 
     let horizon = l.splat(outlook.horizon);
+    let chosen = stride.positive();
     let stride = V2::both(if outlook.all_bullets { l.splat(f32::MAX) } else { stride.magnitude() });
     let velocity = bearing.velocity + l.splat2(outlook.gravity) * (bearing.gravity_scale * horizon);
     let travel = (velocity * horizon).least(stride).most(-stride);
@@ -144,7 +172,8 @@ pub(super) fn place(
         spin,
         gravity_scale: catalog.inertia[catalog.form[slot].head as usize].gravity_scale,
     };
-    enclose(Scalar, catalog, outlook, slot, &bearing, true, fat);
+    let size = Size::of(Scalar, catalog, outlook, slot, spin);
+    enclose(Scalar, catalog, outlook, slot, &bearing, &Size { stride: size.stride.abs(), ..size }, fat);
 }
 
 impl Store {

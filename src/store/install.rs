@@ -47,6 +47,7 @@ impl Store {
             let catalog = self.edit();
             let (form, mut part) = shape_records(piece, record.flags, &mut catalog.hulls);
             (part.body, part.next) = (index, next);
+            part.flags = part.flags | Flags::FILTERED.when(piece.filter != Filter::default());
             if mounted {
                 let one_way = DVec2::from(body.one_way.unwrap_or_default()).normalize_or_zero();
                 let mount =
@@ -101,7 +102,7 @@ impl Store {
             if part.flags.has(Flags::MOUNTED) {
                 catalog.mounts.remove(part.mount);
             }
-            self.clear_slot(slot);
+            self.clear_slots([slot]);
             slot = part.next as usize;
         }
     }

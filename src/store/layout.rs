@@ -79,7 +79,7 @@ impl Layout {
 
     /// The regions of a level. Those of level 0 are the tiles.
     pub fn level(self, level: usize) -> Range<usize> {
-        let count = |level: usize| self.tiles.div_ceil(1 << (FAN_BITS * level));
+        let count = |level: usize| (self.tiles >> (FAN_BITS * level)).max(self.tiles.min(1));
         let first = (0..level).map(count).sum();
         first..first + count(level)
     }

@@ -29,7 +29,7 @@ pub(crate) use sort::Sorter;
 pub(crate) use wrap::{Image, Wrap};
 
 use crate::geometry::{Aabb, Hulls, Node, Placed};
-use crate::lanes::{BATCH, Column, Row};
+use crate::lanes::{BATCH, Column, Row, prefetch};
 
 /// What a step changes, and the [`Catalog`] of what it does not.
 #[derive(Clone, Default)]
@@ -136,6 +136,23 @@ impl Store {
         self.catalog.clone_from(catalog);
     }
 
+    /// Asks for all that a step of a small world reads.
+    pub fn prefetch(&self) {
+        let (slots, leaves, catalog) = (self.layout().slots(), self.layout().leaves(), &*self.catalog);
+        [&self.x, &self.y, &self.angle].into_iter().for_each(|column| prefetch(&column[slots.clone()]));
+        prefetch(&self.motion);
+        prefetch(&self.frame);
+        prefetch(&self.still[leaves]);
+        prefetch(&self.fat);
+        prefetch(&self.known);
+        if Arc::strong_count(&self.catalog) == 1 {
+            prefetch(&catalog.form);
+            prefetch(&catalog.inertia);
+            prefetch(&catalog.part);
+            prefetch(&catalog.hulls.rows);
+        }
+    }
+
     /// Makes all columns long enough for `slots`, in whole batches.
     fn resize(&mut self, slots: usize) {
         let (catalog, batches) = (Arc::make_mut(&mut self.catalog), slots.div_ceil(BATCH));
@@ -143,6 +160,14 @@ impl Store {
         self.still.resize(batches, Column::default());
         self.fat.resize(batches, Node::EMPTY);
         self.known.resize(batches, Node::EMPTY);
+    }
+
+    /// Asks for one slot of every column, so that they all arrive at once.
+    pub fn prefetch_slot(&self, slot: usize) {
+        let catalog = &*self.catalog;
+        each_column!(@ column, prefetch(&column[slot..=slot]), &self.x, &self.y, &self.angle, &self.motion, &self.frame, &catalog.form, &catalog.inertia, &catalog.part, &catalog.filter);
+        [&self.fat, &self.known].into_iter().for_each(|boxes| prefetch(&boxes[slot / BATCH..=slot / BATCH]));
+        prefetch(&self.still[slot / BATCH..=slot / BATCH]);
     }
 
     /// An empty slot at the end of the tail.
@@ -162,25 +187,29 @@ impl Store {
         self.resize(end);
     }
 
-    /// Empties a slot. With no known box, its pairs go at the next broadphase even if the slot is filled again.
-    fn clear_slot(&mut self, slot: usize) {
+    /// Empties slots. With no known box, their pairs go at the next broadphase even if they are filled again.
+    fn clear_slots(&mut self, slots: impl IntoIterator<Item = usize>) {
         let catalog = Arc::make_mut(&mut self.catalog);
-        each_column!(self, catalog, |column| column[slot] = Zeroable::zeroed());
-        self.still[slot / BATCH].0[slot % BATCH] = 0.0;
-        self.fat[slot / BATCH].set(slot, Aabb::EMPTY);
-        self.known[slot / BATCH].set(slot, Aabb::EMPTY);
-        if slot < catalog.layout.base {
-            catalog.free_dormant.push(slot as u32);
-        } else {
-            catalog.awake -= 1;
+        for slot in slots {
+            each_column!(self, catalog, |column| column[slot] = Zeroable::zeroed());
+            self.still[slot / BATCH].0[slot % BATCH] = 0.0;
+            self.fat[slot / BATCH].set(slot, Aabb::EMPTY);
+            self.known[slot / BATCH].set(slot, Aabb::EMPTY);
+            if slot < catalog.layout.base {
+                catalog.free_dormant.push(slot as u32);
+            } else {
+                catalog.awake -= 1;
+            }
         }
     }
 
     /// Moves whole bodies into empty slots. `moves` is sorted by the slot that is left.
     pub fn relocate(&mut self, moves: &[[u32; 2]]) {
-        for &[from, to] in moves {
-            let (from, to, catalog) = (from as usize, to as usize, Arc::make_mut(&mut self.catalog));
-            each_column!(self, catalog, |column| column[to] = column[from]);
+        let (catalog, slots) =
+            (Arc::make_mut(&mut self.catalog), || moves.iter().map(|slots| slots.map(|slot| slot as usize)));
+        // A column at a time, so that many slots are on their way from memory at once.
+        each_column!(self, catalog, |column| slots().for_each(|[from, to]| column[to] = column[from]));
+        for [from, to] in slots() {
             let (form, part) = (&mut catalog.form[to], &mut catalog.part[to]);
             if form.head as usize == from {
                 (form.head, catalog.head_of[part.body as usize]) = (to as u32, to as u32);
@@ -197,8 +226,8 @@ impl Store {
             }
             // An empty slot's timer runs too.
             self.still[to / BATCH].0[to % BATCH] = 0.0;
-            self.clear_slot(from);
         }
+        self.clear_slots(slots().map(|[from, _]| from));
     }
 
     #[inline(always)]
@@ -241,7 +270,11 @@ impl Store {
 
     /// Where the origin of a body's shape is.
     pub fn origin(&self, body: u32) -> DVec2 {
-        let (head, centre) = (self.head_of(body), self.catalog.bodies[body].centre);
+        self.origin_at(body, self.head_of(body))
+    }
+
+    pub fn origin_at(&self, body: u32, head: usize) -> DVec2 {
+        let centre = self.catalog.bodies[body].centre;
         if centre == DVec2::ZERO {
             self.centre(head)
         } else {
@@ -282,10 +315,13 @@ impl Store {
     pub fn may_meet(&self, a: usize, b: usize) -> bool {
         let catalog = &*self.catalog;
         let (one, two) = (&catalog.part[a], &catalog.part[b]);
-        let ([category_a, mask_a], [category_b, mask_b]) = (catalog.filter[a], catalog.filter[b]);
         let (either, both) = (one.flags | two.flags, one.flags & two.flags);
+        let filters_agree = || {
+            let ([category_a, mask_a], [category_b, mask_b]) = (catalog.filter[a], catalog.filter[b]);
+            (category_a & mask_b != 0) & (category_b & mask_a != 0)
+        };
         one.body != two.body
-            && (category_a & mask_b != 0) & (category_b & mask_a != 0)
+            && (!either.has(Flags::FILTERED) || filters_agree())
             && either.has(Flags::DYNAMIC | Flags::SENSOR) & !either.has(Flags::SET_ASIDE) & !both.has(Flags::SENSOR)
             && !(catalog.joints.len() > 0 && catalog.kept_apart(one.body, two.body))
     }

@@ -117,6 +117,8 @@ impl Flags {
     pub const CARRIED: Self = Self(1 << 14);
     /// A link of a chain that bends only gently from both its neighbours.
     pub const SMOOTH: Self = Self(1 << 15);
+    /// Its filter is not the default, which meets all others like it.
+    pub const FILTERED: Self = Self(1 << 16);
     /// Only in `Catalog::seen`: some body's centre of mass is not at its origin.
     pub const OFF_CENTRE: Self = Self(1 << 23);
     /// A slot is live if it has one of these.

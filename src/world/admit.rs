@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use crate::crew::Crew;
-use crate::lanes::BATCH;
+use crate::lanes::{BATCH, on_lanes};
 use crate::store::{Flags, moved_to};
 
 /// A tail that is more than this share of the tiles calls for a sort, not for vacant slots.
@@ -39,7 +39,7 @@ impl World {
             Arc::make_mut(&mut self.broadphase.dormant).add_statics(&self.store, &statics);
             self.broadphase.fresh.append(&mut statics);
         }
-        self.scratch.newcomers.invalidate();
+        self.newcomers.invalidate();
         self.model.forget_joints();
     }
 
@@ -68,7 +68,8 @@ impl World {
     /// Moves the tail into empty slots nearby, if there are enough.
     fn fill_vacancies(&mut self, crew: &Crew) -> bool {
         let (store, moves) = (&mut self.store, &mut self.scratch.moves);
-        if store.tail().len() > 1 + store.layout().len() / LONGEST_TAIL {
+        let any_static = || store.tail().any(|slot| store.flags(slot).has(Flags::STATIC));
+        if store.tail().len() > 1 + store.layout().len() / LONGEST_TAIL || any_static() {
             return false;
         }
         if store.tail().any(|slot| !store.known_box(slot).is_empty()) {
@@ -81,8 +82,8 @@ impl World {
             if !store.flags(slot).has(Flags::LIVE) {
                 continue;
             }
-            let vacancy = self.broadphase.tree.vacancy(store, store.frame[slot].coarse);
-            let Some(vacancy) = vacancy.filter(|_| !store.flags(slot).has(Flags::STATIC)) else { return false };
+            let vacancy = on_lanes!(self.isa, |l| self.broadphase.tree.vacancy(l, store, store.frame[slot].coarse));
+            let Some(vacancy) = vacancy else { return false };
             // The box reserves the slot. Should a sort follow after all, it ignores slots that are not live.
             let aabb = store.fat_box(slot);
             store.fat[vacancy / BATCH].set(vacancy, aabb);

@@ -130,13 +130,14 @@ impl World {
 
     /// Takes a body's pieces out of the store and every index.
     fn detach(&mut self, body: u32) {
+        self.store.prefetch_slot(self.store.head_of(body));
         self.wake(body);
         let slots: Vec<usize> = self.store.pieces(self.store.head_of(body)).collect();
         for &slot in slots.iter().filter(|&&slot| slot < self.store.layout().base) {
             Arc::make_mut(&mut self.broadphase.dormant).statics.remove(&entry(self.store.fat_box(slot), slot as u32));
         }
         self.store.uninstall(body);
-        slots.iter().for_each(|&slot| self.broadphase.tree.refit_slot(&self.store, slot));
+        slots.iter().for_each(|&slot| self.broadphase.tree.refit_slot(self.isa, &self.store, slot));
         self.broadphase.forgotten = true;
         self.ledgers.review = true;
         self.model.forget_joints();
@@ -169,8 +170,8 @@ impl World {
             let before = self.store.fat_box(slot);
             self.store.place(slot, &self.outlook);
             if self.store.fat_box(slot) != before {
-                self.broadphase.tree.refit_slot(&self.store, slot);
-                self.scratch.newcomers.invalidate();
+                self.broadphase.tree.refit_slot(self.isa, &self.store, slot);
+                self.newcomers.invalidate();
             }
             slot = self.store.catalog.part[slot].next as usize;
         }

@@ -99,21 +99,25 @@ impl World {
             .zip(&self.last.outcomes)
             .enumerate()
             .filter(move |&(region, _)| self.last.elapsed > 0.0 && wanted(region));
-        let touches = regions.flat_map(|(_, ((contacts, plan), outcomes))| {
-            plan.batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching).flat_map(
-                |((batch, [first, slip, second]), &touching)| {
-                    set_bits(touching).map(|lane| Touch {
-                        contact: contacts.get(batch.members[lane], &self.store, self.wrap),
-                        impulses: [
-                            first.0[lane],
-                            if batch.kind.has_two_points() { second.0[lane] } else { 0.0 },
-                            slip.0[lane],
-                        ],
-                        colour: u32::from(batch.kind.0) * (BATCH as u32 + 1) + u32::from(batch.colour),
-                    })
-                },
-            )
-        });
+        let touches =
+            regions.flat_map(|(_, ((contacts, plan), outcomes))| {
+                let balls = outcomes.meetings.contacts(&self.store, self.wrap).map(|(contact, impulse, colour)| {
+                    Touch { contact, impulses: [impulse, 0.0, 0.0], colour: colour.into() }
+                });
+                balls.chain(plan.batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching).flat_map(
+                    |((batch, [first, slip, second]), &touching)| {
+                        set_bits(touching).map(|lane| Touch {
+                            contact: contacts.records()[batch.members[lane] as usize],
+                            impulses: [
+                                first.0[lane],
+                                if batch.kind.has_two_points() { second.0[lane] } else { 0.0 },
+                                slip.0[lane],
+                            ],
+                            colour: u32::from(batch.kind.0) * (BATCH as u32 + 1) + u32::from(batch.colour),
+                        })
+                    },
+                ))
+            });
         touches.filter(|touch| {
             [touch.contact.a, touch.contact.b].iter().all(|&slot| self.store.flags(slot as usize).has(Flags::LIVE))
         })

@@ -3,13 +3,16 @@
 use super::{BodyId, World};
 use crate::lanes::Row;
 use crate::limits::{MAX_SPEED, MAX_SPIN};
-use crate::solver::Applied;
+use crate::solver::{Applied, Pace};
+use crate::store::{Outlook, Store};
 
 #[derive(Clone, Default)]
 pub(super) struct Forces {
     /// By body index: force, torque, and 1 if the body is in `pushed`.
     pub rows: Vec<Row>,
     pub pushed: Vec<u32>,
+    /// By tile, for the present pass: whether it has a body that is pushed.
+    tiles: Vec<bool>,
 }
 
 impl Forces {
@@ -32,8 +35,20 @@ impl Forces {
         self.pushed.drain(..).for_each(|body| self.rows[body as usize] = [0.0; 4]);
     }
 
-    pub fn by_body(&self) -> Applied<'_> {
-        Applied { rows: if self.pushed.is_empty() { &[] } else { &self.rows }, bodies: &self.pushed }
+    /// Call once the bodies are in their slots for a pass.
+    pub fn find_tiles(&mut self, store: &Store) {
+        let layout = store.layout();
+        self.tiles.clear();
+        self.tiles.resize(if self.pushed.is_empty() { 0 } else { layout.tiles }, false);
+        let live = self.pushed.iter().filter(|&&body| store.catalog.bodies.is_live(body));
+        for head in live.map(|&body| store.head_of(body)).filter(|head| layout.slots().contains(head)) {
+            self.tiles[layout.tile_of(head)] = true;
+        }
+    }
+
+    pub fn pace(&self, h: f32, outlook: Outlook) -> Pace<'_> {
+        let rows: &[Row] = if self.pushed.is_empty() { &[] } else { &self.rows };
+        Pace { h, outlook, forces: Applied { rows, tiles: &self.tiles } }
     }
 }
 

@@ -71,7 +71,7 @@ impl World {
             self.store.forget_pairs(self.store.head_of(body));
             self.store
                 .pieces(self.store.head_of(body))
-                .for_each(|slot| self.broadphase.tree.refit_slot(&self.store, slot));
+                .for_each(|slot| self.broadphase.tree.refit_slot(self.isa, &self.store, slot));
             self.broadphase.forgotten = true;
         }
     }

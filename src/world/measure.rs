@@ -40,8 +40,7 @@ impl World {
         }
         if self.settings.model == Model::Soft {
             energy.stored = stored_energy(store, &self.settings, self.law.as_deref(), |aabb, slots| {
-                self.broadphase
-                    .search(store, &self.scratch.newcomers, Probe::at_rest(aabb), |slot, _| slots.push(slot));
+                self.broadphase.search(store, &self.newcomers, Probe::at_rest(aabb), |slot, _| slots.push(slot));
             });
         }
         energy

@@ -13,6 +13,7 @@ mod ids;
 mod joints;
 mod measure;
 pub(crate) mod query;
+mod relay;
 mod resting;
 mod selection;
 mod sleep;
@@ -44,7 +45,7 @@ use crate::def::Piece;
 use crate::islands::Islands;
 use crate::lanes::Isa;
 use crate::narrowphase::ContactList;
-use crate::solver::{self, ContactModel, Outcomes, Rows};
+use crate::solver::{self, Batches, ContactModel, Outcomes, Rows};
 use crate::store::{Outlook, Sorter, Store, Strays, Wrap};
 use crate::sweep::Stop;
 use crate::{Error, ForceLaw, Model, Settings, Threads, VectorWidth};
@@ -74,6 +75,7 @@ pub struct World {
     workforce: Workforce,
 
     last: LastStep,
+    newcomers: Newcomers,
     scratch: Scratch,
 }
 
@@ -89,11 +91,12 @@ struct LastStep {
     set_aside: Vec<BodyId>,
 }
 
+/// Memory that holds nothing from one step to the next, so that worlds can share it.
 #[derive(Default)]
 struct Scratch {
     rows: Rows,
     sorter: Sorter,
-    newcomers: Newcomers,
+    batches: Batches,
     strays: Vec<Strays>,
     stops: Vec<Vec<Stop>>,
     islands: Islands,
@@ -125,6 +128,7 @@ impl World {
             isa: Isa::widest(),
             workforce: Workforce::default(),
             last: LastStep::default(),
+            newcomers: Newcomers::default(),
             scratch: Scratch::default(),
             settings,
         }

@@ -97,13 +97,17 @@ impl World {
         if 2 * pieces.len() > self.store.catalog.awake {
             // The islands can use the memory of the batches that they no longer need.
             self.model = solver::model(self.settings.model, self.law.clone());
+            self.scratch.batches = Default::default();
         }
         if self.store.catalog.free_dormant.len() < pieces.len() {
             self.sort(crew, pieces.len());
             let target = |slot: u32| self.scratch.sorter.target(slot);
             pieces.iter_mut().for_each(|[_, slot]| *slot = target(*slot));
             pieces.sort_unstable();
-            crew.run(each(&mut self.last.contacts), |_, contacts| contacts.renumber(target));
+            crew.run((each(&mut self.last.contacts), each(&mut self.last.outcomes)), |_, (contacts, outcomes)| {
+                contacts.renumber(target);
+                outcomes.meetings.renumber(target);
+            });
         }
 
         // By slot of the tiles: the number of its island among the new ones, and its dormant slot.

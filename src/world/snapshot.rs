@@ -72,11 +72,12 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         if snapshot.settings.model != self.settings.model {
             self.model = solver::model(snapshot.settings.model, self.law.clone());
+            self.last.outcomes.clear();
         }
         copy_state!(self, snapshot);
         (self.outlook, self.wrap) = (self.model.outlook(&self.settings), Wrap::new(&self.settings));
         self.model.forget_joints();
-        self.scratch.newcomers.invalidate();
+        self.newcomers.invalidate();
         self.clear_events();
         self.last.set_aside.clear();
         self.last.elapsed = 0.0;

@@ -7,7 +7,7 @@ use crate::colouring::colour;
 use crate::crew::Crew;
 use crate::narrowphase::Narrowphase;
 use crate::profile::{Stopwatch, frame, zone};
-use crate::solver::{Job, Pace};
+use crate::solver::{Job, Outcomes};
 use crate::store::{Advance, Flags};
 use crate::sweep::{Sweep, sense_crossings};
 use crate::{Error, Model};
@@ -45,9 +45,15 @@ impl Step {
     }
 }
 
-struct Clock {
+pub(super) struct Clock {
     stopwatch: Stopwatch,
     stages: [Duration; STAGES.len()],
+}
+
+impl Clock {
+    pub fn new(stopwatch: Stopwatch) -> Self {
+        Self { stopwatch, stages: Default::default() }
+    }
 }
 
 /// Runs a stage inside its zone and its timer.
@@ -68,13 +74,17 @@ impl World {
     /// all memory. The world stays sound and the step is not counted; remove some bodies and step again.
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) if it was [loaded](World::load) and still lacks its force law.
     pub fn step(&mut self) -> Result<Step, Error> {
+        self.step_with(Stopwatch::start())
+    }
+
+    pub(super) fn step_with(&mut self, start: Stopwatch) -> Result<Step, Error> {
         zone!("step");
         if self.awaits_law && self.settings.model == Model::Soft {
             let cause = "the world was saved with a force law of its own; give it to `set_force_law` again";
             return Err(Error::invalid("force_law", cause));
         }
-        let (start, crew) = (Stopwatch::start(), self.crew());
-        let clock = &mut Clock { stopwatch: start, stages: Default::default() };
+        let crew = self.crew();
+        let clock = &mut Clock::new(start);
         self.begin_step();
         let mut due = self.settings.substeps;
         while due > 0 {
@@ -98,12 +108,9 @@ impl World {
     /// Runs the pipeline once, and returns how many substeps that covered: all that are `due` in the rigid model, one
     /// in the arcade model, and in the soft model as many as its contacts last for.
     fn pass(&mut self, crew: &Crew, clock: &mut Clock, due: u32) -> Result<u32, Error> {
-        self.last.elapsed = 0.0;
-        stage!(clock, "sort", self.admit(crew));
-        stage!(clock, "sleep", self.wake_disturbed(crew));
-        stage!(clock, "broadphase", self.broadphase.update(crew, self.isa, &mut self.store, self.wrap))?;
+        self.list_pairs(crew, clock)?;
         stage!(clock, "narrowphase", self.collide(crew));
-        stage!(clock, "colouring", colour(crew, self.store.layout(), &self.last.contacts, &mut self.last.plans));
+        stage!(clock, "colouring", self.colour(crew));
         let done = stage!(clock, "solver", self.solve(crew, due));
         stage!(clock, "sweep", self.sweep(crew));
         if self.settings.events {
@@ -113,6 +120,14 @@ impl World {
         stage!(clock, "broadphase", self.broadphase.tree.refit(crew, self.isa, &self.store));
         self.put_lost_aside();
         Ok(done)
+    }
+
+    /// The stages that come before the narrowphase.
+    pub(super) fn list_pairs(&mut self, crew: &Crew, clock: &mut Clock) -> Result<(), Error> {
+        self.last.elapsed = 0.0;
+        stage!(clock, "sort", self.admit(crew));
+        stage!(clock, "sleep", self.wake_disturbed(crew));
+        stage!(clock, "broadphase", self.broadphase.update(crew, self.isa, &mut self.store, self.wrap))
     }
 
     fn begin_step(&mut self) {
@@ -127,21 +142,21 @@ impl World {
     }
 
     fn collide(&mut self, crew: &Crew) {
-        let pace = Pace { h: self.substep(), outlook: self.outlook, forces: self.forces.by_body() };
-        self.model.begin(crew, self.isa, &mut self.store, &pace, &mut self.scratch.rows);
-        let bubbles = self.scratch.rows.bodies(self.store.layout()).velocity;
-        let narrowphase = Narrowphase {
-            store: &self.store,
-            bubbles,
-            outlook: self.outlook,
-            detail: self.model.detail(),
-            wrap: self.wrap,
-        };
+        self.forces.find_tiles(&self.store);
+        let pace = self.forces.pace(self.substep(), self.outlook);
+        self.model.begin(crew, self.isa, &mut self.store, &pace);
+        let narrowphase =
+            Narrowphase { store: &self.store, outlook: self.outlook, detail: self.model.detail(), wrap: self.wrap };
         narrowphase.run(crew, self.isa, &mut self.broadphase.lists, &mut self.last.contacts);
     }
 
+    fn colour(&mut self, crew: &Crew) {
+        let (layout, detail) = (self.store.layout(), self.model.detail());
+        colour(crew, layout, detail, &mut self.broadphase.lists, &self.last.contacts, &mut self.last.plans);
+    }
+
     fn solve(&mut self, crew: &Crew, substeps: u32) -> u32 {
-        let pace = Pace { h: self.substep(), outlook: self.outlook, forces: self.forces.by_body() };
+        let pace = self.forces.pace(self.substep(), self.outlook);
         self.last.outcomes.resize_with(self.last.plans.len(), Default::default);
         let done = self.model.solve(Job {
             crew,
@@ -155,6 +170,7 @@ impl World {
             contacts: &self.last.contacts,
             plans: &self.last.plans,
             rows: &mut self.scratch.rows,
+            batches: &mut self.scratch.batches,
             outcomes: &mut self.last.outcomes,
         });
         self.last.elapsed = done as f32 * pace.h;
@@ -204,14 +220,16 @@ impl World {
     }
 
     fn count(&self) -> Step {
-        let touching =
-            self.last.outcomes.iter().flat_map(|outcomes| &outcomes.touching).map(|lanes| lanes.count_ones() as usize);
+        let regions = self.last.plans.iter().zip(&self.last.outcomes);
         Step {
             bodies: self.body_count(),
             awake: self.store.catalog.awake,
             pairs: self.broadphase.pairs(),
-            contacts: touching.sum::<usize>() + self.resting.pairs,
-            colours: self.last.plans.iter().map(|plan| plan.colours).max().unwrap_or_default(),
+            contacts: self.last.outcomes.iter().map(Outcomes::touches).sum::<usize>() + self.resting.pairs,
+            colours: regions
+                .map(|(plan, outcomes)| plan.colours + outcomes.meetings.colours())
+                .max()
+                .unwrap_or_default(),
             set_aside: self.last.set_aside.len(),
             ..Step::default()
         }

@@ -1,11 +1,14 @@
 //! Reading and replacing what contacts remember, so that bodies can go to another world under load.
 
+use super::bulk::edits::each_row;
 use super::selection::Selection;
+use super::step::Clock;
 use super::{BodyId, World};
 use crate::Error;
 use crate::broadphase::Pair;
 use crate::def::check;
 use crate::limits::MAX_FORCE;
+use crate::profile::Stopwatch;
 use crate::store::{Flags, Store};
 
 /// The impulses with which the rigid model begins its next step at one contact.
@@ -83,9 +86,10 @@ impl World {
         for (row, start) in starts.iter().enumerate() {
             start.validate(self).map_err(|error| error.within(format_args!("starts[{row}]")))?;
         }
-        Selection::new(self, bodies)?;
+        each_row(bodies, |&id| self.resolve(id).map(drop)).map_err(|error| error.within("bodies"))?;
         bodies.iter().for_each(|id| self.wake(id.0.index));
-        self.list_pairs()?;
+        let crew = self.crew();
+        self.list_pairs(&crew, &mut Clock::new(Stopwatch::OFF))?;
 
         let mut starts: Vec<_> = starts.iter().map(|start| (start.key(), start)).collect();
         starts.sort_by_key(|&(key, _)| key);
@@ -101,14 +105,5 @@ impl World {
             };
         }
         Ok(())
-    }
-
-    /// The stages of a step that come before the narrowphase.
-    fn list_pairs(&mut self) -> Result<(), Error> {
-        let crew = self.crew();
-        self.last.elapsed = 0.0;
-        self.admit(&crew);
-        self.wake_disturbed(&crew);
-        self.broadphase.update(&crew, self.isa, &mut self.store, self.wrap)
     }
 }

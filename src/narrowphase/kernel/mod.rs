@@ -68,15 +68,12 @@ struct Touch<F> {
 }
 
 impl Collider<'_> {
-    /// Looks at the pairs of a class, or if that is empty at those of it that are due again.
+    /// Looks at the pairs of a class.
     #[inline(always)]
     pub fn run<L: Lanes, const CLASS: usize>(&mut self, l: L, class: Range<usize>) {
-        let mut corners = None;
-        if CLASSES[CLASS][0] == Family::Hull {
-            corners = Some([Corners::new(l.zero()), Corners::new(l.zero())]);
-        }
+        let mut corners = [Corners::new(), Corners::new()];
         let [mut due, mut later] = std::mem::take(&mut self.out.again);
-        for round in usize::from(class.is_empty())..=ROUNDS {
+        for round in 0..=ROUNDS {
             let count = if round == 0 { class.len() } else { due.0.len() };
             later.0.clear();
             later.1.clear();
@@ -95,7 +92,7 @@ impl Collider<'_> {
                 self.prefetch::<L>(class.start + first);
                 let selection = self.select(l, pairs, run, used_bits::<L>(count, first));
                 let later = (round < ROUNDS && self.stage.detail != Detail::Neighbours).then_some(&mut later);
-                self.collide::<L, CLASS>(l, &selection, l.load(&ahead, 0), corners.as_mut(), later);
+                self.collide::<L, CLASS>(l, &selection, l.load(&ahead, 0), &mut corners, later);
             }
             if later.0.is_empty() {
                 break;
@@ -187,7 +184,7 @@ impl Collider<'_> {
         l: L,
         selection: &Selection,
         ahead: L::F,
-        corners: Option<&mut [Corners<L::F>; 2]>,
+        corners: &mut [Corners<L::F>; 2],
         later: Option<&mut (Vec<u32>, Vec<f32>)>,
     ) {
         let Narrowphase { outlook, detail, .. } = *self.stage;
@@ -279,15 +276,15 @@ impl Collider<'_> {
         l: L,
         sides: [&Side<L::F>; 2],
         meeting: &Meeting<L::F>,
-        corners: Option<&mut [Corners<L::F>; 2]>,
+        corners: &mut [Corners<L::F>; 2],
     ) -> Manifold<L::F> {
-        let Some(corners) = corners.filter(|_| CLASSES[CLASS][0] == Family::Hull) else {
+        if CLASSES[CLASS][0] != Family::Hull {
             return match CLASSES[CLASS] {
                 [Family::Ball, _] => ball_ball(meeting),
                 [_, Family::Ball] => outline_ball(&Slab(sides[0].half), meeting),
                 _ => outline_outline(&Slab(sides[0].half), &Slab(sides[1].half), meeting),
             };
-        };
+        }
         for end in 0..if CLASSES[CLASS][1] == Family::Ball { 1 } else { 2 } {
             let mut keys = [0; BATCH];
             l.store_indices(&mut keys, 0, sides[end].hull);

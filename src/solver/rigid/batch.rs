@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::lanes::{Column, Float, Indices, Lanes, Row, V2, prefetch};
+use crate::lanes::{Column, Float, Lanes, Places, Row, V2, prefetch};
 
 /// Contacts of `P` points: 68 bytes each with one, 104 with two. `C` is 3 for two points, else 0.
 ///
@@ -10,7 +10,7 @@ use crate::lanes::{Column, Float, Indices, Lanes, Row, V2, prefetch};
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(super) struct Batch<const P: usize, const C: usize> {
-    pub bodies: [Indices; 2],
+    pub bodies: [Places; 2],
     pub normal: [Column; 2],
     pub inverse_inertia: [Column; 2],
     /// By point, then by body.
@@ -71,13 +71,13 @@ pub(super) struct End<F> {
 
 impl<F: Float> End<F> {
     #[inline(always)]
-    pub fn gather<L: Lanes<F = F>>(l: L, rows: &[Row], indices: &Indices, at: usize, inverse_inertia: F) -> Self {
+    pub fn gather<L: Lanes<F = F>>(l: L, rows: &[Row], indices: &Places, at: usize, inverse_inertia: F) -> Self {
         let [x, y, angular, inverse_mass] = l.gather(rows, 0, indices, at);
         Self { linear: V2::new(x, y), angular, inverse_mass, inverse_inertia }
     }
 
     #[inline(always)]
-    pub fn scatter<L: Lanes<F = F>>(&self, l: L, rows: &mut [Row], indices: &Indices, at: usize) {
+    pub fn scatter<L: Lanes<F = F>>(&self, l: L, rows: &mut [Row], indices: &Places, at: usize) {
         l.scatter(rows, 0, indices, at, [self.linear.x, self.linear.y, self.angular, self.inverse_mass]);
     }
 

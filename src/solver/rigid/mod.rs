@@ -21,7 +21,7 @@ use glam::Vec2;
 pub(crate) use joint::reaction as joint_reaction;
 
 use super::rows::{Bodies, Schedule};
-use super::{Applied, ContactModel, Job, Pace};
+use super::{ContactModel, Job, Pace};
 use crate::Settings;
 use crate::crew::{atomic, each};
 use crate::lanes::{BATCH, Column, Lanes, on_lanes};
@@ -37,10 +37,14 @@ const REHEARSALS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Rigid {
-    regions: Vec<Region>,
+    /// By region.
+    joints: Vec<joint::Joints>,
     joints_routed: bool,
-    pushed_tiles: Vec<bool>,
 }
+
+/// The contacts of one pass, by region.
+#[derive(Default)]
+pub(crate) struct Batches(Vec<Region>);
 
 /// A constraint as a stiff, damped spring, solved implicitly.
 #[derive(Clone, Copy)]
@@ -114,7 +118,8 @@ impl ContactModel for Rigid {
             joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
         };
         let mut stored = std::mem::take(&mut job.store.joint_impulses);
-        self.regions.resize_with(job.plans.len(), Region::default);
+        job.batches.0.resize_with(job.plans.len(), Region::default);
+        self.joints.resize_with(job.plans.len(), Default::default);
         self.exchange(&mut job);
         let (store, plans, contacts) = (&*job.store, job.plans, job.contacts);
         let joints = joint::Source {
@@ -125,7 +130,7 @@ impl ContactModel for Rigid {
             reroute: !self.joints_routed,
         };
         if !std::mem::replace(&mut self.joints_routed, true) {
-            joint::route(store, &mut self.regions);
+            joint::route(store, &mut job.batches.0);
         }
         let first_tempo = tempo;
         let prepare = |number: usize, region: &mut Region| {
@@ -134,16 +139,13 @@ impl ContactModel for Rigid {
             region.prepare(isa, store, contacts[number].records(), &plans[number], slots.start, &first_tempo);
             region.joints.prepare(isa, &joints, slots);
         };
-        job.crew.run(each(&mut self.regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
+        job.crew.run(each(&mut job.batches.0[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
 
-        pace.mark_pushed_tiles(store, &mut self.pushed_tiles);
-        let pace_in =
-            |tile: usize| if self.pushed_tiles[tile] { pace } else { Pace { forces: Applied::default(), ..pace } };
         let bodies = job.rows.bodies(layout);
         let mut schedule =
-            Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
+            Schedule { crew: job.crew, layout, regions: &mut job.batches.0, bodies, is_busy: Region::is_busy };
         schedule.tiles(|tile, _, bodies| {
-            on_lanes!(isa, |l| start(l, &pace_in(tile), store, layout.tile_slots(tile).start, bodies))
+            on_lanes!(isa, |l| start(l, &pace.in_tile(tile), store, layout.tile_slots(tile).start, bodies))
         });
         schedule.borders(|_, region, bodies| region.warm_start(isa, bodies));
         schedule.tiles(|tile, region, bodies| {
@@ -175,7 +177,7 @@ impl ContactModel for Rigid {
                 }
                 on_lanes!(isa, |l| accelerate(
                     l,
-                    &pace_in(tile),
+                    &pace.in_tile(tile),
                     &store.catalog,
                     layout.tile_slots(tile).start,
                     bodies
@@ -191,9 +193,11 @@ impl ContactModel for Rigid {
 }
 
 impl Rigid {
-    /// Lends each region its pairs and outcomes, or hands them back.
+    /// Lends each region its pairs, outcomes and joints, or hands them back.
     fn exchange(&mut self, job: &mut Job) {
-        for ((region, list), outcomes) in self.regions.iter_mut().zip(&mut *job.pairs).zip(&mut *job.outcomes) {
+        let regions = job.batches.0.iter_mut().zip(&mut self.joints);
+        for (((region, joints), list), outcomes) in regions.zip(&mut *job.pairs).zip(&mut *job.outcomes) {
+            std::mem::swap(&mut region.joints, joints);
             std::mem::swap(&mut region.pairs, &mut list.pairs);
             std::mem::swap(&mut region.outcomes, outcomes);
         }

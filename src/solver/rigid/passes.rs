@@ -5,7 +5,7 @@ use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONST
 use crate::lanes::{Float, Lanes};
 use crate::solver::Totals;
 use crate::solver::rows::Bodies;
-use crate::tuning::PUSH_SPEED;
+use crate::tuning::{OVER_RELAXATION, OVER_RELAXATION_DEPTH, PUSH_SPEED};
 
 /// Some lanes of a batch.
 pub(super) struct Part<'a, const P: usize, const C: usize> {
@@ -14,6 +14,8 @@ pub(super) struct Part<'a, const P: usize, const C: usize> {
     pub pushes: &'a mut Pushes,
     pub totals: &'a mut Totals,
     pub uses: u8,
+    /// The lanes to over-relax.
+    pub settled: u16,
     pub at: usize,
 }
 
@@ -56,6 +58,17 @@ impl Pass for WarmStart {
     }
 }
 
+/// Over-relaxes what is `wanted` of the lanes in `settled`. The surplus is held to a share of the overlap, so it can
+/// only give back what the contact has yielded, and a blow does not bounce.
+#[inline(always)]
+fn overdone<L: Lanes, const P: usize>(l: L, settled: u32, h: f32, gaps: [L::F; P], mut wanted: [L::F; P]) -> [L::F; P] {
+    let most = (gaps[0].least(gaps[P - 1]) * (-OVER_RELAXATION_DEPTH / h)).at_least_zero().only(l.mask(settled));
+    for wanted in &mut wanted {
+        *wanted = *wanted + (*wanted * (OVER_RELAXATION - 1.0)).between(-most, most);
+    }
+    wanted
+}
+
 /// Lets gaps close and no more, pushes on overlap with a spring, and applies friction.
 pub(super) struct Solve<'a>(pub &'a Tempo);
 
@@ -67,7 +80,7 @@ impl Pass for Solve<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let (Part { batch, at, .. }, spring) = (part, self.0.contact[usize::from(!FREE)]);
+        let (Part { batch, settled, at, .. }, spring) = (part, self.0.contact[usize::from(!FREE)]);
         let (mut ends, normal) = (batch.gather::<L, FREE>(l, bodies.velocity, at), l.load2(&batch.normal, at));
         let (arms, old, gaps) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at), load_all(l, &batch.gap, at));
         let mut wanted = gaps;
@@ -76,6 +89,9 @@ impl Pass for Solve<'_> {
             let allowed =
                 L::F::pick(gap.positive(), gap * (1.0 / self.0.h), (gap * spring.rate).most(l.splat(-PUSH_SPEED)));
             wanted[point] = -(ends.parting(normal, arms[point], 1.0) + allowed);
+        }
+        if FREE {
+            wanted = overdone(l, u32::from(settled) >> at, self.0.h, gaps, wanted);
         }
         let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
         for point in 0..P {
@@ -111,7 +127,7 @@ impl Pass for Relax<'_> {
         part: Part<P, C>,
         bodies: &mut Bodies,
     ) {
-        let Part { batch, extra, totals, uses, at, .. } = part;
+        let Part { batch, extra, totals, uses, settled, at, .. } = part;
         let (travel, normal) = (batch.gather::<L, FREE>(l, bodies.travel, at), l.load2(&batch.normal, at));
         let mut ends = batch.gather::<L, FREE>(l, bodies.velocity, at);
         let (arms, old) = (batch.load_arms(l, at), load_all(l, &batch.impulse, at));
@@ -126,6 +142,9 @@ impl Pass for Relax<'_> {
                 let bounces = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
                 wanted[point] = L::F::pick(bounces, l.splat(UNCONSTRAINED), wanted[point]);
             }
+        }
+        if FREE {
+            wanted = overdone(l, u32::from(settled) >> at, self.tempo.h, load_all(l, &batch.gap, at), wanted);
         }
         let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
         for point in 0..P {

@@ -10,7 +10,7 @@ use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
 use crate::narrowphase::Contact;
 
 use crate::store::{Flags, Store};
-use crate::tuning::{BOUNCE_STEPS, PUSH_SPEED, SAG_ALLOWANCE};
+use crate::tuning::{BOUNCE_STEPS, OVER_RELAXATION_MASSES, PUSH_SPEED, SAG_ALLOWANCE};
 
 /// The least determinant of two points' matrix, as a share of its diagonal's product. They are nearly one point there.
 const LEAST_DETERMINANT: f32 = 1e-3;
@@ -32,6 +32,8 @@ pub(super) struct Notes {
     pub touching: u32,
     /// Lanes that carried a load in the last step.
     pub loaded: u32,
+    /// Those of them that may be over-relaxed.
+    pub settled: u32,
     pub uses: u8,
     /// These two are filled as far as `uses` says.
     pub extra: Extra,
@@ -47,9 +49,13 @@ impl Source<'_> {
         batch: &mut Batch<P, C>,
         notes: &mut Notes,
     ) {
-        (notes.touching, notes.loaded, notes.uses) = (0, 0, 0);
+        (notes.touching, notes.loaded, notes.settled, notes.uses) = (0, 0, 0, 0);
         for at in l.parts(planned.len.into()) {
             notes.uses |= self.prepare_part::<L, P, C, FREE>(l, planned, at, batch, notes);
+        }
+        if FREE && self.store.catalog.seen.has(Flags::CARRIED) {
+            // Two compounds can touch in many places, and each would overdo the same correction.
+            notes.settled &= !self.compounds(&planned.members[..planned.len.into()]);
         }
         if self.store.catalog.seen.has(Flags::ROLLING) {
             notes.uses |= self.prepare_rolling(&notes.pairs[..planned.len.into()], &mut notes.extra);
@@ -72,12 +78,13 @@ impl Source<'_> {
         let mut heads = [[0; BATCH]; 2];
         for (end, slots) in [a, b].into_iter().enumerate() {
             l.store_indices(&mut heads[end], 0, slots);
-            l.store_masked(&mut batch.bodies[end], at, slots, u32::MAX, self.first as u32);
+            l.store_places(&mut batch.bodies[end], at, slots, self.first as u32);
         }
         l.store_masked(&mut notes.pairs, at, tag, Contact::PAIR, 0);
 
         let [vx, vy, spin_a, inverse_mass_a] = l.gather(&self.store.motion, 0, &heads[0], 0);
-        let inverse_mass = inverse_mass_a + l.gather(&self.store.motion, 0, &heads[1], 0)[3];
+        let inverse_mass_b = l.gather(&self.store.motion, 0, &heads[1], 0)[3];
+        let inverse_mass = inverse_mass_a + inverse_mass_b;
         let [inverse_a, weight_a, ..] = l.gather(&self.store.catalog.inertia, 0, &heads[0], 0);
         let [inverse_b, weight_b, ..] = l.gather(&self.store.catalog.inertia, 0, &heads[1], 0);
         let (normal, surface, inverse) = (V2::new(nx, ny), V2::new(vx, vy), [inverse_a, inverse_b]);
@@ -96,6 +103,10 @@ impl Source<'_> {
         // deeper. Between two that lie level it stays, or it would jump from end to end and rock the body.
         let (load, arms) = ((first + second).only(live), [[points[0][0], points[0][1]], [points[1][0], points[1][1]]]);
         notes.loaded |= load.positive().bits() << at;
+        if FREE {
+            let alike = inverse_mass.below(inverse_mass_a.least(inverse_mass_b) * (1.0 + OVER_RELAXATION_MASSES));
+            notes.settled |= (load.positive() & alike).bits() << at;
+        }
         let mut impulses = [load, l.zero()];
         let own =
             [response(inverse_mass, inverse, arms[0], arms[0]), response(inverse_mass, inverse, arms[1], arms[1])];
@@ -144,6 +155,13 @@ impl Source<'_> {
         );
         l.store(&mut extra.surface_spin, at, spin_a);
         uses | if bouncy.any() { BOUNCY } else { 0 }
+    }
+
+    /// The lanes in which a body has several pieces.
+    fn compounds(&self, members: &[u32]) -> u32 {
+        let is_compound = |head: u32| self.store.catalog.part[head as usize].next != 0;
+        let contacts = members.iter().rev().map(|&member| &self.contacts[member as usize]);
+        contacts.fold(0, |lanes, contact| lanes << 1 | u32::from(is_compound(contact.a) || is_compound(contact.b)))
     }
 
     /// A pair resists with its larger coefficient, times the reach of its smaller moving piece.

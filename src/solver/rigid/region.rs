@@ -22,6 +22,9 @@ const MOST_BOUNCE_ROUNDS: usize = 24;
 /// Sweeps in which the hits of one round come to agree.
 const MOST_STRIKES: usize = 16;
 
+/// Up to so many batches need no fetching ahead.
+const SMALL: usize = 16;
+
 /// So many contacts beyond the colours mean that one body meets a crowd.
 pub(super) const CROWD: usize = 48;
 
@@ -32,6 +35,7 @@ struct Entry {
     /// Into the extras and the pushes. Those who use none share the first.
     extra: u32,
     pushes: u32,
+    settled: u16,
     len: u8,
     kind: Kind,
     serial: bool,
@@ -52,6 +56,8 @@ pub(super) struct Region {
     pushes: Vec<Pushes>,
     /// What any batch uses.
     uses: u8,
+    /// Its batches fit in the nearest cache.
+    is_small: bool,
     /// Contacts in crowds that carried no load in the last step.
     pub arrivals: usize,
     pub joints: Joints,
@@ -92,23 +98,23 @@ impl Region {
         make_room(&mut self.singles, plan.batches.len() - doubles);
         self.entries.clear();
         self.origins.clear();
-        self.extras.clear();
-        self.pushes.clear();
+        self.extras.truncate(1);
+        self.pushes.truncate(1);
         self.outcomes.reset(plan);
-        (self.uses, self.arrivals) = (0, 0);
+        (self.uses, self.arrivals, self.is_small) = (0, 0, plan.batches.len() <= SMALL);
         if plan.batches.is_empty() {
             return;
         }
         let (mut notes, mut counts) = (Notes::zeroed(), [0; 2]);
-        self.extras.push(notes.extra);
-        self.pushes.push(notes.pushes);
+        make_room(&mut self.extras, 1);
+        make_room(&mut self.pushes, 1);
         prefetch(source.contacts);
         prefetch(source.pairs);
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
             let &colouring::Batch { len, kind, serial, .. } = planned;
             let uses = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
-            let entry = Entry { index: *count, extra: 0, pushes: 0, len, kind, serial, uses };
+            let entry = Entry { index: *count, extra: 0, pushes: 0, settled: 0, len, kind, serial, uses };
             *count += 1;
             self.prefetch_after(entry);
             with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut notes));
@@ -130,6 +136,7 @@ impl Region {
             self.arrivals += usize::from(entry.len) - notes.loaded.count_ones() as usize;
         }
         entry.uses |= notes.uses;
+        entry.settled = notes.settled as u16;
         self.uses |= entry.uses;
         self.outcomes.touching[self.entries.len()] = notes.touching;
         self.outcomes.impulses[self.entries.len()] = Zeroable::zeroed();
@@ -212,6 +219,9 @@ impl Region {
     /// Batches are read out of order inside, which defeats the CPU's own look-ahead.
     #[inline(always)]
     fn prefetch_after(&self, entry: Entry) {
+        if self.is_small {
+            return;
+        }
         let next = entry.index as usize + 1;
         if entry.kind.has_two_points() {
             self.doubles.get(next).inspect(|batch| batch.prefetch());
@@ -230,7 +240,11 @@ impl Region {
         let (entry, totals) = (self.entries[number], &mut self.outcomes.impulses[number]);
         let (extra, pushes) = (&mut self.extras[entry.extra as usize], &mut self.pushes[entry.pushes as usize]);
         with_batch!(self, entry, |batch| for at in l.parts(entry.len.into()) {
-            pass.run::<L, _, _, FREE>(l, Part { batch, extra, pushes, totals, uses: entry.uses, at }, bodies);
+            pass.run::<L, _, _, FREE>(
+                l,
+                Part { batch, extra, pushes, totals, uses: entry.uses, settled: entry.settled, at },
+                bodies,
+            );
         });
     }
 

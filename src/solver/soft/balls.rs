@@ -4,7 +4,7 @@
 //!
 //! | Row | |
 //! | --- | --- |
-//! | `velocity` | its bubble, for the narrowphase: centre and radius; and then its spin |
+//! | `velocity` | its bubble, for the sieve: centre and radius; and then its spin |
 //! | `travel` | from the bubble's centre to its own, its radius and its inverse mass |
 //! | `spare` | its travel and its velocity |
 
@@ -20,7 +20,7 @@ use crate::store::Store;
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'a> {
     pub store: &'a Store,
-    pub pace: &'a Pace<'a>,
+    pub pace: Pace<'a>,
     pub first: usize,
 }
 
@@ -40,7 +40,7 @@ impl Paths {
     /// Fills the rows of the balls, and drifts them for half a substep.
     #[inline(always)]
     pub fn start<L: Lanes>(&mut self, l: L, tile: Tile, skin: f32, bodies: &mut Bodies) {
-        let Tile { store, pace: &Pace { h, outlook, .. }, first } = tile;
+        let Tile { store, pace: Pace { h, outlook, .. }, first } = tile;
         make_room(&mut self.0, bodies.spare.len() / BATCH);
         for at in (0..bodies.spare.len()).step_by(L::WIDTH) {
             let [vx, vy, spin, inverse_mass] = l.load_rows(&store.motion, 0, first + at);
@@ -77,7 +77,7 @@ impl Paths {
         }
         let mut lanes = Column::default();
         l.store(&mut lanes, 0, most);
-        lanes.0.into_iter().fold(0.0, f32::most).sqrt()
+        lanes.fold(f32::most).sqrt()
     }
 
     /// Ends the pass, and puts the result where the pipeline expects it. The balls are in the middle of the last

@@ -8,26 +8,29 @@ mod balls;
 mod batch;
 mod kernel;
 mod law;
+mod meetings;
+mod sieve;
 mod walls;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub use law::ForceLaw;
+pub(crate) use meetings::Meetings;
 pub(crate) use walls::stored_energy;
 
-use super::rows::{Bodies, Rows, Schedule, make_room};
-use super::{ContactModel, Job, Outcomes, Pace};
+use super::rows::{Bodies, Schedule};
+use super::{ContactModel, Job, Outcomes};
 use crate::Settings;
 use crate::colouring::Plan;
-use crate::crew::{Crew, each};
-use crate::lanes::{BATCH, Column, Float, Isa, Lanes, Mask, on_lanes, prefetch};
+
+use crate::lanes::{BATCH, Isa, on_lanes, prefetch};
 use crate::narrowphase::Detail;
 use crate::profile::zone;
 use crate::store::{Outlook, Store};
 use crate::tuning::{SOFT_BOX_ROOM, SOFT_SKIN, SOFT_SKIN_PER_SWAY, SOFT_SWAY_MEMORY, SOFT_SWEEP_CORE};
 use balls::{Paths, Tile};
-use batch::{Batch, Source};
+use batch::{Source, Terms};
 use law::Law;
 use walls::Walls;
 
@@ -38,9 +41,10 @@ pub(super) struct Soft {
 
 #[derive(Default)]
 struct Region {
-    /// For the first batches of the plan, which are those between two balls.
-    batches: Vec<Batch>,
-    len: usize,
+    /// For each batch of the meetings.
+    terms: Vec<Terms>,
+    /// Lent to the region for the length of a pass.
+    outcomes: Outcomes,
     walls: Walls,
     paths: Paths,
 }
@@ -68,49 +72,53 @@ impl ContactModel for Soft {
         }
     }
 
-    fn begin(&mut self, crew: &Crew, isa: Isa, store: &mut Store, pace: &Pace, rows: &mut Rows) {
-        let (layout, store) = (store.layout(), &*store);
-        self.regions.resize_with(layout.regions(), Region::default);
-        let mut schedule =
-            Schedule { crew, layout, regions: &mut self.regions, bodies: rows.bodies(layout), is_busy: |_| false };
-        schedule.tiles(|tile, region, bodies| {
-            zone!("start tile");
-            let tile = Tile { store, pace, first: layout.tile_slots(tile).start };
-            on_lanes!(isa, |l| region.paths.start(l, tile, skin(store), bodies));
-        });
-    }
-
     fn solve(&mut self, job: Job) -> u32 {
         let (store, isa, pace, wrap, h) = (&*job.store, job.isa, job.pace, job.wrap, job.pace.h);
         let (layout, law) = (store.layout(), Law::new(job.settings, self.custom.as_deref()));
         let (pairs, contacts, plans) = (&*job.pairs, job.contacts, job.plans);
-        for (region, plan) in self.regions.iter_mut().zip(plans) {
-            region.len = plan.batches.partition_point(|planned| planned.kind.is_free());
-            region.walls.clear();
-        }
-        let tile = |number: usize| Tile { store, pace: &pace, first: layout.tile_slots(number).start };
-        let push = |number: usize, region: &mut Region, bodies: &mut Bodies, done: u32| {
-            if done == 0 {
-                let (neighbours, first) = (contacts[number].neighbours(), layout.region_slots(number).start as u32);
-                region.prepare(isa, &Source { neighbours, bodies, first, wrap }, &plans[number]);
-                region.walls.prepare(wrap, &pairs[number].pairs, &contacts[number], &plans[number]);
-            }
-            region.push(isa, &law, &plans[number], bodies);
+        self.regions.resize_with(plans.len(), Region::default);
+        exchange(&mut self.regions, job.outcomes);
+        let tile = |number: usize| Tile { store, pace: pace.in_tile(number), first: layout.tile_slots(number).start };
+        let prepare = |number: usize, region: &mut Region, bodies: &mut Bodies| {
+            region.prepare(
+                isa,
+                Source {
+                    bubbles: bodies.velocity,
+                    balls: bodies.travel,
+                    first: layout.region_slots(number).start,
+                    wrap,
+                },
+                &plans[number],
+            );
+            region.walls.prepare(wrap, &pairs[number].pairs, &contacts[number], &plans[number]);
         };
 
         let bodies = job.rows.bodies(layout);
-        let mut schedule =
-            Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: |region| region.len > 0 };
+        let mut schedule = Schedule { crew: job.crew, layout, regions: &mut self.regions, bodies, is_busy: |_| true };
+
+        schedule.tiles(|number, region, bodies| {
+            on_lanes!(isa, |l| region.paths.start(l, tile(number), skin(store), bodies));
+            prepare(number, region, bodies);
+        });
         // The bits of numbers that are not negative are in the same order as the numbers.
         let (sway, mut done) = (AtomicU32::new(0), 0);
         while done < job.substeps && sway.load(Relaxed) <= skin(store).to_bits() {
             // The tiles come last, so that each can drift while it is in the cache.
-            schedule.borders(|number, region, bodies| push(number, region, bodies, done));
+            let last = done + 1 == job.substeps;
+            schedule.borders(|number, region, bodies| {
+                if done == 0 {
+                    prepare(number, region, bodies);
+                }
+                region.push(isa, &law, bodies);
+                if last {
+                    region.report(isa);
+                }
+            });
             schedule.tiles(|number, region, bodies| {
                 let time = (done as f32 + 0.5) * h;
-                push(number, region, bodies, done);
+                region.push(isa, &law, bodies);
                 region.walls.push(store, &law, tile(number).first, time, bodies.spare);
-                if done + 1 == job.substeps {
+                if last {
                     return region.finish(isa, tile(number), job.substeps, false, bodies);
                 }
                 let off_path = on_lanes!(isa, |l| region.paths.drift(l, tile(number), time + h, bodies));
@@ -119,11 +127,10 @@ impl ContactModel for Soft {
             done += 1;
         }
         if done < job.substeps {
+            schedule.borders(|_, region, _| region.report(isa));
             schedule.tiles(|number, region, bodies| region.finish(isa, tile(number), done, true, bodies));
         }
-        job.crew.run((each(&mut self.regions), each(job.outcomes)), |number, (region, outcomes)| {
-            region.report(isa, &plans[number], outcomes)
-        });
+        exchange(&mut self.regions, job.outcomes);
         let sway = if done < job.substeps { SOFT_SKIN[1] } else { f32::from_bits(sway.into_inner()) };
         job.store.sway = sway.max(job.store.sway * SOFT_SWAY_MEMORY);
         done
@@ -137,41 +144,33 @@ fn skin(store: &Store) -> f32 {
     wanted.clamp(SOFT_SKIN[0], SOFT_SKIN[1])
 }
 
+/// Lends each region its outcomes, or hands them back.
+fn exchange(regions: &mut [Region], outcomes: &mut [Outcomes]) {
+    regions.iter_mut().zip(outcomes).for_each(|(region, outcomes)| std::mem::swap(&mut region.outcomes, outcomes));
+}
+
 impl Region {
-    fn prepare(&mut self, isa: Isa, source: &Source, plan: &Plan) {
+    fn prepare(&mut self, isa: Isa, source: Source, plan: &Plan) {
         zone!("prepare region");
-        make_room(&mut self.batches, self.len);
-        prefetch(source.neighbours);
-        if source.bodies.travel.len() < 2 * source.neighbours.len() {
-            prefetch(source.bodies.velocity);
-            prefetch(source.bodies.travel);
-        }
-        on_lanes!(isa, |l| for (number, planned) in plan.batches[..self.len].iter().enumerate() {
-            prefetch(self.batches.get(number + 2..number + 3).unwrap_or_default());
-            for at in l.parts(BATCH) {
-                self.batches[number].prepare(l, source, &planned.members, at);
-            }
-        });
+        self.outcomes.reset(plan);
+        self.outcomes.meetings.reset(source.first);
+        on_lanes!(isa, |l| sieve::sift(l, &plan.neighbours, source, &mut self.outcomes.meetings, &mut self.terms));
     }
 
-    fn push(&mut self, isa: Isa, law: &Law, plan: &Plan, bodies: &mut Bodies) {
+    fn push(&mut self, isa: Isa, law: &Law, bodies: &mut Bodies) {
         zone!("push region");
-        prefetch(if bodies.spare.len() < 2 * BATCH * self.len { bodies.spare } else { &[] });
-        on_lanes!(isa, |l| batch::push(l, *law, &plan.batches[..self.len], &mut self.batches, bodies.spare));
+        let meetings = &mut self.outcomes.meetings;
+        prefetch(if bodies.spare.len() < 2 * BATCH * meetings.batches.len() { bodies.spare } else { &[] });
+        on_lanes!(isa, |l| batch::push(l, *law, meetings, &self.terms, bodies.spare));
     }
 
-    fn finish(&self, isa: Isa, tile: Tile, substeps: u32, drifted: bool, bodies: &mut Bodies) {
+    fn finish(&mut self, isa: Isa, tile: Tile, substeps: u32, drifted: bool, bodies: &mut Bodies) {
+        self.report(isa);
         on_lanes!(isa, |l| self.paths.finish(l, tile, substeps as f32 * tile.pace.h, drifted, bodies));
     }
 
-    fn report(&self, isa: Isa, plan: &Plan, outcomes: &mut Outcomes) {
-        outcomes.reset(plan);
-        on_lanes!(isa, |l| for (number, batch) in self.batches[..self.len].iter().enumerate() {
-            outcomes.impulses[number][..2].copy_from_slice(&[batch.total, Column::default()]);
-            for at in l.parts(BATCH) {
-                outcomes.touching[number] |= l.load(&batch.total, at).positive().bits() << at;
-            }
-        });
-        self.walls.report(outcomes);
+    fn report(&mut self, isa: Isa) {
+        on_lanes!(isa, |l| self.outcomes.meetings.close(l));
+        self.walls.report(&mut self.outcomes);
     }
 }

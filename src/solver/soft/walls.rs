@@ -71,14 +71,11 @@ fn is_echo(store: &Store, pieces: &[Near], index: usize, tolerance: f32) -> bool
 }
 
 impl Walls {
-    pub fn clear(&mut self) {
-        self.links.clear();
-    }
-
     pub fn prepare(&mut self, wrap: Wrap, pairs: &[Pair], contacts: &ContactList, plan: &Plan) {
-        for (number, batch) in (0..).zip(&plan.batches).filter(|(_, batch)| !batch.kind.is_free()) {
+        self.links.clear();
+        for (number, batch) in (0..).zip(&plan.batches) {
             for (lane, &member) in (0..).zip(&batch.members[..batch.len.into()]) {
-                let pair = &pairs[contacts.record(member).pair()];
+                let pair = &pairs[contacts.records()[member as usize].pair()];
                 let shift = wrap.shift(pair.image_of_b());
                 let (ball, wall, shift) =
                     if pair.tag & Pair::A_IMMOVABLE != 0 { (pair.b, pair.a, shift) } else { (pair.a, pair.b, -shift) };

@@ -4,10 +4,10 @@ use glam::DVec2;
 
 use super::slots::live_slots;
 use super::{Roll, Verdict, audit_arena, ensure, numbers};
-use crate::Model;
 use crate::geometry::Family;
 use crate::limits::MAX_BODY_PIECES;
 use crate::store::{Flags, NONE, Store};
+use crate::{Filter, Model};
 
 /// The flags that a body hands to all its pieces.
 const OF_BODY: Flags = Flags(Flags::SENSOR.0 - 1);
@@ -63,7 +63,9 @@ fn whole(store: &Store, body: u32, model: Model) -> Verdict {
         ensure!(zone(slot) == zone(head), "slot {slot} is not in its head's zone");
         ensure!(
             own & OF_BODY == flags
-                && own.0 < Flags::SMOOTH.0 << 1
+                && own.0 < Flags::FILTERED.0 << 1
+                && own.has(Flags::FILTERED)
+                    == (catalog.filter[slot] != [Filter::default().category, Filter::default().mask])
                 && (own.has(Flags::SLAB) || !own.has(Flags::SMOOTH))
                 && !(own.has(Flags::SLAB) && own.has(Flags::HULL))
                 && (mounted || !(compound || flags.has(Flags::ONE_WAY)))

@@ -4,6 +4,7 @@ use super::islands::island_of;
 use super::slots::live_slots;
 use super::{Roll, Verdict, ensure};
 use crate::broadphase::{Broadphase, CLASSES, Pair};
+use crate::geometry::Family;
 use crate::store::{Flags, Image, Store, Wrap};
 
 /// Two slots, the lower first, and the image in which it sees the other.
@@ -88,6 +89,7 @@ fn one(store: &Store, pair: &Pair, wrap: Wrap) -> Verdict {
     ensure!(either.has(Flags::DYNAMIC | Flags::SENSOR) && !either.has(Flags::SET_ASIDE), "they cannot meet");
     let class = match [of_a.family(), of_b.family()] {
         [high, low] if high < low => None,
+        [Family::Ball, _] => Some(usize::from(!(of_a & of_b).has(Flags::DYNAMIC) || either.has(Flags::SENSOR))),
         // A rectangle meets a polygon as a polygon.
         [high, low] => CLASSES.iter().position(|&[one, two]| one == high && two >= low),
     };

@@ -1,19 +1,14 @@
 //! Many bodies in one call, through flat slices.
 
 pub(crate) mod edits;
+mod reads;
 
 use bytemuck::Pod;
 
 use super::bodies::hull_vertices;
 use super::{BodyId, JointId, World};
-use crate::crew::chunks;
-use crate::def::check;
-use crate::store::Flags;
 use crate::{Body, Error};
 use edits::{Edit, Force, MotorSpeed, Pose, Velocity};
-
-/// Rows that one task reads.
-const TASK_ROWS: usize = 8192;
 
 /// The numbers of a bulk call: `f32` or `f64`.
 pub trait Real: Pod + Send + Sync + Into<f64> + sealed::Sealed {
@@ -73,35 +68,6 @@ impl World {
         bodies.map(|(row, body)| self.add(body).map_err(in_row(row))).collect()
     }
 
-    /// The rows that a bulk read fills: one past the highest [index](BodyId::index) that a body has had.
-    pub fn row_count(&self) -> usize {
-        self.store.catalog.bodies.records.len()
-    }
-
-    /// Fills in `[x, y, angle]` of every body, at its [index](BodyId::index), on the world's threads.
-    ///
-    /// `origin` is subtracted before rounding, so that `f32` stays exact near a camera that is far out. `poses` has
-    /// [`row_count`](Self::row_count) rows, and those of removed bodies become NaN.
-    pub fn read_poses<T: Real>(&self, origin: [f64; 2], poses: &mut [[T; 3]]) -> Result<(), Error> {
-        check::position("origin", origin)?;
-        let store = &self.store;
-        // Most worlds need not look at the body records, which are five times the size of the output.
-        if store.catalog.seen.has(Flags::OFF_CENTRE) {
-            return self.read_rows("poses", poses, |body, head| {
-                let position = store.origin(body);
-                [position.x - origin[0], position.y - origin[1], store.angle[head]]
-            });
-        }
-        let (x, y, angle) = (&store.x[..], &store.y[..], &store.angle[..]);
-        self.read_rows("poses", poses, move |_, head| [x[head] - origin[0], y[head] - origin[1], angle[head]])
-    }
-
-    /// Fills in `[vx, vy, spin]` of every body, in the rows of [`read_poses`](Self::read_poses).
-    pub fn read_velocities<T: Real>(&self, velocities: &mut [[T; 3]]) -> Result<(), Error> {
-        let motion = &self.store.motion[..];
-        self.read_rows("velocities", velocities, |_, head| [0, 1, 2].map(|axis| motion[head][axis].into()))
-    }
-
     /// Gives each of `bodies` its row of `[x, y, angle]`. On an error, which names the row, nothing changes.
     pub fn write_poses<T: Real>(&mut self, bodies: &[BodyId], poses: &[[T; 3]]) -> Result<(), Error> {
         self.write_rows::<Pose, _>(bodies, poses)
@@ -121,27 +87,6 @@ impl World {
     /// Sets the speed of the motor of each of `joints`. On an error, which names the row, nothing changes.
     pub fn set_motor_speeds<T: Real>(&mut self, joints: &[JointId], speeds: &[T]) -> Result<(), Error> {
         self.write_rows::<MotorSpeed, T>(joints, speeds)
-    }
-
-    /// `row` gets the index and the head of a live body.
-    fn read_rows<T: Real>(
-        &self,
-        place: &str,
-        rows: &mut [[T; 3]],
-        row: impl Fn(u32, usize) -> [f64; 3] + Sync,
-    ) -> Result<(), Error> {
-        check_rows(place, rows.len(), self.row_count())?;
-        let catalog = &*self.store.catalog;
-        let crew = self.workforce.visiting_crew(rows.len() / TASK_ROWS);
-        crew.run(chunks(rows, TASK_ROWS), |task, rows| {
-            let first = task * TASK_ROWS;
-            let bodies = (first as u32..).zip(&catalog.head_of[first..]).zip(&catalog.bodies.generations[first..]);
-            for (out, ((body, &head), generation)) in rows.iter_mut().zip(bodies) {
-                let values = if generation % 2 == 1 { row(body, head as usize) } else { [f64::NAN; 3] };
-                *out = values.map(T::from_f64);
-            }
-        });
-        Ok(())
     }
 
     fn write_rows<E: Edit<R>, R: Copy>(&mut self, ids: &[E::Id], rows: &[R]) -> Result<(), Error> {

@@ -143,7 +143,7 @@ impl World {
                 let shift = wrap.period * DVec2::new(column as f64, row as f64);
                 let mut probe = path.probe(shift);
                 probe.limit = limit;
-                self.broadphase.search(&self.store, &self.scratch.newcomers, probe, |slot, probe| {
+                self.broadphase.search(&self.store, &self.newcomers, probe, |slot, probe| {
                     if self.sees(filter, slot) {
                         visit(slot, shift, probe);
                         limit = probe.limit;

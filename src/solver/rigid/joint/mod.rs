@@ -13,7 +13,7 @@ use glam::Vec2;
 
 use super::{Region, Softness, Tempo};
 use crate::colouring::Plan;
-use crate::lanes::{Column, Indices, Isa, on_lanes, prefetch};
+use crate::lanes::{Column, Isa, Places, on_lanes, prefetch};
 use crate::narrowphase::Kind;
 use crate::solver::rows::{Bodies, each_part, make_room};
 use crate::store::{Flags, JointRecord, JointTraits, Store, Wrap};
@@ -32,7 +32,7 @@ const TRAITS: usize = 10;
 #[derive(Clone, Copy, Zeroable)]
 struct Batch {
     /// An immovable body is the region's idle slot.
-    bodies: [Indices; 2],
+    bodies: [Places; 2],
     inverse_inertia: [Column; 2],
     arms: [[Column; 2]; 2],
     apart: [Column; 2],
@@ -103,12 +103,18 @@ impl Joints {
                 self.bindings.push(source.bind(joints, planned.len.into(), slots.start, batch));
             }
         }
+        if self.is_empty() {
+            return;
+        }
         on_lanes!(isa, |l| for (binding, batch) in self.bindings.iter().zip(&mut self.batches) {
             source.refresh(l, binding, batch);
         });
     }
 
     pub fn warm_start(&mut self, isa: Isa, bodies: &mut Bodies) {
+        if self.is_empty() {
+            return;
+        }
         on_lanes!(isa, |lanes| for (planned, batch) in self.plan.batches.iter().zip(&mut self.batches) {
             each_part!(lanes, planned.len, planned.serial, |l, at| batch.warm_start(l, at, bodies));
         });
@@ -116,6 +122,9 @@ impl Joints {
 
     /// With `PUSH`, errors of position are corrected too.
     pub fn solve<const PUSH: bool>(&mut self, isa: Isa, tempo: &Tempo, bodies: &mut Bodies) {
+        if self.is_empty() {
+            return;
+        }
         let softness = if PUSH { tempo.joint } else { Softness::RIGID };
         on_lanes!(isa, |lanes| for (number, planned) in self.plan.batches.iter().enumerate() {
             self.batches.get(number + 1).inspect(|next| prefetch(&next.impulses));

@@ -63,7 +63,7 @@ impl Source<'_> {
             for (end, body) in joint.bodies.into_iter().enumerate() {
                 let (head, anchor) = (store.head_of(body), joint.anchors[end] - store.catalog.bodies[body].centre);
                 if store.flags(head).has(Flags::DYNAMIC) {
-                    batch.bodies[end][lane] = (head - first) as u32;
+                    batch.bodies[end].set(lane, head - first);
                     batch.inverse_inertia[end].0[lane] = store.catalog.inertia[head].inverse;
                 }
                 batch.carried |= store.flags(head).has(Flags::KINEMATIC);

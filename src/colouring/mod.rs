@@ -3,9 +3,14 @@
 //! Each region is coloured alone and greedily, so all are coloured in parallel. A body with more constraints than
 //! there are colours, such as a plank under sand, leaves the rest to *serial* batches, which run lane by lane.
 
+mod lasting;
+
+pub(crate) use lasting::{Colour, Couples, Images, Neighbours};
+
+use crate::broadphase::PairList;
 use crate::crew::{Crew, each};
-use crate::lanes::{BATCH, Indices};
-use crate::narrowphase::{ContactList, Kind};
+use crate::lanes::{BATCH, Indices, prefetch};
+use crate::narrowphase::{ContactList, Detail, Kind};
 use crate::profile::zone;
 use crate::store::Layout;
 
@@ -13,7 +18,7 @@ use crate::store::Layout;
 const COLOURS: usize = 16;
 const BUCKETS: usize = Kind::COUNT * (COLOURS + 1);
 /// A colour with fewer members is quicker lane by lane.
-const LEAST_MEMBERS: u32 = 3;
+pub(crate) const LEAST_MEMBERS: u32 = 3;
 /// Bodies this many slots apart share a record of their colours. That can cost a colour, but never correctness.
 const TABLE: usize = 4096;
 
@@ -36,6 +41,8 @@ pub(crate) struct Plan {
     pub colours: usize,
     /// Constraints for which no colour was left.
     pub overflow: usize,
+    /// Only for [`Detail::Neighbours`].
+    pub neighbours: Neighbours,
     /// For each body and kind, a bit for each colour that it has.
     taken: Vec<[u16; Kind::COUNT]>,
     /// Each constraint's bucket, and its rank there if that is a colour, which has at most [`TABLE`] members.
@@ -52,16 +59,16 @@ impl Plan {
             return;
         }
         self.taken.clear();
-        self.taken.resize(span.next_power_of_two().min(TABLE), [0; _]);
+        self.taken.resize(table_len(span), [0; _]);
         let (taken, mut counts) = (&mut self.taken[..], [0_u32; BUCKETS]);
         let wrap = taken.len() - 1;
         self.seats.clear();
         self.seats.extend(constraints.map(|(a, b, kind)| {
             let (a, b, kind) = (a as usize & wrap, b as usize & wrap, usize::from(kind.0) % Kind::COUNT);
-            let colour = (taken[a][kind] | taken[b][kind]).trailing_ones();
-            taken[a][kind] |= (1_u32 << colour) as u16;
-            taken[b][kind] |= (1_u32 << colour) as u16;
-            let bucket = kind * (COLOURS + 1) + colour as usize;
+            let (colour, bit) = claim((taken[a][kind] | taken[b][kind]).into());
+            taken[a][kind] |= bit as u16;
+            taken[b][kind] |= bit as u16;
+            let bucket = kind * (COLOURS + 1) + colour;
             let rank = counts[bucket];
             counts[bucket] = rank + 1;
             [bucket as u16, rank as u16]
@@ -71,11 +78,9 @@ impl Plan {
         let mut next = [0; BUCKETS];
         for kind in 0..Kind::COUNT {
             let (first, mut leftover) = (kind * (COLOURS + 1), 0);
-            let buckets = first..first + COLOURS + 1;
+            // A colour is only used once all before it are.
+            let buckets = first..first + counts[first..=first + COLOURS].iter().take_while(|&&count| count > 0).count();
             let is_serial = |bucket: usize| counts[bucket] < LEAST_MEMBERS || bucket == first + COLOURS;
-            if counts[first] == 0 {
-                continue;
-            }
             for bucket in buckets.clone().filter(|&bucket| !is_serial(bucket)) {
                 next[bucket] = self.batches.len() * BATCH;
                 self.open(counts[bucket] as usize, Kind(kind as u8), bucket - first);
@@ -101,6 +106,12 @@ impl Plan {
         }
     }
 
+    pub fn prefetch(&self) {
+        prefetch(&self.batches);
+        prefetch(&self.taken);
+        prefetch(&self.seats);
+    }
+
     fn open(&mut self, members: usize, kind: Kind, colour: usize) {
         let batch = |first: usize| Batch {
             members: [0; _],
@@ -113,10 +124,32 @@ impl Plan {
     }
 }
 
-pub(crate) fn colour(crew: &Crew, layout: Layout, contacts: &[ContactList], plans: &mut Vec<Plan>) {
+/// How many records of colours a region of `span` slots has: a power of two.
+fn table_len(span: usize) -> usize {
+    span.next_power_of_two().min(TABLE)
+}
+
+/// The lowest colour that is not `taken`, and its bit.
+#[inline(always)]
+fn claim(taken: u32) -> (usize, u32) {
+    (taken.trailing_ones() as usize, !taken & taken.wrapping_add(1))
+}
+
+pub(crate) fn colour(
+    crew: &Crew,
+    layout: Layout,
+    detail: Detail,
+    lists: &mut [PairList],
+    contacts: &[ContactList],
+    plans: &mut Vec<Plan>,
+) {
     plans.resize_with(contacts.len(), Plan::default);
-    crew.run(each(plans), |region, plan| {
+    crew.run((each(plans), each(lists)), |region, (plan, list)| {
         zone!("colour region");
-        plan.build(layout.region_slots(region).len(), contacts[region].constraints());
+        let slots = layout.region_slots(region);
+        plan.build(slots.len(), contacts[region].constraints());
+        if detail == Detail::Neighbours {
+            plan.neighbours.follow(list, slots);
+        }
     });
 }

@@ -1,0 +1,112 @@
+//! The pairs of free balls that were near in a pass, and what each did.
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use crate::colouring::{Couples, Images};
+use crate::lanes::{BATCH, Column, Float, Lanes, Mask, prefetch, set_bits};
+use crate::narrowphase::{Contact, Kind};
+use crate::store::{Image, Store, Wrap};
+
+#[derive(Clone, Default)]
+pub(crate) struct Meetings {
+    /// The slot that the balls are counted from.
+    first: usize,
+    pub(super) batches: Vec<Meeting>,
+    pub(super) labels: Vec<Label>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Meeting {
+    pub balls: Couples,
+    /// The impulses so far.
+    pub total: Column,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub images: Images,
+    /// A bit for each lane that touched.
+    pub touching: u16,
+    pub len: u8,
+    pub colour: u8,
+    /// It runs lane by lane.
+    pub serial: bool,
+}
+
+impl Meetings {
+    pub(super) fn reset(&mut self, first: usize) {
+        self.first = first;
+        self.batches.clear();
+        self.labels.clear();
+    }
+
+    /// Returns the new batch's number.
+    #[inline(always)]
+    pub(super) fn push(&mut self, balls: Couples, label: Label) -> usize {
+        prefetch(self.batches.spare_capacity_mut().get(2..3).unwrap_or_default());
+        self.batches.push(Meeting { balls, total: Column::default() });
+        self.labels.push(label);
+        self.labels.len() - 1
+    }
+
+    /// Notes the lanes that had any impulse.
+    #[inline(always)]
+    pub(super) fn close<L: Lanes>(&mut self, l: L) {
+        for (batch, label) in self.batches.iter().zip(&mut self.labels) {
+            for at in l.parts(BATCH) {
+                label.touching |= (l.load(&batch.total, at).positive().bits() << at) as u16;
+            }
+        }
+    }
+
+    pub fn touching(&self) -> usize {
+        self.labels.iter().map(|label| label.touching.count_ones() as usize).sum()
+    }
+
+    pub fn colours(&self) -> usize {
+        self.labels.chunk_by(|a, b| a.colour == b.colour).count()
+    }
+
+    /// The pairs that touched, as the balls lie now, each with its impulse and its colour.
+    pub fn contacts(&self, store: &Store, wrap: Wrap) -> impl Iterator<Item = (Contact, f32, u8)> {
+        self.batches.iter().zip(&self.labels).flat_map(move |(batch, label)| {
+            set_bits(label.touching.into()).map(move |lane| {
+                let slots = batch.balls.each_ref().map(|places| self.first + places.get(lane));
+                (
+                    contact(store, wrap, slots, label.images[lane].map(i32::from).into()),
+                    batch.total.0[lane],
+                    label.colour,
+                )
+            })
+        })
+    }
+
+    /// Follows a sort of the store.
+    pub fn renumber(&mut self, target: impl Fn(u32) -> u32) {
+        for places in self.batches.iter_mut().flat_map(|batch| &mut batch.balls) {
+            (0..BATCH).for_each(|lane| places.set(lane, target((self.first + places.get(lane)) as u32) as usize));
+        }
+        self.first = 0;
+    }
+}
+
+fn contact(store: &Store, wrap: Wrap, slots: [usize; 2], image: Image) -> Contact {
+    let [a, b] = slots.map(|slot| &store.catalog.form[slot]);
+    let (reach, direct) = (a.radius + b.radius, store.centre(slots[1]) - store.centre(slots[0]));
+    // Either may have crossed an edge since.
+    let apart = Some(direct + wrap.shift(image)).filter(|apart| apart.length() < 1.5 * f64::from(reach));
+    let apart = apart.unwrap_or_else(|| wrap.shortest(direct)).as_vec2();
+    let gap = apart.length() - reach;
+    Contact {
+        normal: apart.normalize_or(Vec2::X),
+        gap,
+        slip_arm_a: a.radius + gap / 2.0,
+        slip_arm_b: -(b.radius + gap / 2.0),
+        a: slots[0] as u32,
+        b: slots[1] as u32,
+        tag: Kind::FREE_POINT.tag(),
+        slop: a.slop.min(b.slop),
+        ..Zeroable::zeroed()
+    }
+}

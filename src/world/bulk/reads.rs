@@ -1,0 +1,101 @@
+//! Every body's pose or velocity, in the order of their indices.
+//!
+//! Slots are in another order, so each row is a miss in the cache unless it was asked for ahead of time.
+
+use glam::DVec2;
+
+use super::{Real, check_rows};
+use crate::crew::chunks;
+use crate::def::check;
+use crate::lanes::{prefetch, set_bits};
+use crate::store::Flags;
+use crate::{Error, World};
+
+/// Rows that one task reads.
+const TASK_ROWS: usize = 8192;
+/// Rows that are read together.
+const BLOCK: usize = u32::BITS as usize;
+
+impl World {
+    /// The rows that a bulk read fills: one past the highest [index](crate::BodyId::index) that a body has had.
+    pub fn row_count(&self) -> usize {
+        self.store.catalog.bodies.records.len()
+    }
+
+    /// Fills in `[x, y, angle]` of every body, at its [index](crate::BodyId::index), on the world's threads.
+    ///
+    /// `origin` is subtracted before rounding, so that `f32` stays exact near a camera that is far out. `poses` has
+    /// [`row_count`](Self::row_count) rows, and those of removed bodies become NaN.
+    pub fn read_poses<T: Real>(&self, origin: [f64; 2], poses: &mut [[T; 3]]) -> Result<(), Error> {
+        check::position("origin", origin)?;
+        let (store, origin) = (&self.store, DVec2::from(origin));
+        let (x, y, angle) = (&store.x[..], &store.y[..], &store.angle[..]);
+        let fetch = move |head: usize| [x, y, angle].into_iter().for_each(|column| prefetch_at(column, head));
+        self.read_rows("poses", poses, fetch, move |first, heads, rows| {
+            for (row, head) in rows.iter_mut().zip(heads.iter().map(|&head| head as usize)) {
+                *row = [x[head] - origin.x, y[head] - origin.y, angle[head]].map(T::from_f64);
+            }
+            // Most worlds need not look at the body records, which are five times the size of the output.
+            if store.catalog.seen.has(Flags::OFF_CENTRE) {
+                let records = &store.catalog.bodies.records[first..];
+                prefetch(records.get(BLOCK..2 * BLOCK).unwrap_or_default());
+                let shifted = (0..)
+                    .zip(&records[..rows.len()])
+                    .map(|(row, record)| u32::from(record.centre != DVec2::ZERO) << row);
+                for row in set_bits(shifted.sum()) {
+                    let position = store.origin_at((first + row) as u32, heads[row] as usize) - origin;
+                    rows[row][..2].copy_from_slice(&position.to_array().map(T::from_f64));
+                }
+            }
+        })
+    }
+
+    /// Fills in `[vx, vy, spin]` of every body, in the rows of [`read_poses`](Self::read_poses).
+    pub fn read_velocities<T: Real>(&self, velocities: &mut [[T; 3]]) -> Result<(), Error> {
+        let motion = &self.store.motion[..];
+        self.read_rows(
+            "velocities",
+            velocities,
+            |head| prefetch_at(motion, head),
+            |_, heads, rows| {
+                for (row, &head) in rows.iter_mut().zip(heads) {
+                    *row = [0, 1, 2].map(|axis| T::from_f64(motion[head as usize][axis].into()));
+                }
+            },
+        )
+    }
+
+    /// `fill` gets a block of rows, with the index of the first and their heads. `fetch` gets each head some time before.
+    /// The head of a removed body is slot 0, which is empty.
+    fn read_rows<T: Real>(
+        &self,
+        place: &str,
+        rows: &mut [[T; 3]],
+        fetch: impl Fn(usize) + Sync,
+        fill: impl Fn(usize, &[u32], &mut [[T; 3]]) + Sync,
+    ) -> Result<(), Error> {
+        check_rows(place, rows.len(), self.row_count())?;
+        let catalog = &*self.store.catalog;
+        let crew = self.workforce.visiting_crew(rows.len() / TASK_ROWS);
+        crew.run(chunks(rows, TASK_ROWS), |task, rows| {
+            for (first, rows) in (task * TASK_ROWS..).step_by(BLOCK).zip(rows.chunks_mut(BLOCK)) {
+                let ahead = catalog.head_of.get(first + BLOCK..).unwrap_or_default();
+                ahead.iter().take(BLOCK).for_each(|&head| fetch(head as usize));
+                let (mut heads, mut removed) = ([0; BLOCK], 0);
+                let bodies = catalog.head_of[first..].iter().zip(&catalog.bodies.generations[first..][..rows.len()]);
+                for (row, (out, (&head, &generation))) in heads.iter_mut().zip(bodies).enumerate() {
+                    *out = head * (generation % 2);
+                    removed |= (!generation % 2) << row;
+                }
+                fill(first, &heads, rows);
+                set_bits(removed).for_each(|row| rows[row] = [T::from_f64(f64::NAN); 3]);
+            }
+        });
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn prefetch_at<T>(column: &[T], slot: usize) {
+    prefetch(column.get(slot..slot + 1).unwrap_or_default());
+}

@@ -1,0 +1,47 @@
+//! Stepping small worlds one after another, when there are too many for the cache to hold.
+
+use super::World;
+use crate::Error;
+use crate::lanes::prefetch;
+use crate::profile::Stopwatch;
+
+/// A world with more slots than this waits for memory no more than a large one does.
+const SMALL: usize = 256;
+
+impl World {
+    /// Steps each of `worlds`, and tells `failed` of those that fail.
+    ///
+    /// They all work in the first one's scratch, which so stays in the cache. The others never need any.
+    pub(crate) fn step_each(worlds: &mut [World], mut failed: impl FnMut(usize, Error)) {
+        let mut scratch = worlds.first_mut().map(|first| std::mem::take(&mut first.scratch)).unwrap_or_default();
+        for index in 0..worlds.len() {
+            prefetch(worlds.get(index + 2..=index + 2).unwrap_or_default());
+            worlds.get(index + 1).inspect(|next| next.prefetch());
+            let world = &mut worlds[index];
+            std::mem::swap(&mut world.scratch, &mut scratch);
+            if let Err(error) = world.step_with(Stopwatch::OFF) {
+                failed(index, error);
+            }
+            std::mem::swap(&mut world.scratch, &mut scratch);
+        }
+        if let Some(first) = worlds.first_mut() {
+            first.scratch = scratch;
+        }
+    }
+
+    /// A step would come upon these arrays one by one, and wait for each.
+    fn prefetch(&self) {
+        if self.store.x.len() > SMALL {
+            return;
+        }
+        self.broadphase.prefetch();
+        self.store.prefetch();
+        let last = &self.last;
+        for ((contacts, plan), outcomes) in last.contacts.iter().zip(&last.plans).zip(&last.outcomes) {
+            prefetch(contacts.records());
+            plan.prefetch();
+            prefetch(&outcomes.impulses);
+            prefetch(&outcomes.touching);
+        }
+    }
+}
