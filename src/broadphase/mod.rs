@@ -24,7 +24,6 @@ pub(crate) use tree::Tree;
 
 use crate::crew::{Crew, chunks, each};
 use crate::error::{Error, ErrorKind};
-
 use crate::lanes::{BATCH, Float, Isa, Lanes, Row, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Flags, Sorter, Store, Wrap};

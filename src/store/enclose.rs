@@ -90,7 +90,6 @@ pub(super) fn enclose<L: Lanes>(
     slot: usize,
     bearing: &Bearing<L::F>,
     size: &Size<L::F>,
-
     fat: &mut Node,
 ) {
     let &Size { half, radius, slop, reach, stride } = size;

@@ -28,6 +28,7 @@ pub struct Contact {
     /// On `b`, in newtons, friction included, as the mean over the step. `a` feels the opposite.
     pub force: [f64; 2],
     /// The solver's colour. Contacts of one colour that lie near each other are solved side by side, in vector lanes.
+    /// It is an aid to debugging: which contact gets which colour may change between versions.
     pub colour: u32,
 }
 

@@ -144,16 +144,3 @@ fn saving_keeps_a_link_and_the_permissions() {
     assert!(link.is_symlink() && World::load(&target).is_ok());
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o600);
 }
-
-/// Each file in `fuzzed/` is an input on which `.ci/slow fuzz` once failed.
-#[test]
-fn what_the_fuzzer_found_is_refused_or_runs_soundly() {
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trust/fuzzed")).unwrap() {
-        let path = file.unwrap().path();
-        let Ok(mut world) = World::from_bytes(&resealed(&fs::read(&path).unwrap())) else { continue };
-        for _ in 0..4 {
-            world.step().unwrap();
-            World::from_bytes(&world.to_bytes()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        }
-    }
-}

@@ -8,7 +8,6 @@ use crate::broadphase::Pair;
 use crate::colouring;
 use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
 use crate::narrowphase::Contact;
-
 use crate::store::{Flags, Store};
 use crate::tuning::{BOUNCE_STEPS, OVER_RELAXATION_MASSES, PUSH_SPEED, SAG_ALLOWANCE};
 

@@ -8,7 +8,6 @@ use super::meetings::{Label, Meeting, Meetings};
 use crate::colouring::{Couples, Images};
 use crate::lanes::{BATCH, Column, Float, Lanes, Mask, Row, Scalar, V2, prefetch};
 use crate::narrowphase::any_direction;
-
 use crate::store::Wrap;
 
 /// What holds for a batch throughout a pass.

@@ -23,7 +23,6 @@ use super::rows::{Bodies, Schedule};
 use super::{ContactModel, Job, Outcomes};
 use crate::Settings;
 use crate::colouring::Plan;
-
 use crate::lanes::{BATCH, Isa, on_lanes, prefetch};
 use crate::narrowphase::Detail;
 use crate::profile::zone;

@@ -9,8 +9,10 @@ use super::slots::live_slots;
 use super::{Roll, Verdict, ensure};
 use crate::World;
 use crate::broadphase::{CLASSES, Entry, Pair, Tree, entry};
+use crate::colouring::Neighbours;
 use crate::crew::Crew;
 use crate::geometry::Node;
+use crate::lanes::BATCH;
 use crate::store::{Flags, Image};
 
 impl World {
@@ -117,7 +119,23 @@ impl World {
                 count += members.len();
             }
             ensure!(count == contacts.len(), "a contact of region {region} is in no batch");
+            audit_neighbours(region, &plan.neighbours)?;
         }
         Ok(())
     }
+}
+
+/// The same for the colours that last.
+fn audit_neighbours(region: usize, neighbours: &Neighbours) -> Verdict {
+    let mut pairs = BTreeSet::new();
+    for (number, colour, shared) in neighbours.colours() {
+        let mut balls = BTreeSet::new();
+        for (batch, lane) in (0..colour.len).map(|pair| (pair / BATCH, pair % BATCH)) {
+            let [a, b] = colour.couples[batch].map(|places| places.get(lane));
+            let image = colour.images.get(batch).map_or([0; 2], |images| images[lane]);
+            ensure!(pairs.insert((a, b, image)), "balls {a} and {b} of region {region} are coloured twice");
+            ensure!(shared || (balls.insert(a) && balls.insert(b)), "colour {number} of region {region} shares a ball");
+        }
+    }
+    Ok(())
 }

@@ -72,3 +72,34 @@ fn a_contact_that_is_left_out_or_solved_twice_is_noticed() {
     world.last.plans[0].batches.extend([batch; 2]);
     assert!(world.audit_batches().unwrap_err().reason().contains("twice"));
 }
+
+#[test]
+fn a_pair_of_balls_that_is_coloured_twice_is_noticed() {
+    let mut world = Stage { model: Model::Soft, wrapped: false, bodies: 300 }.build(&mut Dice(4));
+    world.step().unwrap();
+    world.audit_batches().unwrap();
+    let list = &mut world.broadphase.lists[0];
+    list.pairs.push(list.pairs[0]);
+    list.regroup();
+    world.last.plans[0].neighbours.follow(list, world.store.layout().region_slots(0));
+    assert!(world.audit_batches().unwrap_err().reason().contains("coloured twice"));
+}
+
+/// Pairs that are forgotten in a wrapped world hand their loads on.
+#[test]
+fn an_overflowed_load_is_not_handed_on() {
+    let mut world = Stage { model: Model::Rigid, wrapped: true, bodies: 60 }.build(&mut Dice(4));
+    for _ in 0..20 {
+        world.step().unwrap();
+    }
+    let pairs = &mut world.broadphase.lists[0].pairs;
+    let slot = pairs.iter().find(|pair| pair.impulses[0] > 0.0).map(|pair| pair.a.max(pair.b)).unwrap();
+    pairs.iter_mut().filter(|pair| pair.a == slot || pair.b == slot).for_each(|pair| pair.impulses = [f32::NAN; 4]);
+    world.store.forget_pairs(world.store.head(slot as usize));
+    world.broadphase.forgotten = true;
+    world.broadphase.tree.refit(&world.crew(), world.isa, &world.store);
+    world.set_warm_starts(&[], &[]).unwrap();
+    let pairs = &world.broadphase.lists[0].pairs;
+    assert!(pairs.iter().any(|pair| pair.a == slot || pair.b == slot));
+    assert!(pairs.iter().flat_map(|pair| pair.impulses).all(f32::is_finite));
+}
