@@ -10,10 +10,12 @@ use crate::limits::MAX_WORLDS;
 use crate::store::rotation;
 use crate::world::bulk::check_rows;
 use crate::world::bulk::edits::{Edit, Force, MotorSpeed, State, each_row};
-use crate::{BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, World};
+use crate::{BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, VectorWidth, World};
 
 /// Tasks for each thread, so that uneven worlds still share out evenly.
 const TASKS_PER_THREAD: usize = 32;
+/// So few bodies leave most of sixteen lanes idle, and eight are quicker.
+const FEW_BODIES: usize = 48;
 
 /// Independent worlds that one call steps across the cores, each world on one thread.
 ///
@@ -205,6 +207,9 @@ impl fmt::Debug for Worlds {
 fn enlist(mut world: World) -> Result<World, Error> {
     world.set_threads(Threads::One)?;
     world.prepare();
+    if world.vector_width() == VectorWidth::Avx512 && world.body_count() <= FEW_BODIES {
+        world.set_vector_width(VectorWidth::Avx2)?;
+    }
     Ok(world)
 }
 

@@ -70,15 +70,21 @@ impl Broadphase {
         self.lists.iter().map(|list| list.pairs.len()).sum()
     }
 
+    /// Asks for what [`Broadphase::prefetch`] reads.
+    pub fn prefetch_regions(&self) {
+        prefetch(&self.lists);
+        prefetch(&self.found);
+    }
+
     /// Asks for all that a step of a small world reads.
     pub fn prefetch(&self) {
         prefetch(&self.tree.top);
-        prefetch(&self.found);
         prefetch(&self.boxes);
         for tile in &self.tree.tiles {
             prefetch(std::slice::from_ref(&tile.root));
             prefetch(&tile.branches[..1]);
-            prefetch(&tile.moved);
+            prefetch(&tile.moved[..BATCH]);
+            prefetch(std::slice::from_ref(&tile.moves));
         }
         self.lists.iter().for_each(|list| prefetch(&list.pairs));
     }

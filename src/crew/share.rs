@@ -16,6 +16,7 @@ pub(crate) trait Share: Sync {
 }
 
 /// Runs all tasks on the calling thread.
+#[inline]
 pub(super) fn in_order<W: Share>(work: W, backwards: bool, task: impl Fn(usize, W::Item)) {
     let count = work.tasks();
     for number in (0..count).map(|turn| if backwards { count - 1 - turn } else { turn }) {
@@ -43,7 +44,8 @@ impl<'a, T: Send> Share for Chunks<'a, T> {
     type Item = &'a mut [T];
 
     fn tasks(&self) -> usize {
-        self.len.div_ceil(self.chunk)
+        // A small world would notice the division.
+        if self.len <= self.chunk { self.len.min(1) } else { self.len.div_ceil(self.chunk) }
     }
 
     unsafe fn take(&self, task: usize) -> &'a mut [T] {

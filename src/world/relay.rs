@@ -15,7 +15,9 @@ impl World {
     pub(crate) fn step_each(worlds: &mut [World], mut failed: impl FnMut(usize, Error)) {
         let mut scratch = worlds.first_mut().map(|first| std::mem::take(&mut first.scratch)).unwrap_or_default();
         for index in 0..worlds.len() {
-            prefetch(worlds.get(index + 2..=index + 2).unwrap_or_default());
+            // Each of these holds the addresses of the next.
+            prefetch(worlds.get(index + 3..=index + 3).unwrap_or_default());
+            worlds.get(index + 2).inspect(|later| later.prefetch_regions());
             worlds.get(index + 1).inspect(|next| next.prefetch());
             let world = &mut worlds[index];
             std::mem::swap(&mut world.scratch, &mut scratch);
@@ -26,6 +28,15 @@ impl World {
         }
         if let Some(first) = worlds.first_mut() {
             first.scratch = scratch;
+        }
+    }
+
+    fn prefetch_regions(&self) {
+        if self.store.x.len() <= SMALL {
+            self.broadphase.prefetch_regions();
+            prefetch(&self.last.contacts);
+            prefetch(&self.last.plans);
+            prefetch(&self.last.outcomes);
         }
     }
 
