@@ -10,7 +10,9 @@ use crate::limits::MAX_WORLDS;
 use crate::store::rotation;
 use crate::world::bulk::check_rows;
 use crate::world::bulk::edits::{Edit, Force, MotorSpeed, State, each_row};
-use crate::{BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, VectorWidth, World};
+use crate::{
+    BodyId, CastHit, Error, ErrorKind, JointId, QueryFilter, Ray, Real, Snapshot, Threads, VectorWidth, World,
+};
 
 /// Tasks for each thread, so that uneven worlds still share out evenly.
 const TASKS_PER_THREAD: usize = 32;
