@@ -97,7 +97,7 @@ fn an_overflowed_load_is_not_handed_on() {
     pairs.iter_mut().filter(|pair| pair.a == slot || pair.b == slot).for_each(|pair| pair.impulses = [f32::NAN; 4]);
     world.store.forget_pairs(world.store.head(slot as usize));
     world.broadphase.forgotten = true;
-    world.broadphase.tree.refit(&world.crew(), world.isa, &world.store);
+    world.broadphase.tree.refit(&Default::default(), world.isa, &world.store);
     world.set_warm_starts(&[], &[]).unwrap();
     let pairs = &world.broadphase.lists[0].pairs;
     assert!(pairs.iter().any(|pair| pair.a == slot || pair.b == slot));
