@@ -14,6 +14,8 @@ pub(crate) const LEAST_SLOP_PER_REACH: f32 = 2e-5;
 pub(crate) const CONTACT_MARGIN: f32 = 4.0;
 /// Slops by which a body may sink into an immovable floor, under load, and still skim over its seams.
 pub(crate) const SEAM_SLOPS: f32 = 2.0;
+/// Slops by which a body must close on an immovable piece in a pass to count as landing on it.
+pub(crate) const LANDING_SLOPS: f32 = 0.25;
 /// Cosine of the sharpest bend between two links of a chain that is part of a smooth curve.
 pub(crate) const SMOOTH_COSINE: f64 = 0.97;
 /// Slops by which a broadphase box is larger than it must be, so that it lasts.
@@ -31,6 +33,9 @@ pub(crate) const STRIDE: f32 = 8.0;
 pub(crate) const CONTACT_CYCLES: [f32; 2] = [0.16, 0.3];
 /// Damping ratio of a rigid contact, likewise.
 pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
+/// Share of the difference between the loads on a contact's two points that it does not yield to. With none, the lighter
+/// end lifts and chatters; with much more, a heavy body on a light one never stops rocking.
+pub(crate) const CONTACT_EVENNESS: f32 = 0.5;
 /// Two moving bodies that bear a load are corrected by this many times their error, which carries a change of load
 /// through a heap faster (successive over-relaxation: Young, 1950). From 2 on it would diverge.
 pub(crate) const OVER_RELAXATION: f32 = 1.6;

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
+use super::convex::Outline;
 use super::{Aabb, Corners, Family, Hulls, Meeting, Slab, ball_ball, hull_extent, outline_ball, outline_outline};
 use crate::lanes::{BATCH, Row, Scalar, V2};
 
@@ -42,6 +43,14 @@ impl Placed<'_> {
             [Vec2::ZERO - reach, reach]
         };
         Aabb::around(self.position + low.as_dvec2(), self.position + high.as_dvec2(), self.radius)
+    }
+
+    /// How far the shape reaches along `direction`, from the world's origin.
+    pub fn support(&self, direction: Vec2) -> f64 {
+        let back = -V2::from(direction).unrotate(self.turn.into());
+        let core =
+            if self.family == Family::Hull { self.corners().depth(back) } else { Slab(self.half.into()).depth(back) };
+        self.position.dot(direction.as_dvec2()) + f64::from(core + self.radius)
     }
 
     fn corners(&self) -> Corners<f32> {

@@ -27,8 +27,18 @@ pub(super) fn is_bump<F: Float>(meeting: &Meeting<F>, found: &Manifold<F>, face:
     let closing = -found.normal.dot(meeting.motion);
     let hits = found.gap.below(closing * FORESIGHT) & closing.above(-face.dot(meeting.motion));
     let allowed = F::pick(found.gap.positive(), gap.all(ON_FACE[0]), gap.all(ON_FACE[1]));
-    hits & face.cross(found.normal).magnitude().above(allowed)
-        & (gap - (meeting.radius_a + meeting.radius_b) + meeting.slop * DEPTH).positive()
+    hits & face.cross(found.normal).magnitude().above(allowed) & is_clear(meeting, gap)
+}
+
+/// Where a shape sticks through the chain at a join, and the two links would only push it at each other.
+#[inline(always)]
+pub(super) fn is_skewered<F: Float>(meeting: &Meeting<F>, found: &Manifold<F>, face: V2<F>, gap: F) -> F::Mask {
+    found.gap.negative() & face.cross(found.normal).magnitude().above(gap.all(ON_FACE[1])) & !is_clear(meeting, gap)
+}
+
+#[inline(always)]
+fn is_clear<F: Float>(meeting: &Meeting<F>, gap: F) -> F::Mask {
+    (gap - (meeting.radius_a + meeting.radius_b) + meeting.slop * DEPTH).positive()
 }
 
 /// Puts the contact with the face in place of a bump. It pushes no overlap out: the link under the shape does that.

@@ -126,7 +126,11 @@ pub(crate) fn outline_outline<F: Float, O: Outline<F>>(a: &O, b: &O, meeting: &M
         axes.normal = link::facing(meeting, link);
         axes.gap = axes.normal.dot(position) - a.depth(-axes.normal) - b.depth(axes.normal.unrotate(turn));
         let bump = link::is_bump(meeting, &manifold, axes.normal, axes.gap);
-        link::smooth(&mut manifold, bump, clip(meeting, &axes, facing_edges(a, b, meeting, axes.normal)).0);
+        let skewered = link::is_skewered(meeting, &manifold, axes.normal, axes.gap);
+        let on_face = clip(meeting, &axes, facing_edges(a, b, meeting, axes.normal)).0;
+        manifold.replace(skewered, &on_face);
+        manifold.grazing = manifold.grazing & !skewered;
+        link::smooth(&mut manifold, bump, on_face);
     }
     manifold
 }

@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::landings::Landing;
+
 /// 64 bytes, read as four rows. The bodies are heads; if one cannot move, it is `a`.
 ///
 /// A contact keeps lever arms and no points: with the normal fixed for a step, its gap is linear in how the bodies move.
@@ -88,6 +90,7 @@ pub(crate) struct ContactList {
     pub nearing: Vec<u32>,
     /// Pieces that are sunk deep into something immovable.
     pub sunk: Vec<u32>,
+    pub(super) landings: Vec<Landing>,
     /// Pairs to look at again, and after how long: for this round and the next.
     pub(super) again: [(Vec<u32>, Vec<f32>); 2],
 }
@@ -98,6 +101,7 @@ impl ContactList {
         self.sensed.clear();
         self.nearing.clear();
         self.sunk.clear();
+        self.landings.clear();
     }
 
     /// Makes record 0 inert again; lanes with nothing to say have written over it.

@@ -6,6 +6,7 @@
 
 mod contact;
 mod kernel;
+mod landings;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 pub(crate) use kernel::any_direction;
@@ -16,6 +17,7 @@ use crate::lanes::{Isa, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Outlook, Store, Wrap};
 use kernel::Collider;
+use landings::Ground;
 
 /// What a contact model wants to know of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,11 @@ impl Narrowphase<'_> {
                 )*};
             }
             each_class!(1 2 3 4 5);
+            if contacts.landings.len() > 1 {
+                let mut ground =
+                    Ground { stage: self, pairs: &list.pairs, records: &mut contacts.records[..contacts.end] };
+                contacts.end = ground.share(&mut contacts.landings);
+            }
             contacts.seal(slots.start);
         });
     }

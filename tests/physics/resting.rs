@@ -25,8 +25,8 @@ fn a_heavy_body_rests_on_a_light_one() {
 fn a_tower_stands() {
     for (name, shape) in shapes(0.5).into_iter().skip(1) {
         let (mut lab, _) = Lab::with_floor(awake());
-        // Bodies that meet in several contacts resist rocking less. Twelve of them lean under their own weight.
-        let top = if name == "compound" { 7 } else { 11 };
+        // Bodies that meet in several contacts resist rocking less. Twenty of them lean under their own weight.
+        let top = if name == "compound" { 9 } else { 19 };
         let tower: Vec<_> = (0..=top)
             .map(|level| {
                 lab.put(Body::dynamic(shape.clone()).at([0.01 * f64::from(level % 2), 0.5 + f64::from(level)]))
@@ -60,6 +60,21 @@ fn friction_holds_or_brakes_as_coulomb_says() {
         let (mut lab, id, down) = on_slope(shape.clone(), tilt, 0.8 * tilt.tan());
         lab.run(3.0);
         near!(lab.velocity(id) / 3.0, down * 0.2 * G * tilt.sin(), 0.015, "{shape:?} at {tilt}");
+    }
+}
+
+#[test]
+fn a_stack_on_a_slope_does_not_creep() {
+    for ((count, [width, height]), tilt) in pairs(pairs([2, 3, 6], [[2.0, 0.5], [3.0, 0.3]]), [0.1, 0.15, 0.21]) {
+        let (mut lab, down) = (Lab::new(awake()), DVec2::from_angle(-tilt));
+        lab.put(wall(200.0, 1.0, down.perp() * -0.5).angle(-tilt));
+        let levels = (0..count).map(|level| down.perp() * (f64::from(level) + 0.5) * height);
+        let top =
+            levels.map(|at| lab.put(block(width, height, at).angle(-tilt))).collect::<Vec<_>>()[count as usize - 1];
+        lab.run(3.0);
+        let start = lab.at(top);
+        lab.run(10.0);
+        near!(lab.at(top), start, 1e-4, "{count} of {width} by {height} at {tilt}");
     }
 }
 

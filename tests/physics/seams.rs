@@ -102,6 +102,69 @@ fn a_ball_bounces_off_a_seam_as_off_a_slab() {
     }
 }
 
+/// Throws a row of bodies at the ground, each at another part of a tile.
+fn land(model: Model, shape: &Shape, velocity: DVec2, restitution: f64, tolerance: f64) {
+    for ground in GROUNDS {
+        let mut lab = Lab::new(weightless().model(model).static_friction_speed(0.0));
+        lay(&mut lab, ground, 0.0);
+        let body = Body::dynamic(shape.clone()).velocity(velocity.into()).restitution(restitution).friction(0.0);
+        let ids: Vec<_> = (0..12)
+            .map(f64::from)
+            .map(|number| lab.put(body.clone().at([1.5 * number + 0.0613 * number + 0.01, 0.7 + 0.0137 * number])))
+            .collect();
+        lab.run(0.3);
+        for (number, id) in ids.into_iter().enumerate() {
+            let case = format!("{shape:?} {number} on {ground} at {velocity}, restitution {restitution}");
+            near!(lab.velocity(id), velocity * dvec2(1.0, -restitution), tolerance, "{case}");
+        }
+    }
+}
+
+#[test]
+fn a_body_lands_on_tiles_as_on_a_slab() {
+    let velocities = [dvec2(0.0, -8.0), dvec2(1.0, -4.0), dvec2(12.0, -3.0), dvec2(-5.0, -4.0)];
+    for (((_, shape), velocity), restitution) in pairs(pairs(shapes_and_capsule(0.3), velocities), [0.0, 0.8]) {
+        land(Model::Rigid, &shape, velocity, restitution, 0.08);
+    }
+}
+
+#[test]
+fn a_body_that_dives_at_a_tile_misses_the_side_of_the_next() {
+    for (model, shape) in pairs([Model::Rigid, Model::Arcade], [Shape::circle(0.3), Shape::rect(0.6, 0.6)]) {
+        land(model, &shape, dvec2(25.0, -30.0), 0.8, 0.05);
+    }
+}
+
+#[test]
+fn a_ball_that_dives_into_a_tiled_corner_comes_straight_back() {
+    for offset in (0..20).map(|number| f64::from(number) * 0.023) {
+        let mut lab = Lab::new(weightless());
+        lay(&mut lab, "boxes", 0.0);
+        lay(&mut lab, "boxes", FRAC_PI_2);
+        let id = lab.put(ball(0.3, [-2.0, 1.8 + offset]).velocity([30.0, -30.0]).restitution(1.0).friction(0.0));
+        lab.run(0.1);
+        near!(lab.velocity(id), dvec2(-30.0, 30.0), 0.05, "offset {offset}");
+    }
+}
+
+#[test]
+fn both_sides_of_a_narrow_groove_share_a_blow() {
+    let mut lab = Lab::new(weightless());
+    [-1.0, 1.0].into_iter().for_each(|side| _ = lab.put(wall(1.0, 1.0, [side * 0.6, -0.5])));
+    let id = lab.put(ball(0.5, [0.0, 1.0]).velocity([0.0, -5.0]).restitution(1.0).friction(0.0));
+    lab.run(0.3);
+    near!(lab.velocity(id), dvec2(0.0, 5.0), 0.3);
+}
+
+#[test]
+fn a_rod_that_sticks_through_a_join_is_pushed_out() {
+    let mut lab = Lab::new(weightless());
+    lay(&mut lab, "chain", 0.0);
+    let id = lab.put(block(0.04, 1.5, [0.0, 0.45]));
+    lab.run(0.5);
+    at_least!(lowest(lab.get(id).pieces().flat_map(|piece| piece.vertices()).map(|[_, y]| y)), -0.01);
+}
+
 #[test]
 fn a_real_step_still_stops_a_box() {
     let (mut lab, _) = Lab::with_floor(awake());

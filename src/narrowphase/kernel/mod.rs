@@ -15,7 +15,7 @@ use crate::broadphase::{CLASSES, Pair};
 use crate::geometry::{Corners, Family, Manifold, Meeting, Slab, ball_ball, outline_ball, outline_outline};
 use crate::lanes::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
 use crate::store::{Flags, Wrap};
-use crate::tuning::{CONTACT_MARGIN, SEAM_SLOPS};
+use crate::tuning::{CONTACT_MARGIN, LANDING_SLOPS, SEAM_SLOPS};
 
 /// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
 const OVERRUN: f32 = 0.5;
@@ -267,6 +267,13 @@ impl Collider<'_> {
         }
         touch.gaps = [touch.gaps[0] + closing * ahead, touch.gaps[1] + closing * ahead];
         self.note_sunk(l, selection, touching & (-manifold.gap).above(slop).bits(), manifold.gap);
+        let landing = touching & (selection.immovable[0] | selection.immovable[1]);
+        if landing != 0 && detail != Detail::Neighbours {
+            let brisk = (closing * outlook.horizon).above(slop * LANDING_SLOPS).bits();
+            // Of those that overlap already, the deepest comes first.
+            let time = ahead + manifold.gap / L::F::pick(manifold.gap.positive(), closing, velocity.length());
+            self.note_landings(l, [touching, landing & brisk], time, closing);
+        }
         self.emit(l, selection, [touching, two_points], [&a, &b], &touch);
     }
 

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::lanes::{Column, Float, Lanes, Places, Row, V2, prefetch};
+use crate::tuning::CONTACT_EVENNESS;
 
 /// Contacts of `P` points: 68 bytes each with one, 104 with two. `C` is 3 for two points, else 0.
 ///
@@ -133,6 +134,16 @@ impl<F: Float, const FREE: bool> Ends<F, FREE> {
             self.a.angular = self.a.angular - torque * self.a.inverse_inertia;
         }
     }
+}
+
+/// The loads to which a contact's points yield. They are more alike than the true ones, which makes it stiff to rock.
+#[inline(always)]
+pub(super) fn evened<F: Float, const P: usize>(mut loads: [F; P]) -> [F; P] {
+    if let [first, second] = &mut loads[..] {
+        let shift = (*second - *first) * (0.5 * CONTACT_EVENNESS);
+        (*first, *second) = (*first + shift, *second - shift);
+    }
+    loads
 }
 
 /// Loads an array of columns.

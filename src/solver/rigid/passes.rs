@@ -1,7 +1,7 @@
 //! The passes over a batch of contacts.
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, load_all};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, evened, load_all};
 use crate::lanes::{Float, Lanes};
 use crate::solver::Totals;
 use crate::solver::rows::Bodies;
@@ -93,11 +93,27 @@ impl Pass for Solve<'_> {
         if FREE {
             wanted = overdone(l, u32::from(settled) >> at, self.0.h, gaps, wanted);
         }
-        let (mut change, mut load) = (batch.settle(l, at, old, wanted), l.zero());
+        // The spring gives up a share of its load, and so yields to it.
+        let (clear, mut lost, mut kept) = (gaps[0].most(gaps[P - 1]).positive(), evened(old), old);
         for point in 0..P {
-            let new = L::F::pick(gaps[point].positive(), change[point], change[point] * spring.scale);
-            l.store(&mut batch.impulse[point], at, new);
-            (load, change[point]) = (load + new, new - old[point]);
+            if P == 2 {
+                lost[point] = L::F::pick(clear, old[point], lost[point]);
+            }
+            lost[point] = (lost[point] * (1.0 - spring.scale)).only(!gaps[point].positive());
+            kept[point] = old[point] - lost[point];
+        }
+        for point in 0..P {
+            // A point that is still clear must not feel that, or it would hover under load, and the contact would creep.
+            let mut free = wanted[point];
+            if let [coupling, ..] = &batch.coupling[..] {
+                free = free + l.load(coupling, at) * lost[P - 1 - point];
+            }
+            wanted[point] = L::F::pick(gaps[point].positive(), free, wanted[point] * spring.scale);
+        }
+        let (mut change, mut load) = (batch.settle(l, at, kept, wanted), l.zero());
+        for point in 0..P {
+            l.store(&mut batch.impulse[point], at, change[point]);
+            (load, change[point]) = (load + change[point], change[point] - old[point]);
         }
         ends.push(normal, arms, change);
         // The first guess at an impact is lopsided where several contacts share it. Only a load that has lasted rubs.

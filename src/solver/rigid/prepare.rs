@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, DEEP, Extra, Pushes, ROLLING};
+use super::batch::{BOUNCY, Batch, DEEP, Extra, Pushes, ROLLING, evened};
 use crate::broadphase::Pair;
 use crate::colouring;
 use crate::lanes::{BATCH, Float, Indices, Lanes, Mask, V2, used_bits};
@@ -122,11 +122,10 @@ impl Source<'_> {
             l.store(of_other, at, gain * ratio);
         }
 
-        let (spring, mut uses) = (self.tempo.contact[usize::from(!FREE)], 0);
+        let (spring, even, mut uses) = (self.tempo.contact[usize::from(!FREE)], evened(impulses), 0);
         for point in 0..P {
             let [arm_a, arm_b, gap, _] = points[point];
-            let strain =
-                if P == 2 { own[point] * impulses[point] + coupling * impulses[1 - point] } else { own[0] * load };
+            let strain = if P == 2 { own[point] * even[point] + coupling * even[1 - point] } else { own[0] * load };
             let excess = (-gap - (strain.at_least_zero() * (SAG_ALLOWANCE * spring.sag) + slop)).at_least_zero();
             let arm_a = if FREE { arm_a } else { surface.dot(normal) + spin_a * arm_a };
             l.store2(&mut batch.arms[point], at, V2::new(arm_a, arm_b));
