@@ -16,6 +16,8 @@ pub(crate) const CONTACT_MARGIN: f32 = 4.0;
 pub(crate) const SEAM_SLOPS: f32 = 2.0;
 /// Slops by which a body must close on an immovable piece in a pass to count as landing on it.
 pub(crate) const LANDING_SLOPS: f32 = 0.25;
+/// From so many on, the moving bodies behind that piece are out of its reach too.
+pub(crate) const HARD_LANDING_SLOPS: f32 = 8.0;
 /// Cosine of the sharpest bend between two links of a chain that is part of a smooth curve.
 pub(crate) const SMOOTH_COSINE: f64 = 0.97;
 /// Slops by which a broadphase box is larger than it must be, so that it lasts.

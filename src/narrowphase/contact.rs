@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::landings::Landing;
+use super::landings::{Landing, Shield};
 
 /// 64 bytes, read as four rows. The bodies are heads; if one cannot move, it is `a`.
 ///
@@ -91,6 +91,7 @@ pub(crate) struct ContactList {
     /// Pieces that are sunk deep into something immovable.
     pub sunk: Vec<u32>,
     pub(super) landings: Vec<Landing>,
+    pub(super) shields: Vec<Shield>,
     /// Pairs to look at again, and after how long: for this round and the next.
     pub(super) again: [(Vec<u32>, Vec<f32>); 2],
 }
@@ -102,6 +103,7 @@ impl ContactList {
         self.nearing.clear();
         self.sunk.clear();
         self.landings.clear();
+        self.shields.clear();
     }
 
     /// Makes record 0 inert again; lanes with nothing to say have written over it.

@@ -17,7 +17,7 @@ use crate::lanes::{Isa, on_lanes, prefetch};
 use crate::profile::zone;
 use crate::store::{Outlook, Store, Wrap};
 use kernel::Collider;
-use landings::Ground;
+use landings::Region;
 
 /// What a contact model wants to know of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,12 +64,29 @@ impl Narrowphase<'_> {
                 )*};
             }
             each_class!(1 2 3 4 5);
-            if contacts.landings.len() > 1 {
-                let mut ground =
-                    Ground { stage: self, pairs: &list.pairs, records: &mut contacts.records[..contacts.end] };
-                contacts.end = ground.share(&mut contacts.landings);
+            if !contacts.landings.is_empty() {
+                Region { stage: self, pairs: &mut list.pairs, list: contacts }.land();
             }
             contacts.seal(slots.start);
         });
+        self.hide_shielded(crew, lists, contacts);
+    }
+
+    /// A body's contacts with moving ones may lie in other regions than its landings do.
+    fn hide_shielded(&self, crew: &Crew, lists: &mut [PairList], contacts: &mut [ContactList]) {
+        let Some((first, others)) = contacts.split_first_mut() else { return };
+        let mut shields = std::mem::take(&mut first.shields);
+        others.iter().for_each(|other| shields.extend(&other.shields));
+        if !shields.is_empty() {
+            crew.run((each(lists), each(contacts)), |region, (list, contacts)| {
+                let slots = self.store.layout().region_slots(region);
+                let [from, to] = [slots.start, slots.end]
+                    .map(|slot| shields.partition_point(|shield| (shield.body as usize) < slot));
+                if from < to {
+                    Region { stage: self, pairs: &mut list.pairs, list: contacts }.hide_behind(&shields[from..to]);
+                }
+            });
+        }
+        contacts[0].shields = shields;
     }
 }

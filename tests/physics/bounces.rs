@@ -107,6 +107,31 @@ fn newtons_cradle_hands_the_blow_along() {
 }
 
 #[test]
+fn a_hit_at_the_very_end_of_a_substep_bounces() {
+    for (speed, substeps) in pairs([1.5, 3.0, 6.0, 7.5, 15.0, 30.0], 1..=12) {
+        let mut lab = Lab::new(weightless());
+        lab.put(wall(1.0, 4.0, [3.5, 0.0]));
+        let start = 2.75 - speed * f64::from(substeps) / 240.0;
+        let id = lab.put(ball(0.25, [start, 0.0]).velocity([speed, 0.0]).restitution(0.9));
+        lab.run(0.2);
+        near!(lab.velocity(id).x, -0.9 * speed, 0.01 * speed, "from {start} at {speed}");
+    }
+}
+
+#[test]
+fn a_ball_bounces_off_a_crate_on_the_floor_as_off_the_floor() {
+    for (mass, height) in pairs([1.0, 10.0, 100.0], [1.0, 2.3, 3.7]) {
+        let (mut lab, _) = Lab::with_floor(Settings::default());
+        let base = lab.put(block(2.0, 1.0, [0.0, 0.5]).mass(mass));
+        let id = lab.put(ball(0.25, [0.3, 1.25 + height]).mass(1.0).restitution(0.8));
+        lab.run((2.0 * height / G).sqrt() + 0.05);
+        near!(lab.at(base), dvec2(0.0, 0.5), 0.002, "{mass} kg from {height}");
+        let top = highest(lab.track(id, 1.0).iter().map(|state| state.at.y));
+        near!((top - 1.25) / height, 0.64, 0.05, "{mass} kg from {height}");
+    }
+}
+
+#[test]
 fn a_moving_paddle_adds_twice_its_speed() {
     let mut lab = Lab::new(weightless());
     lab.put(Body::kinematic(Shape::rect(0.2, 2.0)).velocity([1.5, 0.0]));

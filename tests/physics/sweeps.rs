@@ -30,6 +30,24 @@ fn a_fast_body_stops_at_a_thin_wall() {
     }
 }
 
+/// There are enough of them for some pairs to lie across the cuts between tiles.
+#[test]
+fn a_wall_shields_what_stands_behind_it() {
+    for (model, speed) in pairs([Model::Rigid, Model::Arcade], [20.0, 300.0]) {
+        let (mut lab, mut dice) = (Lab::new(weightless().model(model)), Dice(2));
+        lab.put(wall(0.02, 1000.0, [0.0, 450.0]));
+        let targets: Vec<_> = (0..900)
+            .map(|row| {
+                let start = [-0.5 - dice.between(0.0, speed / 60.0), f64::from(row)];
+                lab.put(ball(0.1, start).velocity([speed, 0.0]).mass(1.0).bullet(true));
+                lab.put(block(0.3, 0.3, [0.16 + dice.between(0.0, 0.05), f64::from(row)]).mass(1.0))
+            })
+            .collect();
+        lab.run(0.2);
+        at_most!(highest(targets.iter().map(|&id| lab.velocity(id).length())), 1e-3, "{model} at {speed}");
+    }
+}
+
 #[test]
 fn spinning_rods_and_compounds_stay_on_their_side() {
     let dumbbell = [-0.5, 0.5].map(|x| Part::new(Shape::circle(0.06)).at([x, 0.0])).into_iter();

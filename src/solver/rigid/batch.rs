@@ -60,6 +60,8 @@ pub(super) const ROLLING: u8 = 4;
 pub(super) const CROWDED: u8 = 8;
 /// A batch with a hit in progress.
 pub(super) const STRUCK: u8 = 16;
+/// A batch with immovable bodies, in a region where moving ones may bounce off each other.
+pub(super) const BACKING: u8 = 32;
 
 /// One row of one body in each lane: a velocity, or a travel.
 #[derive(Clone, Copy)]

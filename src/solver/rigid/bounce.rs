@@ -5,11 +5,14 @@
 //! left to the next round, so a row of balls hands a blow along. The bodies get their new velocities at once, and are
 //! shifted so that the substep ends where the true path, with its corner, would.
 //!
+//! A body that rests on something immovable is *backed* by it: that contact takes part in the hits between moving
+//! bodies, so a ball bounces off a light crate on the floor as it does off the floor.
+//!
 //! Hits are found and solved in the spare row, which has the velocities before any contact of this substep. The other
 //! row has last substep's impulses repeated in it, and to bounce off such a guess would make energy.
 
 use super::Tempo;
-use super::batch::{BOUNCY, Ends, Extra, STRUCK, UNCONSTRAINED};
+use super::batch::{BACKING, BOUNCY, Ends, Extra, STRUCK, UNCONSTRAINED};
 use super::passes::{Part, Pass};
 use crate::lanes::{Float, Lanes, Mask};
 use crate::solver::rows::Bodies;
@@ -21,23 +24,23 @@ const SETTLED: f32 = 1e-3;
 pub(super) struct Aim<'a> {
     tempo: &'a Tempo,
     pub any_hit: bool,
-    batch_is_hit: bool,
+    any_free_hit: bool,
+    batch_takes_part: bool,
 }
 
 impl<'a> Aim<'a> {
     pub fn new(tempo: &'a Tempo) -> Self {
-        Self { tempo, any_hit: false, batch_is_hit: false }
+        Self { tempo, any_hit: false, any_free_hit: false, batch_takes_part: false }
     }
 }
 
 impl Pass for Aim<'_> {
     fn wants(&self, uses: u8) -> bool {
-        uses & BOUNCY != 0
+        uses & (BACKING | BOUNCY) != 0
     }
 
     fn mark(&mut self, uses: &mut u8) {
-        self.any_hit |= self.batch_is_hit;
-        *uses = *uses & !STRUCK | if std::mem::take(&mut self.batch_is_hit) { STRUCK } else { 0 };
+        *uses = *uses & !STRUCK | if std::mem::take(&mut self.batch_takes_part) { STRUCK } else { 0 };
     }
 
     #[inline(always)]
@@ -63,7 +66,13 @@ impl Pass for Aim<'_> {
                 let (restitution, pull) = (l.load(&extra.restitution, at), l.load(&extra.pull, at));
                 let (parting, lag) = rebound(closing, gap.at_least_zero(), pull, restitution, h);
                 (aim, delay) = (L::F::pick(hit, parting, aim), L::F::pick(hit, lag.least(delay), delay));
-                self.batch_is_hit = true;
+                (self.any_hit, self.batch_takes_part) = (true, true);
+                self.any_free_hit |= FREE;
+            }
+            if !FREE && self.any_free_hit {
+                let backs = (loaded | !gap.positive()) & !l.load(&extra.restitution, at).positive();
+                aim = L::F::pick(backs, -closing.at_least_zero(), aim);
+                self.batch_takes_part |= backs.any();
             }
             l.store(&mut extra.aim[point], at, aim);
             l.store(&mut extra.blow[point], at, l.zero());
@@ -74,7 +83,7 @@ impl Pass for Aim<'_> {
 
 #[inline(always)]
 fn hit_lanes<L: Lanes, const P: usize>(l: L, extra: &Extra, at: usize) -> L::M {
-    !l.load(&extra.aim[0], at).most(l.load(&extra.aim[P - 1], at)).negative()
+    l.load(&extra.aim[0], at).most(l.load(&extra.aim[P - 1], at)).above(l.splat(UNCONSTRAINED))
 }
 
 /// Lanes without a hit keep their bits, because whether they run at all depends on the width.
@@ -127,9 +136,9 @@ impl Pass for Strike {
 }
 
 /// Adds the hits' friction, which can only take energy once they are settled, and shifts the bodies.
-pub(super) struct Finish;
+pub(super) struct Finish<'a>(pub &'a Tempo);
 
-impl Pass for Finish {
+impl Pass for Finish<'_> {
     fn wants(&self, uses: u8) -> bool {
         uses & STRUCK != 0
     }
@@ -160,10 +169,22 @@ impl Pass for Finish {
         batch.scatter(l, bodies.spare, at, &ends);
 
         // The solver's row gets the whole change too.
-        ends.push(l.load2(&batch.normal, at), batch.load_arms(l, at), blows);
+        let (normal, arms) = (l.load2(&batch.normal, at), batch.load_arms(l, at));
+        ends.push(normal, arms, blows);
         let (mut guess, mut travel) =
             (batch.gather::<L, FREE>(l, bodies.velocity, at), batch.gather::<L, FREE>(l, bodies.travel, at));
-        let delay = l.load(&extra.delay, at);
+        let mut delay = l.load(&extra.delay, at);
+        if !FREE {
+            // A contact that only backs a body takes back the shift that the hits gave it.
+            let (mut shift, mut gain) = (l.zero(), l.zero());
+            for (point, arms) in arms.into_iter().enumerate() {
+                let gap = l.load(&batch.first_gap[point], at) + travel.parting(normal, arms, self.0.elapsed);
+                shift = shift + blows[point] * (gap - l.load(&batch.gap[point], at));
+                gain = gain + blows[point] * (ends.parting(normal, arms, 1.0) - struck.parting(normal, arms, 1.0));
+            }
+            let undoing = (shift * gain.inverse()).between(l.splat(-self.0.h), l.splat(self.0.h));
+            delay = L::F::pick(l.load(&extra.restitution, at).positive(), delay, undoing);
+        }
         for (old, new, guess, travel) in
             [(struck.a, ends.a, &mut guess.a, &mut travel.a), (struck.b, ends.b, &mut guess.b, &mut travel.b)]
         {

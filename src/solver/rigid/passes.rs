@@ -7,6 +7,9 @@ use crate::solver::Totals;
 use crate::solver::rows::Bodies;
 use crate::tuning::{OVER_RELAXATION, OVER_RELAXATION_DEPTH, PUSH_SPEED};
 
+/// The share of a hit's speed that may be gone before it bounces.
+const SLIGHT: f32 = 0.1;
+
 /// Some lanes of a batch.
 pub(super) struct Part<'a, const P: usize, const C: usize> {
     pub batch: &'a mut Batch<P, C>,
@@ -155,7 +158,10 @@ impl Pass for Relax<'_> {
             wanted[point] = -(parting + gap.at_least_zero() * (1.0 / self.tempo.h));
             if uses & BOUNCY != 0 {
                 // A hit that will bounce in the next substep must keep its speed until then.
-                let bounces = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
+                // One that arrived just as the last ended has been braked a little, and counts too.
+                let fresh = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
+                let slight = old[point].below(-parting * l.load(&batch.mass[point], at) * SLIGHT);
+                let bounces = fresh | (slight & (-parting).above(l.load(&extra.bounce_speed[1], at)));
                 wanted[point] = L::F::pick(bounces, l.splat(UNCONSTRAINED), wanted[point]);
             }
         }

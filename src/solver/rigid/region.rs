@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING};
+use super::batch::{BACKING, BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING};
 use super::bounce::{Aim, Finish, Strike};
 use super::joint::Joints;
 use super::passes::{Part, Pass, Relax, Separate, Solve, WarmStart};
@@ -105,7 +105,7 @@ impl Region {
         if plan.batches.is_empty() {
             return;
         }
-        let (mut notes, mut counts) = (Notes::zeroed(), [0; 2]);
+        let (mut notes, mut counts, mut backing) = (Notes::zeroed(), [0; 2], 0);
         make_room(&mut self.extras, 1);
         make_room(&mut self.pushes, 1);
         prefetch(source.contacts);
@@ -113,18 +113,21 @@ impl Region {
         on_lanes!(isa, |l| for planned in &plan.batches {
             let count = &mut counts[usize::from(planned.kind.has_two_points())];
             let &colouring::Batch { len, kind, serial, .. } = planned;
-            let uses = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
+            let crowded = if serial && plan.overflow >= CROWD { CROWDED } else { 0 };
+            let uses = crowded | if kind.is_free() { 0 } else { backing };
             let entry = Entry { index: *count, extra: 0, pushes: 0, settled: 0, len, kind, serial, uses };
             *count += 1;
             self.prefetch_after(entry);
             with_batch!(self, entry, |batch| source.prepare::<_, _, _, FREE>(l, planned, batch, &mut notes));
             self.enter(entry, &notes);
+            // The free kinds come first.
+            backing |= if kind.is_free() && notes.uses & BOUNCY != 0 { BACKING } else { 0 };
         });
     }
 
     #[inline(always)]
     fn enter(&mut self, mut entry: Entry, notes: &Notes) {
-        if notes.uses & (BOUNCY | ROLLING) != 0 {
+        if (entry.uses | notes.uses) & (BACKING | BOUNCY | ROLLING) != 0 {
             entry.extra = self.extras.len() as u32;
             self.extras.push(notes.extra);
         }
@@ -172,7 +175,7 @@ impl Region {
                     break;
                 }
             }
-            self.walk(isa, &mut Finish, bodies);
+            self.walk(isa, &mut Finish(tempo), bodies);
         }
     }
 
