@@ -148,6 +148,18 @@ fn a_ball_that_dives_into_a_tiled_corner_comes_straight_back() {
 }
 
 #[test]
+fn an_elastic_ball_keeps_its_speed_inside_a_ring_of_links() {
+    let rim = |i: u32| (DVec2::from_angle(2.0 * PI * f64::from(i) / 64.0) * 3.0).into();
+    for (speed, height) in pairs([10.0, 25.0, 45.0, 100.0], [-0.8, 0.1, 0.55]) {
+        let mut lab = Lab::new(weightless());
+        lab.put(Body::fixed(Shape::chain((0..64).map(rim), true)));
+        let id = lab.put(ball(0.2, [1.0, height]).velocity([speed, 0.0]).restitution(1.0).friction(0.0));
+        lab.run(5.0);
+        near!(lab.velocity(id).length(), speed, 0.01 * speed, "from {height} at {speed}");
+    }
+}
+
+#[test]
 fn both_sides_of_a_narrow_groove_share_a_blow() {
     let mut lab = Lab::new(weightless());
     [-1.0, 1.0].into_iter().for_each(|side| _ = lab.put(wall(1.0, 1.0, [side * 0.6, -0.5])));

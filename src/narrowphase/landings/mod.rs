@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 use glam::Vec2;
 pub(super) use shield::Shield;
 
-use super::{Contact, ContactList, Narrowphase};
+use super::{Contact, ContactList, Detail, Narrowphase};
 use crate::broadphase::Pair;
 use crate::geometry::Family;
 use crate::store::Flags;
@@ -22,8 +22,12 @@ const LEAST_RESTITUTION: f32 = 1e-12;
 const NOBODY: u32 = 0;
 /// The sine of the angle within which two normals are one.
 const PARALLEL: f32 = 0.005;
+/// Slops of travel within which two hits are at once.
+const AT_ONCE: f32 = 0.01;
 /// So many of a body's earliest landings may hide others.
 const SHIELDS: usize = 4;
+/// And so many are put in order.
+const ORDERED: usize = 8;
 
 /// A contact with an immovable piece, on which its body is closing.
 #[derive(Clone, Copy)]
@@ -106,11 +110,42 @@ impl Region<'_> {
         let any_hidden = landings.iter().any(|landing| self.contact(landing).b == NOBODY);
         if let Some(earliest) = landings.iter().find(|landing| self.contact(landing).b != NOBODY) {
             self.solve_together(landings, self.contact(earliest).normal);
-            // Contacts that are nearly alike are slow to agree, so the one that is due the blow should come first.
-            let first = landings.iter().fold(u32::MAX, |first, landing| first.min(landing.record));
-            self.list.records.swap(first as usize, earliest.record as usize);
         }
+        self.put_in_order(landings);
         any_hidden
+    }
+
+    /// Contacts that are nearly alike are slow to agree, and make energy meanwhile, unless the one that is due the blow
+    /// comes first. Of hits that bounce together that is the hardest, and else the earliest.
+    fn put_in_order(&mut self, landings: &[Landing]) {
+        let kept = landings.iter().filter(|landing| self.contact(landing).b != NOBODY);
+        let mut due: ArrayVec<_, ORDERED> =
+            kept.take(ORDERED).map(|landing| (landing, *self.contact(landing))).collect();
+        let mut places: ArrayVec<_, ORDERED> = due.iter().map(|(landing, _)| landing.record).collect();
+        places.sort_unstable();
+        if self.stage.detail == Detail::Manifold
+            && due.first().is_some_and(|(_, first)| first.restitution > LEAST_RESTITUTION)
+        {
+            self.spare_later_facets(&mut due);
+            let gain = |(landing, contact): &(&Landing, Contact)| landing.closing * (1.0 + contact.restitution);
+            due.sort_unstable_by(|x, y| gain(y).total_cmp(&gain(x)).then(x.0.record.cmp(&y.0.record)));
+        }
+        places.into_iter().zip(due).for_each(|(place, (_, contact))| self.list.records[place as usize] = contact);
+    }
+
+    /// A ball that bounces off one facet of a hollow may be turned away from the next, and must not bounce off that too.
+    fn spare_later_facets(&self, due: &mut [(&Landing, Contact)]) {
+        let Some(((first, ours), later)) = due.split_first_mut() else { return };
+        if self.stage.store.flags(ours.b as usize).family() != Family::Ball || ours.arms[1].abs() > ours.slop {
+            return;
+        }
+        for (landing, theirs) in later {
+            let turned_away =
+                (1.0 + ours.restitution) * first.closing * ours.normal.dot(theirs.normal) >= landing.closing;
+            if turned_away && first.closing * (landing.time - first.time) > AT_ONCE * ours.slop {
+                theirs.restitution = theirs.restitution.min(LEAST_RESTITUTION);
+            }
+        }
     }
 
     /// Hits that bounce at all are swept until they agree. This has those on one flat floor do so.
