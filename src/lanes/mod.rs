@@ -22,7 +22,7 @@ pub(crate) use wide::Wide;
 pub(crate) use wide::prefetch;
 
 pub use width::VectorWidth;
-pub(crate) use width::{Isa, on_lanes};
+pub(crate) use width::{HAS_VECTORS, Isa, on_lanes};
 
 /// Lanes in a batch. The layout of the data is the same on every CPU; narrower ones take a batch in parts.
 pub(crate) const BATCH: usize = 16;

@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use crate::Error;
 
+/// Without optimisation a vector kernel is five times as slow as the scalar one, and can overflow a thread's stack.
+pub(crate) const HAS_VECTORS: bool = !cfg!(unoptimised);
+
 /// An instruction set that the kernels can run on. Results are the same, bit for bit, on all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -30,7 +33,7 @@ const NAMES: [(VectorWidth, &str); 5] = [
 ];
 
 impl VectorWidth {
-    /// The widths that this CPU has, narrowest first.
+    /// The widths that this CPU has, narrowest first. A build without optimisation has only the scalar one.
     pub fn available() -> impl Iterator<Item = Self> {
         NAMES.into_iter().map(|(width, _)| width).filter(|&width| Isa::new(width).is_some())
     }
@@ -81,6 +84,7 @@ impl Isa {
     pub fn new(width: VectorWidth) -> Option<Self> {
         match width {
             VectorWidth::Scalar => Some(Self::Scalar),
+            _ if !HAS_VECTORS => None,
             #[cfg(target_arch = "x86_64")]
             VectorWidth::Sse2 => fearless_simd::Level::new().as_sse2().map(Self::Sse2),
             #[cfg(target_arch = "x86_64")]
@@ -131,14 +135,18 @@ macro_rules! on_lanes {
         }
     };
     (@wide $simd:ident, $lanes:ident, $body:expr) => {
-        fearless_simd::Simd::vectorize(
-            $simd,
-            #[inline(always)]
-            || {
-                let $lanes = $crate::lanes::Wide($simd);
-                $body
-            },
-        )
+        if const { $crate::lanes::HAS_VECTORS } {
+            fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || {
+                    let $lanes = $crate::lanes::Wide($simd);
+                    $body
+                },
+            )
+        } else {
+            unreachable!("there is no such `Isa` in this build")
+        }
     };
 }
 pub(crate) use on_lanes;

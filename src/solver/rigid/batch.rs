@@ -206,6 +206,36 @@ impl<const P: usize, const C: usize> Batch<P, C> {
         new
     }
 
+    /// Like [`Batch::settle`], but a point without a gap is a spring, which keeps only `scale` of its load.
+    #[inline(always)]
+    pub fn settle_softly<L: Lanes>(
+        &self,
+        l: L,
+        at: usize,
+        scale: f32,
+        gaps: [L::F; P],
+        old: [L::F; P],
+        mut wanted: [L::F; P],
+    ) -> [L::F; P] {
+        let (any_clear, mut lost, mut kept) = (gaps[0].most(gaps[P - 1]).positive(), evened(old), old);
+        for point in 0..P {
+            if P == 2 {
+                lost[point] = L::F::pick(any_clear, old[point], lost[point]);
+            }
+            lost[point] = (lost[point] * (1.0 - scale)).only(!gaps[point].positive());
+            kept[point] = old[point] - lost[point];
+        }
+        for point in 0..P {
+            // A point with a gap must not feel the other yield, or it would hover under load and the contact would creep.
+            let mut clear = wanted[point];
+            if let [coupling, ..] = &self.coupling[..] {
+                clear = clear + l.load(coupling, at) * lost[P - 1 - point];
+            }
+            wanted[point] = L::F::pick(gaps[point].positive(), clear, wanted[point] * scale);
+        }
+        self.settle(l, at, kept, wanted)
+    }
+
     /// Coulomb friction under `load`. Returns the new impulse, having applied its difference from `old`.
     #[inline(always)]
     pub fn rub<L: Lanes, const FREE: bool>(

@@ -1,7 +1,7 @@
 //! The passes over a batch of contacts.
 
 use super::Tempo;
-use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, evened, load_all};
+use super::batch::{BOUNCY, Batch, CROWDED, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, load_all};
 use crate::lanes::{Float, Lanes};
 use crate::solver::Totals;
 use crate::solver::rows::Bodies;
@@ -96,24 +96,7 @@ impl Pass for Solve<'_> {
         if FREE {
             wanted = overdone(l, u32::from(settled) >> at, self.0.h, gaps, wanted);
         }
-        // The spring gives up a share of its load, and so yields to it.
-        let (clear, mut lost, mut kept) = (gaps[0].most(gaps[P - 1]).positive(), evened(old), old);
-        for point in 0..P {
-            if P == 2 {
-                lost[point] = L::F::pick(clear, old[point], lost[point]);
-            }
-            lost[point] = (lost[point] * (1.0 - spring.scale)).only(!gaps[point].positive());
-            kept[point] = old[point] - lost[point];
-        }
-        for point in 0..P {
-            // A point that is still clear must not feel that, or it would hover under load, and the contact would creep.
-            let mut free = wanted[point];
-            if let [coupling, ..] = &batch.coupling[..] {
-                free = free + l.load(coupling, at) * lost[P - 1 - point];
-            }
-            wanted[point] = L::F::pick(gaps[point].positive(), free, wanted[point] * spring.scale);
-        }
-        let (mut change, mut load) = (batch.settle(l, at, kept, wanted), l.zero());
+        let (mut change, mut load) = (batch.settle_softly(l, at, spring.scale, gaps, old, wanted), l.zero());
         for point in 0..P {
             l.store(&mut batch.impulse[point], at, change[point]);
             (load, change[point]) = (load + change[point], change[point] - old[point]);
@@ -157,8 +140,8 @@ impl Pass for Relax<'_> {
             let parting = ends.parting(normal, arms[point], 1.0);
             wanted[point] = -(parting + gap.at_least_zero() * (1.0 / self.tempo.h));
             if uses & BOUNCY != 0 {
-                // A hit that will bounce in the next substep must keep its speed until then.
-                // One that arrived just as the last ended has been braked a little, and counts too.
+                // A hit that will bounce in the next substep must keep its speed until then. One that arrives just as
+                // this one ends has been braked a little, and counts too.
                 let fresh = !old[point].positive() & (-parting).above(l.load(&extra.bounce_speed[0], at));
                 let slight = old[point].below(-parting * l.load(&batch.mass[point], at) * SLIGHT);
                 let bounces = fresh | (slight & (-parting).above(l.load(&extra.bounce_speed[1], at)));
