@@ -39,8 +39,9 @@ pub(crate) const CONTACT_DAMPING: [f32; 2] = [10.0, 5.0];
 /// end lifts and chatters; with much more, a heavy body on a light one never stops rocking.
 pub(crate) const CONTACT_EVENNESS: f32 = 0.5;
 /// Two moving bodies that bear a load are corrected by this many times their error, which carries a change of load
-/// through a heap faster (successive over-relaxation: Young, 1950). From 2 on it would diverge.
-pub(crate) const OVER_RELAXATION: f32 = 1.6;
+/// through a heap faster (successive over-relaxation: Young, 1950). From about 1.4 on, a wall
+/// that two MPI ranks share never comes to rest.
+pub(crate) const OVER_RELAXATION: f32 = 1.2;
 /// The surplus undoes at most this share of their overlap in a substep.
 pub(crate) const OVER_RELAXATION_DEPTH: f32 = 0.3;
 /// There is none where one body is over this many times as heavy as the other, which it would shake loose.
