@@ -62,7 +62,8 @@ impl Places {
 
     #[inline(always)]
     pub fn set(&mut self, lane: usize, index: usize) {
-        self.0[lane] = (index * Self::PER_RECORD) as u32;
+        // The place of an immovable body has wrapped round, and is never used.
+        self.0[lane] = index.wrapping_mul(Self::PER_RECORD) as u32;
     }
 }
 
