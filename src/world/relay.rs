@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::Error;
-use crate::lanes::prefetch;
+use crate::lanes::{prefetch, prefetch_at};
 use crate::profile::Stopwatch;
 
 /// A world with more slots than this waits for memory no more than a large one does.
@@ -16,7 +16,7 @@ impl World {
         let mut scratch = worlds.first_mut().map(|first| std::mem::take(&mut first.scratch)).unwrap_or_default();
         for index in 0..worlds.len() {
             // Each of these holds the addresses of the next.
-            prefetch(worlds.get(index + 3..=index + 3).unwrap_or_default());
+            prefetch_at(worlds, index + 3);
             worlds.get(index + 2).inspect(|later| later.prefetch_regions());
             worlds.get(index + 1).inspect(|next| next.prefetch());
             let world = &mut worlds[index];

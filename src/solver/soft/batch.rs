@@ -6,7 +6,7 @@ use super::kernel::{Kick, LEAST_DISTANCE, Touch};
 use super::law::Law;
 use super::meetings::{Label, Meeting, Meetings};
 use crate::colouring::{Couples, Images};
-use crate::lanes::{BATCH, Column, Float, Lanes, Mask, Row, Scalar, V2, prefetch};
+use crate::lanes::{BATCH, Column, Float, Lanes, Mask, Row, Scalar, V2, prefetch_at};
 use crate::narrowphase::any_direction;
 use crate::store::Wrap;
 
@@ -145,8 +145,8 @@ pub(super) fn push<L: Lanes>(l: L, law: Law, meetings: &mut Meetings, mut terms:
             }
         }
         for (number, (mut batch, now)) in zip(run, run_terms).zip(&mut work).enumerate() {
-            prefetch(batches.get(number..=number).unwrap_or_default());
-            prefetch(terms.get(number..=number).unwrap_or_default());
+            prefetch_at(batches, number);
+            prefetch_at(terms, number);
             for at in l.parts(BATCH) {
                 batch.kick(l, at, &law, rows, now);
             }

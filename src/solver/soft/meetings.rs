@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use crate::colouring::{Couples, Images};
-use crate::lanes::{BATCH, Column, Float, Lanes, Mask, prefetch, set_bits};
+use crate::lanes::{BATCH, Column, Float, Lanes, Mask, prefetch_at, set_bits};
 use crate::narrowphase::{Contact, Kind};
 use crate::store::{Image, Store, Wrap};
 
@@ -44,7 +44,7 @@ impl Meetings {
     /// Returns the new batch's number.
     #[inline(always)]
     pub(super) fn push(&mut self, balls: Couples, label: Label) -> usize {
-        prefetch(self.batches.spare_capacity_mut().get(2..3).unwrap_or_default());
+        prefetch_at(self.batches.spare_capacity_mut(), 2);
         self.batches.push(Meeting { balls, total: Column::default() });
         self.labels.push(label);
         self.labels.len() - 1

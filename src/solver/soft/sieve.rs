@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::batch::{Source, Terms};
 use super::meetings::{Label, Meetings};
 use crate::colouring::{Colour, Couples, Images, LEAST_MEMBERS, Neighbours};
-use crate::lanes::{BATCH, Float, Lanes, Mask, Places, Row, V2, prefetch, set_bits};
+use crate::lanes::{BATCH, Float, Lanes, Mask, Places, Row, V2, prefetch, prefetch_at, set_bits};
 
 /// Batches that are sifted before those that have filled are prepared.
 const RUN: usize = 16;
@@ -47,7 +47,7 @@ pub(super) fn sift<L: Lanes>(l: L, all: &Neighbours, source: Source, out: &mut M
                 if place == terms.len() {
                     terms.push(Zeroable::zeroed());
                 }
-                prefetch(terms.get(place + AHEAD..=place + AHEAD).unwrap_or_default());
+                prefetch_at(terms, place + AHEAD);
 
                 for at in l.parts(BATCH) {
                     terms[place].prepare(l, &source, &balls, &images, at);

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::{Real, check_rows};
 use crate::crew::chunks;
 use crate::def::check;
-use crate::lanes::{prefetch, set_bits};
+use crate::lanes::{prefetch, prefetch_at, set_bits};
 use crate::store::Flags;
 use crate::{Error, World};
 
@@ -93,9 +93,4 @@ impl World {
         });
         Ok(())
     }
-}
-
-#[inline(always)]
-fn prefetch_at<T>(column: &[T], slot: usize) {
-    prefetch(column.get(slot..slot + 1).unwrap_or_default());
 }
