@@ -24,7 +24,7 @@ pub(crate) use wide::Wide;
 use wide::prefetch_line;
 
 pub use width::VectorWidth;
-pub(crate) use width::{Isa, with_simd};
+pub(crate) use width::{Isa, outline, with_simd};
 
 /// Lanes in a batch. The layout of the data is the same on every CPU; narrower ones take a batch in parts.
 pub(crate) const BATCH: usize = 16;
@@ -192,6 +192,8 @@ pub(crate) trait Float:
 
     /// `value` in every lane; `self` only supplies the width.
     fn all(self, value: f32) -> Self;
+    /// Runs `body` as a function of its own, with this one's instruction set. See [`outline`].
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
     fn below(self, other: Self) -> Self::Mask;

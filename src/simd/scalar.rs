@@ -96,6 +96,11 @@ impl Float for f32 {
         value
     }
 
+    #[inline(never)]
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
     #[inline(always)]
     fn abs(self) -> f32 {
         self.abs()

@@ -284,6 +284,11 @@ impl<S: Simd> Float for Floats<S> {
         Self(S::f32s::splat(self.0.token(), value))
     }
 
+    #[inline(never)]
+    fn outlined<R>(self, body: impl FnOnce() -> R) -> R {
+        self.0.token().vectorize(body)
+    }
+
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs())

@@ -142,3 +142,15 @@ macro_rules! with_simd {
     };
 }
 pub(crate) use with_simd;
+
+/// Keeps a long loop out of the kernel that calls it, which is then far quicker to compile. `$like` is any vector.
+macro_rules! outline {
+    ($like:expr, $body:expr) => {
+        $crate::simd::Float::outlined(
+            $like,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use outline;

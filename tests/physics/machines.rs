@@ -119,3 +119,35 @@ fn a_group_gets_the_same_bits_alone_and_among_others() {
     };
     assert_eq!(swing(1), swing(150));
 }
+
+#[test]
+fn parts_welded_to_a_hub_turn_as_one_body() {
+    for parts in [5, 9, 100, 3000] {
+        let mut lab = Lab::new(weightless());
+        let (axle, hub) = (lab.put(wall(0.1, 0.1, [0.0; 2]).mask(0)), lab.put(ball(0.5, [0.0; 2]).mass(2.0).mask(0)));
+        let mut inertia = lab.get(hub).inertia();
+        for at in (0..parts).map(|part| DVec2::from_angle(f64::from(part)) * (1.0 + f64::from(part % 3))) {
+            let part = lab.put(ball(0.1, at).mass(0.5).mask(0));
+            lab.link(hub, part, Joint::weld((at * 0.5).into()));
+            inertia += lab.get(part).inertia() + 0.5 * at.length_squared();
+        }
+        // A torque that gives the whole 1 rad/s².
+        lab.link(axle, hub, Joint::revolute([0.0; 2]).motor(Motor::new(100.0, inertia)));
+        lab.run(0.5);
+        at_most!((lab.get(hub).spin() - 0.5).abs(), 0.005, "{parts} parts");
+    }
+}
+
+#[test]
+fn a_light_hub_on_the_ground_bears_its_heavy_arms() {
+    let mut lab = Lab::new(awake());
+    lab.put(wall(20.0, 1.0, [0.0, -0.5]));
+    let hub = lab.put(block(2.0, 0.2, [0.0, 0.6]).mass(0.1));
+    for at in (0..21).map(|arm| dvec2(f64::from(arm - 10) * 0.05, 1.5)) {
+        let arm = lab.put(ball(0.1, at).mass(10.0).mask(0));
+        lab.link(hub, arm, Joint::weld([at.x, 0.7]));
+    }
+    at_most!(highest(lab.watch(3.0, |lab| 0.1 - lab.at(hub).y)), 0.04, "it sank");
+    at_most!((lab.at(hub).y - 0.1).abs(), 0.02, "at rest");
+    at_most!(lab.top_speed(), 0.01, "at rest");
+}

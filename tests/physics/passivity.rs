@@ -126,6 +126,8 @@ fn recipes(count: u64, springs: bool) -> impl Iterator<Item = Recipe> {
 
 /// Ballast holds a little energy for a while, and gives it back.
 const MAX_GAIN: f64 = 0.1;
+/// The joints of a net hold energy, as springs do.
+const SOFT: Recipe = Recipe { seed: 0, bodies: 0, loops: 0, springs: true };
 
 #[test]
 fn random_trees_and_loops_gain_no_energy() {
@@ -133,6 +135,15 @@ fn random_trees_and_loops_gain_no_energy() {
         let mut machine = Machine::new(settings, recipe);
         at_most!(machine.gain(3.0, recipe), if recipe.springs { 0.01 } else { MAX_GAIN }, "{recipe:?}");
         at_most!(machine.widest_pin(), 0.05, "{recipe:?}");
+    }
+}
+
+/// These are too closely knit for a group.
+#[test]
+fn random_tangles_gain_no_energy() {
+    for ((seed, springs), settings) in pairs(pairs(0..8, [false, true]), [awake(), weightless()]) {
+        let recipe = Recipe { seed, bodies: 60, loops: 60, springs };
+        at_most!(Machine::new(settings, recipe).gain(2.0, SOFT), 0.05, "{recipe:?}");
     }
 }
 
@@ -176,9 +187,45 @@ fn net(settings: Settings, radius: f64, masses: f64, joint: fn([f64; 2]) -> Join
 fn a_net_gains_no_energy_whatever_its_knots() {
     let kinds: [fn([f64; 2]) -> Joint; 3] =
         [Joint::revolute, Joint::weld, |at| Joint::revolute(at).limits([-0.3, 0.3])];
-    let soft = Recipe { seed: 0, bodies: 0, loops: 0, springs: true };
     for (joint, (radius, masses)) in pairs(kinds, [(0.4, 1000.0), (0.05, 1.0), (0.01, 100.0)]) {
-        at_most!(net(awake(), radius, masses, joint).gain(2.0, soft), 0.01, "radius {radius}, masses to {masses}");
+        at_most!(net(awake(), radius, masses, joint).gain(2.0, SOFT), 0.01, "radius {radius}, masses to {masses}");
+    }
+}
+
+/// Adds a hub, a metre from a pin on another body, with bobs of 1 kg on arms of a metre that have limits.
+fn add_hub(machine: &mut Machine, carrier: BodyId, mass: f64, bobs: usize) {
+    let (lab, pin) = (&mut machine.lab, machine.bodies.len());
+    let at = lab.at(carrier);
+    let hub = lab.put(ball(0.3, at + DVec2::X).mass(mass).mask(0));
+    machine.pins.push(lab.link(carrier, hub, Joint::revolute(at.into())));
+    machine.bodies.push(hub);
+    for spoke in (0..bobs).map(|bob| DVec2::from_angle(bob as f64)) {
+        let bob = lab.put(ball(0.02, lab.at(hub) + spoke * 2.0).mass(1.0).mask(0));
+        let joint = Joint::revolute((lab.at(hub) + spoke).into()).limits([-0.5, 0.5]);
+        machine.pins.push(lab.link(hub, bob, joint));
+        machine.bodies.push(bob);
+    }
+    machine.scale += (machine.bodies.len() - pin) as f64 * G * 0.1;
+}
+
+#[test]
+fn a_light_hub_holds_any_number_of_bobs() {
+    for (mass, bobs) in [(0.05, 7), (0.05, 40), (1.0, 40), (100.0, 40), (1.0, 600)] {
+        let mut machine = Machine { lab: Lab::new(awake()), bodies: Vec::new(), pins: Vec::new(), scale: 0.0 };
+        let peg = machine.lab.put(wall(0.1, 0.1, [0.0; 2]).mask(0));
+        add_hub(&mut machine, peg, mass, bobs);
+        at_most!(machine.gain(2.0, SOFT), 0.01, "{mass} kg, {bobs} bobs");
+        at_most!(machine.widest_pin(), 0.005, "{mass} kg, {bobs} bobs");
+    }
+}
+
+#[test]
+fn a_light_hub_in_a_net_gains_no_energy() {
+    for mass in [0.1, 1.0, 100.0] {
+        let mut machine = net(awake(), 0.3, 10.0, Joint::revolute);
+        let knot = machine.bodies[390];
+        add_hub(&mut machine, knot, mass, 40);
+        at_most!(machine.gain(3.0, SOFT), 0.01, "{mass} kg");
     }
 }
 
@@ -190,7 +237,7 @@ fn a_net_takes_back_a_teleported_knot_without_flying_apart() {
         let to = machine.lab.at(knot) + dvec2(0.6, 0.8) * distance;
         machine.lab.edit(knot).set_pose(to.into(), 1.0).unwrap();
         // Left to its springs, the knot would come back at the distance over a step.
-        at_most!(highest(machine.lab.watch(3.0, |lab| lab.top_speed())), 6.0, "{distance} m");
+        at_most!(highest(machine.lab.watch(3.0, |lab| lab.top_speed())), 1.0, "{distance} m");
         at_most!(machine.widest_pin(), 0.05, "{distance} m");
     }
 }

@@ -45,8 +45,12 @@ pub(super) const MAX_JOINT_WAVES: usize = 12;
 /// Natural frequency of a joint in a net, in cycles per substep, and its damping ratio.
 pub(super) const JOINT_CYCLES: f32 = 0.25;
 pub(super) const JOINT_DAMPING: f32 = 2.0;
-/// The error of a joint in a net that needs no load to explain it: in radians, or in radii of its smaller body.
-pub(super) const NET_PLAY: f32 = 0.05;
+/// By how much the error of a joint in a net may grow between steps, in radians or in radii of its smaller body: unhidden,
+/// and before it is torn.
+pub(super) const NET_PLAY: [f32; 2] = [0.002, 0.2];
+/// The other joints that one of a net may meet at a body: before its spring is weakened, before it sees only a piece of
+/// the body, and at most that are counted.
+pub(super) const NET_CROWD: [usize; 3] = [3, 7, 255];
 /// The least radius of gyration of a body between joints of a net, as a share of its longest arm: nearly a rod's.
 pub(super) const NET_GYRATION: f32 = 0.55;
 /// The highest frequency of a spring in a net, in cycles per substep. A net of stiffer ones shakes itself apart.

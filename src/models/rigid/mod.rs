@@ -126,6 +126,7 @@ impl ContactModel for Rigid {
         self.exchange(regions, &mut job);
         let inertias = self.joints.inertias(job.store, inertias);
         let Routing { groups, floors, .. } = &mut self.joints;
+        // Groups have phases of their own, which part what would be one pass over a tile.
         let (fused, scheduler) = (groups.is_empty(), job.scheduler);
         if !fused {
             floors.find(scheduler, job.store, job.plans, job.contacts);
@@ -167,7 +168,6 @@ impl ContactModel for Rigid {
         schedule.tiles(|tile, _, bodies| {
             with_simd!(isa, |l| start(l, &context.in_tile(tile), store, layout.tile_slots(tile).start, bodies))
         });
-        // Groups have phases of their own, which part what would be one pass over a tile.
         schedule.borders(|_, region, bodies| region.warm_start(isa, &constants, bodies));
         schedule.tiles(|tile, region, bodies| {
             prepare(tile, region);

@@ -140,9 +140,10 @@ pub(crate) struct JointState<F = f32> {
     pub peaks: [F; 2],
     /// What the limits and the motor do in the first row, and in the last.
     pub modes: [F; 2],
-    /// The rest is for the direct solver alone: the size and the tension of the impulse that ballast is added for...
+    /// In a group, the size and the tension of the impulse that ballast is added for. In a net, the linear and the
+    /// angular error that its spring has.
     pub strain: [F; 2],
-    /// ...and the slow part of each body's spin, and of a tether's sideways speed.
+    /// The rest is for groups alone: the slow part of each body's spin, and of a tether's sideways speed.
     pub trends: [F; 3],
     /// 1 if the last substep upset its group.
     pub upset: F,

@@ -58,19 +58,14 @@ pub(super) fn by_lane<L: Lanes, const N: usize>(l: L, mut numbers: impl FnMut(us
     load_all(l, &columns, 0)
 }
 
-/// The reverse of [`by_lane`], for the first `len` lanes.
-#[inline(always)]
-pub(super) fn each_lane<L: Lanes, const N: usize>(
-    l: L,
-    values: [L::F; N],
-    len: usize,
-    mut put: impl FnMut(usize, [f32; N]),
-) {
-    let mut columns = [Column::default(); N];
-    for (column, value) in columns.iter_mut().zip(values) {
-        l.store(column, 0, value);
-    }
-    (0..len.min(L::WIDTH)).for_each(|lane| put(lane, std::array::from_fn(|number| columns[number].0[lane])));
+/// From a body's centre of mass, in its own axes.
+pub(super) fn arm(store: &Store, joint: &JointRecord, end: usize) -> DVec2 {
+    joint.anchors[end] - store.catalog.bodies[joint.bodies[end]].centre
+}
+
+/// Whether the body in a slot is awake and dynamic.
+pub(super) fn is_mover(store: &Store, root: usize) -> bool {
+    root >= store.layout().base && store.flags(root).has(Flags::DYNAMIC)
 }
 
 impl JointSource<'_> {
@@ -85,7 +80,7 @@ impl JointSource<'_> {
         let [ax, ay, bx, by, x, y] = by_lane(l, |lane| {
             let joint = self.linked(joints[lane], side);
             let [a, b] = [0, 1].map(|end| {
-                let (root, anchor) = (store.root_of(joint.bodies[end]), self.anchor(joint, end));
+                let (root, anchor) = (store.root_of(joint.bodies[end]), arm(self.store, joint, end));
                 let far = anchor.abs().max_element() > FAR_ANCHOR || self.wrap.is_on();
                 irregular |= u32::from(far || store.flags(root).has(Flags::HAS_OFFSET)) << lane;
                 roots[end][lane] = root as u32;
@@ -97,11 +92,6 @@ impl JointSource<'_> {
         });
         let anchors = [V2::new(ax, ay), V2::new(bx, by)];
         Binding { joints, roots, anchors, axis: V2::new(x, y), angles, side, irregular, fragile }
-    }
-
-    /// From a body's centre of mass, in its own axes.
-    fn anchor(&self, joint: &JointRecord, end: usize) -> DVec2 {
-        joint.anchors[end] - self.store.catalog.bodies[joint.bodies[end]].centre
     }
 
     /// The links as their bodies lie now.
@@ -157,9 +147,9 @@ impl JointSource<'_> {
 
     /// The joints' settings. Their springs swing by at most `cycles` in a substep.
     #[inline(always)]
-    pub(super) fn law<L: Lanes>(&self, l: L, joints: &Indices, form: Form, cycles: f32) -> Law<L::F> {
+    pub(super) fn law<L: Lanes>(&self, l: L, joints: &Indices, form: Form, cycles: [f32; BATCH]) -> Law<L::F> {
         let [rest, low, high, speed, most, stiffness, damping] =
-            by_lane(l, |lane| self.settings(joints[lane], form, cycles));
+            by_lane(l, |lane| self.settings(joints[lane], form, cycles[lane]));
         Law { rest, limits: [low, high], speed, most, stiffness, damping }
     }
 
@@ -192,7 +182,7 @@ impl JointSource<'_> {
         let [on_a, on_b] = joint.levers.map(f64::from);
         let response = if form.has(ANGLE, SPRING) {
             // The Schur complement of the pin, in a form that has no difference.
-            let (ra, rb) = (self.anchor(joint, 0), rotation(joint.angle).rotate(self.anchor(joint, 1)));
+            let (ra, rb) = (arm(self.store, joint, 0), rotation(joint.angle).rotate(arm(self.store, joint, 1)));
             let turning = a * ra.length_squared() + b * rb.length_squared();
             let pin = linear * (linear + turning) + a * b * ra.perp_dot(rb) * ra.perp_dot(rb);
             linear * (linear * (a + b) + a * b * (ra - rb).length_squared()) / pin

@@ -22,6 +22,14 @@ pub(super) struct Symmetric<F> {
 /// The row and column of each entry above the diagonal.
 pub(super) const UPPER: [[usize; 2]; 3] = [[0, 1], [0, 2], [1, 2]];
 
+impl<F: Float> Symmetric<F> {
+    #[inline(always)]
+    pub fn times(&self, [x, y, z]: [F; 3]) -> [F; 3] {
+        let Self { diagonal: [xx, yy, zz], upper: [xy, xz, yz] } = *self;
+        [xx * x + xy * y + xz * z, xy * x + yy * y + yz * z, xz * x + yz * y + zz * z]
+    }
+}
+
 /// What a joint's rows ask of a solve.
 #[derive(Clone, Copy)]
 pub(super) struct Equations<F> {

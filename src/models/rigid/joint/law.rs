@@ -57,7 +57,7 @@ pub(super) struct Constraint<F> {
 #[derive(Clone, Copy)]
 pub(super) struct Pace<F> {
     pub gap: F,
-    pub error: f32,
+    pub error: F,
 }
 
 /// The speeds at which a row's modes change, and its motor's greatest impulse.
@@ -97,6 +97,11 @@ impl<F: Float> Constraint<F> {
         } else {
             position[row].all(0.0)
         }
+    }
+
+    #[inline(always)]
+    pub fn errors(&self, form: Form, position: &[F; 3]) -> [F; 3] {
+        [self.error(form, ALONG, position), self.error(form, ACROSS, position), self.error(form, ANGLE, position)]
     }
 
     /// Sets the springs for a substep. `response` is the diagonal of `K`.

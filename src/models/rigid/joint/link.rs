@@ -92,6 +92,12 @@ impl<F: Float> Link<F> {
 }
 
 impl<F: Float> Jacobian<F> {
+    /// Of two bodies that are welded at their common centre of mass.
+    #[inline(always)]
+    pub fn weld(zero: F) -> Self {
+        Self { kind: Axis::Fixed, axis: V2::new(zero.all(1.0), zero), levers: [[zero; 2]; 2], position: [zero; 3] }
+    }
+
     /// `J v`.
     #[inline(always)]
     pub fn speeds(&self, a: &End<F>, b: &End<F>) -> [F; 3] {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::super::constants::NET_GYRATION;
 use super::Floors;
+use super::bind::{arm, is_mover};
 use super::form::Form;
 use super::group::{Edge, Groups, Pattern};
 use super::net::{Knot, Net};
@@ -70,9 +71,8 @@ impl Routing {
         self.steadied.clear();
         for member in &self.iterated {
             let joint = &store.catalog.joints[member.joint];
-            for (body, anchor) in member.edge.bodies[0].into_iter().zip(joint.anchors).filter(|&(body, _)| body != NONE)
-            {
-                let (root, arm) = (store.root_of(body), anchor - store.catalog.bodies[body].centre);
+            for (end, body) in member.edge.bodies[0].into_iter().enumerate().filter(|&(_, body)| body != NONE) {
+                let (root, arm) = (store.root_of(body), arm(store, joint, end));
                 let most = store.motion[root][3] / (arm.length_squared() as f32 * NET_GYRATION * NET_GYRATION);
                 if most < store.catalog.inertia[root].inverse && store.catalog.joints_of(body).nth(1).is_some() {
                     self.steadied.push((root, most));
@@ -141,7 +141,7 @@ fn member(store: &Store, joint: u32) -> Option<Member> {
         if store.flags(root).has(Flags::SET_ASIDE) {
             return None;
         }
-        if root >= store.layout().base && store.flags(root).has(Flags::DYNAMIC) {
+        if is_mover(store, root) {
             *end = body;
         }
     }

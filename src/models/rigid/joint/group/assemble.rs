@@ -1,11 +1,13 @@
 //! From a group's Jacobians and inertias to its matrix.
 
-use super::super::block::UPPER;
+use super::super::super::batch::End;
+use super::super::block::Symmetric;
 use super::super::form::ALONG;
-use super::pattern::Pattern;
-use super::solve::Group;
+use super::super::link::Jacobian;
+use super::pattern::{Coupling, Pattern, Target};
+use super::solve::{Group, Linked};
+use super::stance::Brace;
 use crate::simd::{Float, Mask};
-use crate::store::NONE;
 
 impl<F: Float> Group<F> {
     #[inline(always)]
@@ -28,19 +30,25 @@ impl<F: Float> Group<F> {
             *own = pivot.left.diagonal;
             matrix.ahead.step();
         }
+        for splice in &mut matrix.pivots[pattern.joints()..] {
+            splice.left = Symmetric { diagonal: [zero; 3], upper: [zero; 3] };
+        }
+        let splice = Jacobian::weld(zero);
         for coupling in &pattern.couplings {
-            let ([first, second], ends) = (coupling.links.map(|link| link as usize), coupling.ends.map(usize::from));
-            let (plan, jacobian) = (&pattern.links[first], &links[first].jacobian);
-            let added = jacobian.coupling(&links[second].jacobian, ends, &bodies[plan.bodies[ends[0]]].now);
+            let ([first, second], body) = (jacobians(coupling, links, &splice), bodies[coupling.body as usize].now);
+            let (inverse_mass, inverse_inertia) =
+                (body.inverse_mass * coupling.weight, body.inverse_inertia * coupling.weight);
+            let added =
+                first.coupling(second, coupling.ends.map(usize::from), &End { inverse_mass, inverse_inertia, ..body });
             matrix.ahead.step();
-            if coupling.block == NONE {
-                let gear = &mut matrix.pivots[plan.node].left.diagonal[ALONG];
-                *gear = *gear + added[ALONG][ALONG] * 2.0;
-                continue;
-            }
-            for (row, added) in matrix.blocks[coupling.block as usize].iter_mut().zip(added) {
-                *row = [row[0] + added[0], row[1] + added[1], row[2] + added[2]];
-            }
+            matrix.update(
+                coupling.target,
+                #[inline(always)]
+                |entry, row, column| entry + added[row][column],
+            );
+        }
+        for (own, splice) in matrix.responses.iter_mut().zip(&matrix.pivots).skip(pattern.joints()) {
+            *own = splice.left.diagonal;
         }
         self.brace(pattern);
     }
@@ -58,35 +66,33 @@ impl<F: Float> Group<F> {
                     continue;
                 }
                 for (link, end) in pattern.links_of(stance.body) {
-                    let (speeds, own) = (
-                        links[link].jacobian.speeds_from(end, &brace.motion),
-                        &mut matrix.pivots[pattern.links[link].node].left,
+                    let speeds = links[link].jacobian.speeds_from(end, &brace.motion);
+                    let own = Target::Diagonal(pattern.links[link].node as u32);
+                    matrix.update(
+                        own,
+                        #[inline(always)]
+                        |entry, row, column| brace.stiffen(entry, speeds[row], speeds[column]),
                     );
-                    for (entry, [row, column]) in UPPER.into_iter().enumerate() {
-                        brace.stiffen(&mut own.diagonal[entry], speeds[entry], speeds[entry]);
-                        brace.stiffen(&mut own.upper[entry], speeds[row], speeds[column]);
-                    }
                 }
+                let splice = Jacobian::weld(brace.gain.all(0.0));
                 for coupling in pattern.couplings_of(stance.body) {
-                    let ([first, second], ends) =
-                        (coupling.links.map(|link| link as usize), coupling.ends.map(usize::from));
-                    let one = links[first].jacobian.speeds_from(ends[0], &brace.motion);
-                    let two = links[second].jacobian.speeds_from(ends[1], &brace.motion);
-                    let Some(block) = matrix.blocks.get_mut(coupling.block as usize) else {
-                        brace.stiffen(
-                            &mut matrix.pivots[pattern.links[first].node].left.diagonal[ALONG],
-                            one[ALONG] * 2.0,
-                            two[ALONG],
-                        );
-                        continue;
-                    };
-                    for (row, one) in block.iter_mut().zip(one) {
-                        for (entry, two) in row.iter_mut().zip(two) {
-                            brace.stiffen(entry, one, two);
-                        }
-                    }
+                    let ([first, second], ends) = (jacobians(coupling, links, &splice), coupling.ends.map(usize::from));
+                    let (one, two) =
+                        (first.speeds_from(ends[0], &brace.motion), second.speeds_from(ends[1], &brace.motion));
+                    let brace = Brace { gain: brace.gain * coupling.weight, ..brace };
+                    matrix.update(
+                        coupling.target,
+                        #[inline(always)]
+                        |entry, row, column| brace.stiffen(entry, one[row], two[column]),
+                    );
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn jacobians<'a, F>(coupling: &Coupling, links: &'a [Linked<F>], splice: &'a Jacobian<F>) -> [&'a Jacobian<F>; 2] {
+    let of = |link: u32| links.get(link as usize).map_or(splice, |linked| &linked.jacobian);
+    [of(coupling.links[0]), of(coupling.links[1])]
 }

@@ -5,10 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::super::super::SolverConstants;
 use super::super::super::batch::End;
 use super::super::super::constants::{CLOSING_COMPLIANCE, GROUP_SPRING_CYCLES, TURN_TOLERANCE};
-use super::super::bind::{JointSource, by_lane, each_lane};
+use super::super::bind::{JointSource, by_lane};
 use super::super::floors::Floor;
-use super::super::form::Axis;
-use super::super::link::{Link, Moved};
+use super::super::link::{Jacobian, Moved};
 use super::super::shared::SharedRows;
 use super::ballast::Ballast;
 use super::body::{Body, Velocity};
@@ -32,7 +31,7 @@ impl<F: Float> Group<F> {
         }
         self.laws.clear();
         for node in &pattern.nodes {
-            self.laws.push(source.law(l, &self.bindings[node.links.start].joints, node.form, GROUP_SPRING_CYCLES));
+            self.laws.push(source.law(l, &self.bindings[node.links.start].joints, node.form, [GROUP_SPRING_CYCLES; _]));
         }
     }
 
@@ -74,8 +73,7 @@ impl<F: Float> Group<F> {
             let mut compliance = l.splat(node.compliance);
             for (plan, binding) in pattern.links[node.links.clone()].iter().zip(&self.bindings[node.links.clone()]) {
                 let link = source.link(l, binding, node.form, plan.axis);
-                let jacobian = Link::zero(zero).jacobian(Axis::Fixed, &still, &still);
-                self.links.push(Linked { link, jacobian, reach: [zero; 2] });
+                self.links.push(Linked { link, jacobian: Jacobian::weld(zero), reach: [zero; 2] });
                 // A body that cannot turn is as good as joined to the ground in its angle, which may close a loop.
                 for body in plan.bodies.into_iter().filter(|&body| body < pattern.moving) {
                     let turns = self.bodies[body].inverse_inertia.positive();
@@ -101,9 +99,9 @@ impl<F: Float> Group<F> {
             source.write_back::<L, 4>(l, &self.bindings[node.links.start], self.len, state);
         }
         for &Stance { body, feet: [first, second], .. } in &self.stances {
-            each_lane(l, [first.total, second.total], self.len, |lane, totals| {
-                let stored =
-                    source.floors.footing(self.bodies[body].roots[lane]).into_iter().flat_map(|it| &it.impulses);
+            l.scatter_with([first.total, second.total, l.zero(), l.zero()], |lane, totals| {
+                let footing = source.floors.footing(self.bodies[body].roots[lane]).filter(|_| lane < self.len);
+                let stored = footing.into_iter().flat_map(|it| &it.impulses);
                 stored.zip(totals).for_each(|(stored, total)| stored.store(total.to_bits(), Relaxed));
             });
         }

@@ -1,6 +1,6 @@
 //! A joint in a group.
 
-use super::super::form::{ACROSS, ALONG, ANGLE, Form};
+use super::super::form::{ACROSS, ALONG, Form};
 use super::super::law::Constraint;
 use super::ballast::Ballast;
 use super::solve::Goal;
@@ -47,12 +47,7 @@ impl<F: Float> Joint<F> {
 
     #[inline(always)]
     pub fn errors(&self, form: Form) -> [F; 3] {
-        let Self { constraint, position, .. } = self;
-        [
-            constraint.error(form, ALONG, position),
-            constraint.error(form, ACROSS, position),
-            constraint.error(form, ANGLE, position),
-        ]
+        self.constraint.errors(form, &self.position)
     }
 
     /// A push has only part of a substep's impulse, so the last substep's counts too.

@@ -1,8 +1,8 @@
 //! A group's `K = J M⁻¹ Jᵀ` in blocks of 3 x 3, and its sparse `L D Lᵀ` factor. See [`Block`] for the equations.
 
+use super::super::super::constants::TREE_COMPLIANCE;
 use super::super::block::{Block, Equations, Symmetric, UPPER};
-use super::super::form::ANGLE;
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Target};
 use crate::simd::{Float, Mask, Prefetcher};
 
 /// From the rows of a later joint to those of an earlier one.
@@ -41,16 +41,45 @@ impl<F> Default for Matrix<F> {
 impl<F: Float> Matrix<F> {
     #[inline(always)]
     pub fn make_room(&mut self, pattern: &Pattern, zero: F) {
-        if (self.pivots.len(), self.blocks.len()) == (pattern.joints(), pattern.later.len()) {
+        if (self.pivots.len(), self.blocks.len()) == (pattern.pivots.len(), pattern.later.len()) {
             return;
         }
-        let (zeros, joints) = ([zero; 3], pattern.joints());
+        let (zeros, joints) = ([zero; 3], pattern.pivots.len());
         let equations = Equations { compliance: zeros, wanted: zeros, known: zeros };
         self.unknowns.resize(joints, Unknowns { equations, changes: zeros, speeds: zeros });
         self.pivots.resize(joints, Block { left: Symmetric { diagonal: zeros, upper: zeros }, gains: zeros });
         self.blocks.resize(pattern.later.len(), [zeros; 3]);
         self.responses.resize(joints, zeros);
         self.factored.resize(joints, zeros);
+    }
+
+    /// Before it is factored, maps each entry of a part of `K`, by its row and column.
+    #[inline(always)]
+    pub fn update(&mut self, target: Target, new: impl Fn(F, usize, usize) -> F) {
+        match target {
+            Target::Diagonal(node) => {
+                let Symmetric { diagonal, upper } = &mut self.pivots[node as usize].left;
+                for (entry, [row, column]) in UPPER.into_iter().enumerate() {
+                    (diagonal[entry], upper[entry]) =
+                        (new(diagonal[entry], entry, entry), new(upper[entry], row, column));
+                }
+            }
+            Target::Block(block) => {
+                for (row, entries) in self.blocks[block as usize].iter_mut().enumerate() {
+                    *entries = [new(entries[0], row, 0), new(entries[1], row, 1), new(entries[2], row, 2)];
+                }
+            }
+        }
+    }
+
+    /// Asks of each splice that it holds.
+    #[inline(always)]
+    pub fn pose_splices(&mut self, pattern: &Pattern) {
+        for (unknowns, [x, y, angle]) in self.unknowns.iter_mut().zip(&self.responses).skip(pattern.joints()) {
+            let (compliance, zeros) =
+                ([*x * TREE_COMPLIANCE, *y * TREE_COMPLIANCE, *angle * TREE_COMPLIANCE], [x.all(0.0); 3]);
+            (unknowns.equations, unknowns.speeds) = (Equations { compliance, wanted: zeros, known: zeros }, zeros);
+        }
     }
 
     /// Whether the factor has the present compliances.
@@ -68,9 +97,10 @@ impl<F: Float> Matrix<F> {
     #[inline(always)]
     pub fn factor(&mut self, pattern: &Pattern) {
         let (pivots, upper, mut fills) = (&mut self.pivots[..], &mut self.blocks[..], pattern.fills.iter());
-        for (number, node) in pattern.nodes.iter().enumerate() {
+        for node in &pattern.pivots {
+            let number = node.node;
             self.factored[number] = self.unknowns[number].equations.compliance;
-            let pivot = Block::eliminate(&pivots[number].left, self.factored[number], node.form.rows[ANGLE] != 0);
+            let pivot = Block::eliminate(&pivots[number].left, self.factored[number], node.turns);
             pivots[number] = pivot;
             self.ahead.step();
             let (own, later) = upper[node.blocks.start..].split_at_mut(node.blocks.len());
@@ -103,9 +133,10 @@ impl<F: Float> Matrix<F> {
     #[inline(always)]
     pub fn solve(&mut self, pattern: &Pattern) {
         let unknowns = &mut self.unknowns[..];
-        for (number, (node, pivot)) in pattern.nodes.iter().zip(&self.pivots).enumerate() {
+        for node in &pattern.pivots {
+            let (number, pivot) = (node.node, &self.pivots[node.node]);
             let Equations { wanted, known, .. } = &mut unknowns[number].equations;
-            let x = pivot.forward(wanted, *known, node.form.rows[ANGLE] != 0);
+            let x = pivot.forward(wanted, *known, node.turns);
             unknowns[number].changes = x;
             self.ahead.step();
             for (block, &later) in self.blocks[node.blocks.clone()].iter().zip(&pattern.later[node.blocks.clone()]) {
@@ -114,7 +145,8 @@ impl<F: Float> Matrix<F> {
                 }
             }
         }
-        for (number, (node, pivot)) in pattern.nodes.iter().zip(&self.pivots).enumerate().rev() {
+        for node in pattern.pivots.iter().rev() {
+            let (number, pivot) = (node.node, &self.pivots[node.node]);
             self.ahead.step();
             let mut sums = [pivot.gains[0].all(0.0); 3];
             for (block, &later) in self.blocks[node.blocks.clone()].iter().zip(&pattern.later[node.blocks.clone()]) {
@@ -124,7 +156,7 @@ impl<F: Float> Matrix<F> {
                 }
             }
             let Unknowns { equations, changes, speeds } = &mut unknowns[number];
-            let excess = pivot.backward(changes, equations.wanted, sums, node.form.rows[ANGLE] != 0);
+            let excess = pivot.backward(changes, equations.wanted, sums, node.turns);
             for (speed, excess) in speeds.iter_mut().zip(excess) {
                 *speed = *speed + excess;
             }

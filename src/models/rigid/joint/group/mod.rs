@@ -10,6 +10,7 @@ mod exchange;
 mod joint;
 mod matrix;
 mod pattern;
+mod pieces;
 mod solve;
 mod stance;
 
@@ -18,12 +19,13 @@ use std::sync::Arc;
 pub(super) use pattern::{Edge, Pattern};
 
 use super::super::SolverConstants;
+use super::bind::is_mover;
 use super::{JointSource, SharedRows};
 use crate::pipeline::solver::Erased;
 use crate::pipeline::solver::rows::Bodies;
 use crate::profile::zone;
-use crate::simd::{BATCH, Isa, Lanes, Prefetcher, used_bits, with_simd};
-use crate::store::{Flags, NONE, Store};
+use crate::simd::{BATCH, Isa, Lanes, Prefetcher, outline, used_bits, with_simd};
+use crate::store::{NONE, Store};
 use crate::tasks::{Scheduler, chunks, each};
 use matrix::Matrix;
 use solve::{Goal, Group};
@@ -49,6 +51,8 @@ struct Batch {
     isa: Isa,
     /// Group by group, in the order of the topology.
     joints: Vec<u32>,
+    /// It is a gear among the springs of a net, which a correction within a step would wind up.
+    is_in_net: bool,
     /// A bit for each lane that needs the next lead or bounce.
     due: u32,
     /// A [`Group`].
@@ -89,7 +93,7 @@ impl Groups {
     }
 
     pub(super) fn add_gear(&mut self, pattern: &Arc<Pattern>, joint: u32) {
-        self.gears.push(Batch::new(Isa::Scalar, pattern, &[joint]));
+        self.gears.push(Batch { is_in_net: true, ..Batch::new(Isa::Scalar, pattern, &[joint]) });
         self.joints += 1;
     }
 
@@ -102,7 +106,7 @@ impl Groups {
             for (lane, joints) in batch.joints.chunks(batch.pattern.joints()).enumerate() {
                 let roots =
                     joints.iter().flat_map(|&joint| store.catalog.joint_bodies(joint)).map(|body| store.root_of(body));
-                for root in roots.filter(|&root| root >= layout.base && store.flags(root).has(Flags::DYNAMIC)) {
+                for root in roots.filter(|&root| is_mover(store, root)) {
                     self.seats[root - layout.base] = (number * BATCH + lane) as u32;
                 }
             }
@@ -163,6 +167,7 @@ impl Batch {
             pattern: pattern.clone(),
             isa,
             joints: joints.to_vec(),
+            is_in_net: false,
             due: u32::MAX,
             vectors: Erased::default(),
             memory: Prefetcher::default(),
@@ -194,15 +199,15 @@ impl Batch {
         let begins = goal == Goal::Lead && is_first;
         if begins {
             if source.rebind {
-                group.bind(l, pattern, source, &self.joints);
+                outline!(l.zero(), group.bind(l, pattern, source, &self.joints));
             }
-            group.begin_step(l, pattern, source);
+            outline!(l.zero(), group.begin_step(l, pattern, source));
             self.memory = Prefetcher::new(&group.bodies, &group.joints, &group.links);
         } else if goal == Goal::Relax {
-            group.read_displacements(l, pattern, displacement, constants);
+            outline!(l.zero(), group.read_displacements(l, pattern, displacement, constants));
         }
         if begins || goal == Goal::Relax {
-            group.measure(pattern, h, !begins);
+            outline!(l.zero(), group.measure(pattern, h, !begins));
         }
         group.read_velocities(l, pattern, velocity);
         if begins {
@@ -218,7 +223,7 @@ impl Batch {
             if lanes == 0 {
                 break;
             }
-            group.solve(pattern, goal, l.mask(lanes), constants);
+            outline!(l.zero(), group.solve(pattern, goal, l.mask(lanes), constants));
             if goal == Goal::Correct {
                 group.write_displacements(l, pattern, displacement, lanes, h);
                 break;
@@ -228,19 +233,22 @@ impl Batch {
                 group.upset = (group.upset | upset) & lanes;
                 self.due = if is_last { u32::MAX } else { group.upset };
                 group.end_substep(pattern);
+            } else if goal == Goal::Push {
+                group.upset = upset;
             }
-            if goal != Goal::Push {
+            let corrects = if self.is_in_net { goal == Goal::Relax && is_last } else { goal == Goal::Push };
+            if !corrects {
                 break;
             }
-            (group.upset, goal) = (upset, Goal::Correct);
-            lanes = if is_first { u32::MAX } else { upset | group.strays(pattern) };
+            goal = Goal::Correct;
+            lanes = if is_first || self.is_in_net { u32::MAX } else { upset | group.strays(pattern) };
             if lanes != 0 {
                 group.read_shifts(l, pattern, displacement, constants.inverse_h);
             }
         }
-        match goal {
-            Goal::Relax if is_last => group.end_step(l, pattern, source),
-            Goal::Lead | Goal::Relax if lanes != 0 => group.foresee(pattern, l.mask(lanes), h),
+        match pass {
+            GroupPass::Relax if is_last => outline!(l.zero(), group.end_step(l, pattern, source)),
+            GroupPass::Lead | GroupPass::Relax if lanes != 0 => group.foresee(pattern, l.mask(lanes), h),
             _ => {}
         }
         group.exchange_matrix(&mut borrowed);

@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::super::super::constants::{CLOSING_COMPLIANCE, LOOP_COMPLIANCE, TREE_COMPLIANCE};
-use super::super::form::{Axis, Form, LIMITS, LOCK, MOTOR};
+use super::super::form::{ANGLE, Axis, Form, LIMITS, LOCK, MOTOR};
 use super::super::sets::DisjointSets;
+use super::pieces::{self, Piece, Tie};
 use crate::store::NONE;
 
 /// A group that needs more updates of blocks than this for each joint is cheaper iterated.
@@ -34,7 +35,14 @@ pub(super) struct Node {
     /// Of a row that is held, as a share of its own response.
     pub compliance: f32,
     pub links: Range<usize>,
-    /// The blocks that couple it to later nodes.
+}
+
+/// The elimination of a node or a [splice](pieces). Splices are numbered after the nodes.
+pub(super) struct Pivot {
+    pub node: usize,
+    /// Whether anything acts in its last row.
+    pub turns: bool,
+    /// The blocks that couple it to those that come later.
     pub blocks: Range<usize>,
 }
 
@@ -44,17 +52,28 @@ pub(super) struct LinkPlan {
     pub bodies: [usize; 2],
 }
 
-/// Two links that meet at a body, and the block that this adds to: [`NONE`] if both are of one gear.
+/// Two links that meet at a piece of a body. That of a splice is [`NONE`].
 pub(super) struct Coupling {
+    pub body: u32,
     pub links: [u32; 2],
     pub ends: [u8; 2],
-    pub block: u32,
+    /// The multiple of the body's inverse mass that it adds.
+    pub weight: f32,
+    pub target: Target,
+}
+
+/// A part of the matrix.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Diagonal(u32),
+    Block(u32),
 }
 
 #[derive(Default)]
 pub(in super::super) struct Pattern {
     /// In the order of elimination.
     pub(super) nodes: Vec<Node>,
+    pub(super) pivots: Vec<Pivot>,
     pub(super) links: Vec<LinkPlan>,
     /// For each body, a link and the end of it that the body is at. Each immovable end is a body, after all that move.
     pub(super) bodies: Vec<[usize; 2]>,
@@ -74,26 +93,34 @@ impl Pattern {
     pub fn new(edges: &[Edge]) -> Option<Self> {
         let moving = edges.iter().flat_map(|edge| edge.movers()).max()? as usize + 1;
         let (mut pattern, closes) = (Self { moving, ..Self::default() }, loops(edges, moving));
-        let order = eliminate(neighbours(edges, moving)?)?;
+        let pieces = pieces::cut(edges, moving);
+        let count = edges.len() + pieces.len() - moving;
+        let order = eliminate(neighbours(&pieces, count), MAX_UPDATES * edges.len())?;
         let least = if closes.contains(&true) { LOOP_COMPLIANCE } else { TREE_COMPLIANCE };
-        let mut ranks = vec![0; edges.len()];
+        let mut ranks = vec![0; count];
         order.iter().zip(0..).for_each(|(&(edge, _), rank)| ranks[edge] = rank);
         pattern.bodies.resize(moving, [0; 2]);
         for (edge, later) in order {
             let (first_block, first_link) = (pattern.later.len(), pattern.links.len());
             pattern.later.extend(later.iter().map(|&other| ranks[other as usize]));
             pattern.later[first_block..].sort_unstable();
-            pattern.add_links(edges[edge]);
-            let (links, blocks) = (first_link..pattern.links.len(), first_block..pattern.later.len());
-            let compliance = if closes[edge] { CLOSING_COMPLIANCE } else { least };
-            pattern.nodes.push(Node { form: edges[edge].form, edge, compliance, links, blocks });
+            let mut pivot = Pivot { node: edge, turns: true, blocks: first_block..pattern.later.len() };
+            if let Some(&joint) = edges.get(edge) {
+                (pivot.node, pivot.turns) = (pattern.nodes.len(), joint.form.rows[ANGLE] != 0);
+                pattern.add_links(joint);
+                let compliance = if closes[edge] { CLOSING_COMPLIANCE } else { least };
+                pattern.nodes.push(Node { form: joint.form, edge, compliance, links: first_link..pattern.links.len() });
+            }
+            pattern.pivots.push(pivot);
         }
         pattern.fills = pattern.find_fills();
+        pieces.into_iter().for_each(|piece| pattern.couple(piece, &ranks));
+        // Up to here these were ranks in the order.
+        pattern.later.iter_mut().for_each(|later| *later = pattern.pivots[*later as usize].node as u32);
         let ends =
             pattern.links.iter().zip(0..).flat_map(|(plan, link)| [0, 1].map(|end| (plan.bodies[end], link, end)));
         pattern.ends = ends.collect();
         pattern.ends.sort_unstable();
-        pattern.couplings = pattern.find_couplings();
         Some(pattern)
     }
 
@@ -108,8 +135,7 @@ impl Pattern {
     }
 
     pub(super) fn couplings_of(&self, body: usize) -> &[Coupling] {
-        let body_of = |it: &Coupling| self.links[it.links[0] as usize].bodies[usize::from(it.ends[0])];
-        let [first, end] = [body, body + 1].map(|body| self.couplings.partition_point(|it| body_of(it) < body));
+        let [first, end] = [body, body + 1].map(|body| self.couplings.partition_point(|it| (it.body as usize) < body));
         &self.couplings[first..end]
     }
 
@@ -131,39 +157,45 @@ impl Pattern {
         }
     }
 
-    /// The block between a node and a later one.
-    fn block(&self, node: usize, later: u32) -> u32 {
-        let blocks = self.nodes[node].blocks.clone();
+    /// The block between two ranks.
+    fn block(&self, rank: u32, later: u32) -> u32 {
+        let blocks = self.pivots[rank as usize].blocks.clone();
         (blocks.start + self.later[blocks].partition_point(|&other| other < later)) as u32
     }
 
     fn find_fills(&self) -> Vec<u32> {
         let mut fills = Vec::new();
-        for node in &self.nodes {
-            let later = &self.later[node.blocks.clone()];
+        for pivot in &self.pivots {
+            let later = &self.later[pivot.blocks.clone()];
             for (number, &first) in later.iter().enumerate() {
-                fills.extend(later[number + 1..].iter().map(|&second| self.block(first as usize, second)));
+                fills.extend(later[number + 1..].iter().map(|&second| self.block(first, second)));
             }
         }
         fills
     }
 
-    fn find_couplings(&self) -> Vec<Coupling> {
-        let mut couplings = Vec::new();
-        for meeting in self.ends.chunk_by(|one, two| one.0 == two.0) {
-            for (number, &(_, first, first_end)) in meeting.iter().enumerate() {
-                for &(_, second, second_end) in &meeting[number + 1..] {
-                    let [node, later] = [first, second].map(|link| self.links[link as usize].node);
-                    let block = if node == later { NONE } else { self.block(node, later as u32) };
-                    couplings.push(Coupling {
-                        links: [first, second],
-                        ends: [first_end as u8, second_end as u8],
-                        block,
-                    });
+    fn couple(&mut self, Piece { body, count, mut ties }: Piece, ranks: &[u32]) {
+        ties.sort_by_key(|tie| ranks[tie.joint]);
+        for (number, first) in ties.iter().enumerate() {
+            for (offset, second) in ties[number..].iter().enumerate() {
+                let node = |tie: &Tie| self.pivots[ranks[tie.joint] as usize].node;
+                let link = |tie| self.nodes.get(node(tie)).map_or(NONE, |it| (it.links.start + tie.side) as u32);
+                let (links, own) = ([first, second].map(link), Target::Diagonal(node(first) as u32));
+                let (weight, target) = if offset == 0 {
+                    // A joint's own response has the whole body in it already.
+                    (count - usize::from(links[0] != NONE), own)
+                } else if first.joint == second.joint {
+                    // The two links of a gear are in one row.
+                    (2 * count, own)
+                } else {
+                    (count, Target::Block(self.block(ranks[first.joint], ranks[second.joint])))
+                };
+                if weight != 0 {
+                    let ends = [first.end as u8, second.end as u8];
+                    self.couplings.push(Coupling { body: body as u32, links, ends, weight: weight as f32, target });
                 }
             }
         }
-        couplings
     }
 }
 
@@ -177,31 +209,26 @@ fn loops(edges: &[Edge], moving: usize) -> Vec<bool> {
     edges.iter().map(closes).collect()
 }
 
-/// For each joint, those that share a moving body with it. `None` if the bodies alone take too many updates.
-fn neighbours(edges: &[Edge], moving: usize) -> Option<Vec<Vec<u32>>> {
-    let mut joints = vec![Vec::new(); moving];
-    for (edge, number) in edges.iter().zip(0..) {
-        edge.movers().for_each(|body| joints[body as usize].push(number));
+/// For each of `count` joints and splices, those that share a piece with it.
+fn neighbours(pieces: &[Piece], count: usize) -> Vec<Vec<u32>> {
+    let mut neighbours = vec![Vec::new(); count];
+    for Piece { ties, .. } in pieces {
+        for tie in ties {
+            let others = ties.iter().filter(|other| other.joint != tie.joint);
+            neighbours[tie.joint].extend(others.map(|other| other.joint as u32));
+        }
     }
-    let cubes: f64 = joints.iter().map(|joints| joints.len() as f64).map(|count| count * count * count).sum();
-    if cubes > (12 * MAX_UPDATES * edges.len()) as f64 {
-        return None;
+    for around in &mut neighbours {
+        around.sort_unstable();
+        around.dedup();
     }
-    let around = |(edge, number): (&Edge, u32)| {
-        let all = edge.movers().flat_map(|body| &joints[body as usize]);
-        let mut others: Vec<u32> = all.copied().filter(|&other| other != number).collect();
-        others.sort_unstable();
-        others.dedup();
-        others
-    };
-    Some(edges.iter().zip(0..).map(around).collect())
+    neighbours
 }
 
-/// The joints in the order of elimination, each with its neighbours by then. `None` if that takes too many updates.
-fn eliminate(mut neighbours: Vec<Vec<u32>>) -> Option<Vec<(usize, Vec<u32>)>> {
+/// The order of elimination, and the neighbours of each by then. `None` if that takes more updates than the `budget`.
+fn eliminate(mut neighbours: Vec<Vec<u32>>, mut budget: usize) -> Option<Vec<(usize, Vec<u32>)>> {
     let mut queue: BinaryHeap<_> = neighbours.iter().map(Vec::len).zip(0..).map(Reverse).collect();
     let (mut order, mut done) = (Vec::new(), vec![false; neighbours.len()]);
-    let mut budget = MAX_UPDATES * neighbours.len();
     while let Some(Reverse((degree, joint))) = queue.pop() {
         if done[joint] || degree != neighbours[joint].len() {
             continue;

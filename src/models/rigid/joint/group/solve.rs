@@ -28,7 +28,7 @@ use super::joint::{Joint, strain};
 use super::matrix::Matrix;
 use super::pattern::Pattern;
 use super::stance::Stance;
-use crate::simd::{Float, Mask, V2};
+use crate::simd::{Float, Mask, V2, outline};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -211,26 +211,26 @@ impl<F: Float> Group<F> {
     #[inline(always)]
     pub fn solve(&mut self, pattern: &Pattern, goal: Goal, mut open: F::Mask, constants: &SolverConstants) {
         let (h, inverse_h) = (constants.h, self.bodies[0].share.all(constants.inverse_h));
-        let mut pace = Pace { gap: inverse_h, error: 0.0 };
+        let mut pace = Pace { gap: inverse_h, error: inverse_h.all(0.0) };
         for attempt in 1..=MAX_JOINT_ATTEMPTS {
-            self.rewind(pattern, goal, constants.inverse_h);
+            outline!(inverse_h, self.rewind(pattern, goal, constants.inverse_h));
             pace.gap = F::select(open, inverse_h, pace.gap);
             for round in 1..=MAX_JOINT_ROUNDS {
                 let mut assembled = false;
                 // The equations need the responses, and may then call for another factor.
                 for posed in [false, true] {
                     if !assembled && if posed { !self.matrix.is_factored() } else { self.is_stale } {
-                        self.assemble(pattern);
+                        outline!(inverse_h, self.assemble(pattern));
                         (assembled, self.is_stale) = (true, false);
                     }
                     if !posed {
-                        self.pose_equations(pattern, goal, pace, attempt == 1 && round == 1, h);
+                        outline!(inverse_h, self.pose_equations(pattern, goal, pace, attempt == 1 && round == 1, h));
                     }
                 }
                 if assembled {
-                    self.matrix.factor(pattern);
+                    outline!(inverse_h, self.matrix.factor(pattern));
                 }
-                self.matrix.solve(pattern);
+                outline!(inverse_h, self.matrix.solve(pattern));
                 if !goal.loads() {
                     break;
                 }
@@ -251,7 +251,11 @@ impl<F: Float> Group<F> {
             if attempt == MAX_JOINT_ATTEMPTS || matches!(goal, Goal::Lead | Goal::Project) {
                 break;
             }
-            let mut again = if goal == Goal::Relax { open & !open } else { self.catch_snaps(pattern, goal, open, h) };
+            let mut again = if goal == Goal::Relax {
+                open & !open
+            } else {
+                outline!(inverse_h, self.catch_snaps(pattern, goal, open, h))
+            };
             for stance in if goal.loads() { &mut self.stances[..] } else { &mut [] } {
                 let flipped = stance.switch(&self.bodies[stance.body].now, open, goal == Goal::Push);
                 (again, self.is_stale) = (again | flipped, self.is_stale || flipped.any());
@@ -308,6 +312,7 @@ impl<F: Float> Group<F> {
 
     #[inline(always)]
     fn pose_equations(&mut self, pattern: &Pattern, goal: Goal, pace: Pace<F>, is_first: bool, h: f32) {
+        self.matrix.pose_splices(pattern);
         let rows = self.matrix.responses.iter().zip(&mut self.matrix.unknowns);
         for ((node, joint), (response, unknowns)) in pattern.nodes.iter().zip(&mut self.joints).zip(rows) {
             if is_first && goal == Goal::Push && node.form.has_any(SPRING) {

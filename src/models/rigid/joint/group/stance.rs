@@ -168,10 +168,10 @@ impl<F: Float> Stance<F> {
 }
 
 impl<F: Float> Brace<F> {
-    /// Takes its share off an entry of `K`, whose rows get the speeds `one` and `two` from its motion.
+    /// An entry of `K` less its share, if the entry's rows get the speeds `one` and `two` from its motion.
     #[inline(always)]
-    pub fn stiffen(&self, entry: &mut F, one: F, two: F) {
-        *entry = F::select(self.gain.positive(), *entry - one * self.gain * two, *entry);
+    pub fn stiffen(&self, entry: F, one: F, two: F) -> F {
+        F::select(self.gain.positive(), entry - one * self.gain * two, entry)
     }
 
     #[inline(always)]

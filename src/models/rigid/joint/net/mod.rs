@@ -1,6 +1,8 @@
 //! Joints that are too closely knit to factor: coloured and iterated in each region, like its contacts.
 
+mod hidden;
 mod kernel;
+mod vector;
 
 use std::ops::Range;
 
@@ -12,7 +14,7 @@ use crate::pipeline::narrowphase::Kind;
 use crate::pipeline::solver::Erased;
 use crate::pipeline::solver::rows::Bodies;
 use crate::simd::{Indices, Isa, Lanes, with_simd};
-use kernel::Vector;
+use vector::Vector;
 
 /// The rows of a joint's stored state that a net changes.
 const STATE_ROWS: usize = 3;
