@@ -139,15 +139,16 @@ fn parts_welded_to_a_hub_turn_as_one_body() {
 }
 
 #[test]
-fn a_light_hub_on_the_ground_bears_its_heavy_arms() {
-    let mut lab = Lab::new(awake());
-    lab.put(wall(20.0, 1.0, [0.0, -0.5]));
-    let hub = lab.put(block(2.0, 0.2, [0.0, 0.6]).mass(0.1));
-    for at in (0..21).map(|arm| dvec2(f64::from(arm - 10) * 0.05, 1.5)) {
-        let arm = lab.put(ball(0.1, at).mass(10.0).mask(0));
-        lab.link(hub, arm, Joint::weld([at.x, 0.7]));
+fn a_light_foot_comes_to_rest_under_any_load_that_is_welded_to_it() {
+    for (mass, arms) in pairs([0.1, 0.5, 2.0, 4.0, 20.0], [3, 21]) {
+        let mut lab = Lab::new(awake());
+        lab.put(wall(20.0, 1.0, [0.0, -0.5]));
+        let foot = lab.put(block(2.0, 0.2, [0.0, 0.6]).mass(mass));
+        for x in (0..arms).map(|arm| f64::from(arm) / f64::from(arms - 1) - 0.5) {
+            let arm = lab.put(ball(0.1, [x, 1.5]).mass(210.0 / f64::from(arms)).mask(0));
+            lab.link(foot, arm, Joint::weld([x, 0.7]));
+        }
+        at_most!(highest(lab.watch(10.0, |lab| 0.1 - lab.at(foot).y)), 0.04, "{mass} kg, {arms} arms");
+        at_most!(highest(lab.watch(5.0, |lab| lab.top_speed())), 0.03, "{mass} kg, {arms} arms");
     }
-    at_most!(highest(lab.watch(3.0, |lab| 0.1 - lab.at(hub).y)), 0.04, "it sank");
-    at_most!((lab.at(hub).y - 0.1).abs(), 0.02, "at rest");
-    at_most!(lab.top_speed(), 0.01, "at rest");
 }

@@ -6,7 +6,8 @@ use crate::simd::{Column, Float, Lanes, Places, Row, V2, prefetch};
 
 /// Contacts of `P` points: 72 bytes each with one, 112 with two. `C` is `P - 1`.
 ///
-/// Where the first body is immovable, its arms hold the speed of its surface instead, so it is never gathered.
+/// Where the first body is immovable, it is never gathered. Its arms hold the speed of its surface instead, and its
+/// inertia the rate of the contact's spring.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
 pub(super) struct ContactBatch<const P: usize, const C: usize> {

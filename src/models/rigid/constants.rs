@@ -42,8 +42,9 @@ pub(super) const MAX_WAVES: [usize; 2] = [32, 8];
 /// The waves of a round after which joints answer a bounce.
 pub(super) const MAX_JOINT_WAVES: usize = 12;
 
-/// Natural frequency of a joint in a net, in cycles per substep, and its damping ratio.
-pub(super) const JOINT_CYCLES: f32 = 0.25;
+/// Natural frequency of a joint in a net, in cycles per substep, and its damping ratio. Beyond `√2 / 2π` cycles, the
+/// spring lags by more than the damper leads, whatever the ratio, and a slow swing can grow.
+pub(super) const JOINT_CYCLES: f32 = 0.22;
 pub(super) const JOINT_DAMPING: f32 = 2.0;
 /// By how much the error of a joint in a net may grow between steps, in radians or in radii of its smaller body: unhidden,
 /// and before it is torn.

@@ -106,10 +106,10 @@ impl Pass for Solve<'_> {
         let (arms, old, separations) =
             (batch.load_arms(l, at), load_all(l, &batch.impulse, at), load_all(l, &batch.separation, at));
         let (mass, hit_speed, mut wanted) = (batch.mass(l, at), l.load(&batch.hit_speed, at), separations);
+        let rate = if FREE { l.splat(spring.rate) } else { l.load(&batch.inverse_inertia[0], at) };
         for point in 0..P {
             let (separation, velocity) = (separations[point], ends.relative_velocity(normal, arms[point], 1.0));
-            let allowed = separation
-                * L::F::select(separation.positive(), l.splat(self.constants.inverse_h), l.splat(spring.rate));
+            let allowed = separation * L::F::select(separation.positive(), l.splat(self.constants.inverse_h), rate);
             let hit = is_fast(velocity, hit_speed, mass.mass[point], old[point])
                 & separation.below(velocity * (-h * HIT_OVERRUN));
             wanted[point] = L::F::select(hit, l.splat(UNCONSTRAINED), -(velocity + allowed));

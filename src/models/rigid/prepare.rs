@@ -115,7 +115,6 @@ impl ContactSource<'_> {
         let [inverse_b, weight_b, ..] = l.gather(self.inertias, 0, &roots[1], 0);
         let (normal, surface, inverse) = (V2::new(nx, ny), V2::new(vx, vy), [inverse_a, inverse_b]);
         l.store2(&mut batch.normal, at, normal);
-        l.store2(&mut batch.inverse_inertia, at, V2::new(inverse_a, inverse_b));
 
         let size_b = l.gather(&self.store.catalog.collider, 0, &roots[1], 0)[1];
         let size = if FREE { l.gather(&self.store.catalog.collider, 0, &roots[0], 0)[1].min(size_b) } else { size_b };
@@ -165,20 +164,28 @@ impl ContactSource<'_> {
         // What gravity adds to a speed in a substep.
         let (fall, strain) = (weight * (g * h), (strains[0] + strains[1]) * 0.5);
         let mut most = fall * Float::min(MAX_PRELOAD * h, dt * dt * inverse_h);
+        let (mut rate, mut sag) = (l.splat(spring.rate), l.splat(spring.sag));
         if self.floors.has_joints() {
-            let (room, jointed) = (strain * (2.0 * spring.sag), |lane: usize| {
-                roots.iter().any(|roots| self.floors.is_jointed(roots[lane]))
-            });
-            let pressed =
-                set_bits(room.above(most).bits()).fold(0, |lanes, lane| lanes | u32::from(jointed(lane)) << lane);
-            most = L::F::select(l.mask(pressed), room, most);
+            let jointed = |lanes: u32| {
+                let is_jointed = |lane: usize| roots.iter().any(|roots| self.floors.is_jointed(roots[lane]));
+                l.mask(set_bits(lanes).fold(0, |lanes, lane| lanes | u32::from(is_jointed(lane)) << lane))
+            };
+            if !FREE {
+                // The contact cannot see the mass that joints put behind a body. Its impulse then lags so far that the
+                // stiffer spring would make energy.
+                let (lanes, free) = (jointed(used), self.constants.contact[0].sag);
+                (rate, sag) =
+                    (L::F::select(lanes, rate * (spring.sag / free), rate), L::F::select(lanes, l.splat(free), sag));
+            }
+            let room = strain * (sag * 2.0);
+            most = L::F::select(jointed(room.above(most).bits()), room, most);
         }
+        l.store2(&mut batch.inverse_inertia, at, V2::new(if FREE { inverse_a } else { rate }, inverse_b));
         // A load that comes with no memory, from a warm start or an old file, gets the preload that it balances with.
-        let balance = |point: usize| points[point][2] + strains[point] * spring.sag;
+        let balance = |point: usize| points[point][2] + strains[point] * sag;
         let preload = L::F::select(preload.positive(), preload, balance(0).min(balance(P - 1)).clamp(l.zero(), most));
-        let (wanted, rate) =
-            ((strain * spring.sag).min(most), Float::min(dt * inverse_h * (1.0 / PRELOAD_SUBSTEPS), 0.25));
-        let preload = (preload + (wanted - preload) * rate).min(most).masked(load.positive());
+        let (wanted, share) = ((strain * sag).min(most), Float::min(dt * inverse_h * (1.0 / PRELOAD_SUBSTEPS), 0.25));
+        let preload = (preload + (wanted - preload) * share).min(most).masked(load.positive());
         for (column, value) in notes.memory.iter_mut().zip([anchor.x, anchor.y, preload.max(size * f32::EPSILON)]) {
             l.store(column, at, value);
         }
@@ -187,7 +194,7 @@ impl ContactSource<'_> {
         let (mut overlap, curve) = (l.zero(), turn * turn * tangent_arms[0].abs().max(tangent_arms[1].abs()));
         for point in 0..P {
             let ([arm_a, arm_b], separation) = (arms[point], points[point][2]);
-            let allowed = (strains[point] * spring.sag - preload).at_least_zero() + slop;
+            let allowed = (strains[point] * sag - preload).at_least_zero() + slop;
             let excess = (-separation - allowed).at_least_zero();
             overlap = overlap.max(preload - (separation + excess));
             let arm_a = if FREE { arm_a } else { surface.dot(normal) + spin_a * arm_a };
@@ -220,7 +227,7 @@ impl ContactSource<'_> {
             uses |= BOUNCY;
         }
         // The spring's push is in the velocities when hits are found, and to bounce off it would make energy.
-        l.store(&mut batch.hit_speed, at, hit_speed + overlap * (2.0 * spring.rate));
+        l.store(&mut batch.hit_speed, at, hit_speed + overlap * (rate * 2.0));
         l.store(&mut notes.extra.restitution, at, restitution);
         l.store(&mut notes.extra.pull, at, (falling * (weight_b - weight_a)).masked(bouncy));
         l.store(&mut notes.extra.surface_spin, at, spin_a);

@@ -78,7 +78,8 @@ impl Jacobian {
         let end = |end: usize| {
             let body = self.bodies[end];
             let [x, y, angular, inverse_mass] = if body == NONE { [0.0, 0.0, time, 0.0] } else { row(body as usize) };
-            End { linear: V2::new(x, y), angular, inverse_mass, inverse_inertia: inverse_inertia[end] }
+            let inverse_inertia = if body == NONE { 0.0 } else { inverse_inertia[end] };
+            End { linear: V2::new(x, y), angular, inverse_mass, inverse_inertia }
         };
         Ends { a: end(0), b: end(1) }
     }

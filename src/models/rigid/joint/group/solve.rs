@@ -213,7 +213,7 @@ impl<F: Float> Group<F> {
         let (h, inverse_h) = (constants.h, self.bodies[0].share.all(constants.inverse_h));
         let mut pace = Pace { gap: inverse_h, error: inverse_h.all(0.0) };
         for attempt in 1..=MAX_JOINT_ATTEMPTS {
-            outline!(inverse_h, self.rewind(pattern, goal, constants.inverse_h));
+            self.rewind(pattern, goal, constants.inverse_h);
             pace.gap = F::select(open, inverse_h, pace.gap);
             for round in 1..=MAX_JOINT_ROUNDS {
                 let mut assembled = false;
@@ -224,13 +224,13 @@ impl<F: Float> Group<F> {
                         (assembled, self.is_stale) = (true, false);
                     }
                     if !posed {
-                        outline!(inverse_h, self.pose_equations(pattern, goal, pace, attempt == 1 && round == 1, h));
+                        self.pose_equations(pattern, goal, pace, attempt == 1 && round == 1, h);
                     }
                 }
                 if assembled {
                     outline!(inverse_h, self.matrix.factor(pattern));
                 }
-                outline!(inverse_h, self.matrix.solve(pattern));
+                self.matrix.solve(pattern);
                 if !goal.loads() {
                     break;
                 }
@@ -251,11 +251,7 @@ impl<F: Float> Group<F> {
             if attempt == MAX_JOINT_ATTEMPTS || matches!(goal, Goal::Lead | Goal::Project) {
                 break;
             }
-            let mut again = if goal == Goal::Relax {
-                open & !open
-            } else {
-                outline!(inverse_h, self.catch_snaps(pattern, goal, open, h))
-            };
+            let mut again = if goal == Goal::Relax { open & !open } else { self.catch_snaps(pattern, goal, open, h) };
             for stance in if goal.loads() { &mut self.stances[..] } else { &mut [] } {
                 let flipped = stance.switch(&self.bodies[stance.body].now, open, goal == Goal::Push);
                 (again, self.is_stale) = (again | flipped, self.is_stale || flipped.any());
