@@ -149,7 +149,8 @@ fn random_tangles_gain_no_energy() {
 
 #[test]
 fn a_teleport_is_undone_without_energy() {
-    for recipe in recipes(60, false) {
+    // The last leaves behind a stop at which its joint was held.
+    for recipe in recipes(60, false).chain([Recipe { seed: 494, bodies: 2, loops: 0, springs: false }]) {
         let (mut machine, mut dice) = (Machine::new(weightless(), recipe), Dice(recipe.seed));
         machine.lab.run(0.5);
         let body = machine.bodies[1 + dice.below(recipe.bodies - 1)];

@@ -183,7 +183,8 @@ impl<F: Float> Constraint<F> {
             } else if row != ACROSS && form.has(row, LIMITS | MOTOR) && hold != Hold::Locks {
                 let (mut is_held, speed) = self.corners(form, row, position[row], pace).held(self.state.modes[row / 2]);
                 if hold == Hold::Speeds {
-                    wanted[row] = wanted[row] + speed.masked(is_held);
+                    // A stop may have been left behind by a teleport, and must not draw the row back to it.
+                    wanted[row] = wanted[row] + speed.masked(is_held & !self.state.modes[row / 2].abs().positive());
                 } else {
                     is_held = is_held | self.error(form, row, position).abs().positive();
                 }
@@ -307,7 +308,7 @@ pub(super) struct Situation<'a, F> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Hold {
     Locks,
-    /// Those too that their modes hold, at the speeds of these.
+    /// Those too that their modes hold: at the motor's speed, or still at a stop.
     Speeds,
     /// For a move: those too that are beyond a limit, and all in place.
     Places,
