@@ -24,13 +24,14 @@ from results import NAMES, PEERS, Json, counted, lead, mean_lead, rounded, size
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-# The peers have no counterpart to these scenes' contact models.
-JOSTLE_ONLY = ("arcade", "soft")
+OTHER_MODELS = ("arcade", "soft")
+# The peers have no counterpart to those contact models, or to gears.
+JOSTLE_ONLY = (*OTHER_MODELS, "machines")
 # To keep a full run short: a step of these scenes costs much the same from start to end...
 FEWER_STEPS = {"pyramid": 100, "pyramids": 100, "joint_grid": 100}
 # ...and this one is slow until it has fallen asleep.
 FEWER_BODIES = {"sleepers": 20_000}
-STAGE_SCENES = ("pile", "gas", *JOSTLE_ONLY)
+STAGE_SCENES = ("pile", "gas", *OTHER_MODELS)
 STAGE_BODIES = 100_000
 STAGE_STEPS = 100
 

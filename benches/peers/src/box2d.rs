@@ -41,11 +41,17 @@ impl Peer for Box2d {
             add_body(world, body).ok_or_else(|| format!("bodies[{index}].shape: Box2D refuses it").into())
         });
         let bodies = added.collect::<Result<Vec<_>>>()?;
-        for &Joint::Revolute { a, b, anchor } in &scene.joints {
+        for &Joint::Revolute { a, b, anchor, limits, motor } in &scene.joints {
             let frame = |body: &Body| transform(body.local(anchor), -body.angle);
             let mut def = unsafe { b2DefaultRevoluteJointDef() };
             (def.base.bodyIdA, def.base.localFrameA) = (bodies[a], frame(&scene.bodies[a]));
             (def.base.bodyIdB, def.base.localFrameB) = (bodies[b], frame(&scene.bodies[b]));
+            if let Some([lower, upper]) = limits {
+                (def.enableLimit, def.lowerAngle, def.upperAngle) = (true, lower, upper);
+            }
+            if let Some(motor) = motor {
+                (def.enableMotor, def.motorSpeed, def.maxMotorTorque) = (true, motor.speed, motor.max_force);
+            }
             unsafe { b2CreateRevoluteJoint(world, &def) };
         }
         unsafe { b2World_RebuildStaticTree(world) };
@@ -92,7 +98,7 @@ fn add_body(world: b2WorldId, body: &Body) -> Option<b2BodyId> {
     (def.material.friction, def.material.restitution) = (body.friction, body.restitution);
     (def.filter.categoryBits, def.filter.maskBits) = (body.category, body.mask);
     for (shape, position, angle) in body.colliders() {
-        add_collider(id, &def, shape, transform(position, angle)).filter(|shape| shape.index1 != 0)?;
+        add_collider(id, &def, &shape, transform(position, angle)).filter(|shape| shape.index1 != 0)?;
     }
     // Spin comes last: as shapes move the centre of mass, Box2D would fold it into the velocity.
     if body.spin != 0.0 {
@@ -118,6 +124,9 @@ fn add_collider(body: b2BodyId, def: &b2ShapeDef, shape: &Convex, at: b2Transfor
                 [-length / 2.0, length / 2.0].map(|x| vector([at.p.x + x * at.q.c, at.p.y + x * at.q.s]));
             unsafe { b2CreateCapsuleShape(body, def, &b2Capsule { center1, center2, radius }) }
         }
+        Convex::Link([from, to]) => unsafe {
+            b2CreateSegmentShape(body, def, &b2Segment { point1: vector(from), point2: vector(to) })
+        },
     })
 }
 

@@ -30,12 +30,20 @@ impl Peer for Rapier {
                 .ok_or_else(|| format!("bodies[{index}]: Rapier refuses it").into())
         });
         let bodies = added.collect::<Result<Vec<_>>>()?;
-        for &Joint::Revolute { a, b, anchor } in &scene.joints {
+        for &Joint::Revolute { a, b, anchor, limits, motor } in &scene.joints {
             let frame = |body: &Body| Pose::new(body.local(anchor).into(), -body.angle);
-            let hinge = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
+            let mut hinge = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
                 .local_frame1(frame(&scene.bodies[a]))
                 .local_frame2(frame(&scene.bodies[b]))
                 .contacts_enabled(false);
+            if let Some(limits) = limits {
+                hinge = hinge.limits(JointAxis::AngX, limits);
+            }
+            if let Some(motor) = motor {
+                // With so much damping, only the cap on its torque keeps the motor from its speed.
+                hinge = hinge.motor_velocity(JointAxis::AngX, motor.speed, 1e6);
+                hinge = hinge.motor_max_force(JointAxis::AngX, motor.max_force);
+            }
             world.insert_impulse_joint(bodies[a], bodies[b], hinge.build());
         }
         Ok(Self { world, bodies })
@@ -75,7 +83,7 @@ fn add_body(world: &mut PhysicsWorld, body: &Body, sleep: bool) -> Option<RigidB
     // Rapier has 32 groups, so a mask's upper bits can match nothing.
     let [category, mask] = [body.category.try_into().ok()?, body.mask as u32].map(Group::from_bits_retain);
     for (shape, position, angle) in body.colliders() {
-        let collider = collider(shape)?
+        let collider = collider(&shape)?
             .position(Pose::new(position.into(), angle))
             .density(body.density())
             .friction(body.friction)
@@ -96,5 +104,6 @@ fn collider(shape: &Convex) -> Option<ColliderBuilder> {
             ColliderBuilder::convex_polyline(vertices.iter().copied().map(Vector::from).collect())
         }
         Convex::Capsule { length, radius } => Some(ColliderBuilder::capsule_x(length / 2.0, radius)),
+        Convex::Link([from, to]) => Some(ColliderBuilder::segment(from.into(), to.into())),
     }
 }

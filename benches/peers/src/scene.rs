@@ -81,17 +81,35 @@ enum Shape {
     Compound {
         parts: Vec<Part>,
     },
+    Chain {
+        points: Vec<Point>,
+        #[serde(default)]
+        closed: bool,
+    },
     #[serde(untagged)]
     Convex(Convex),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 #[serde(tag = "type", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Convex {
-    Circle { radius: f32 },
-    Box { width: f32, height: f32 },
-    Polygon { vertices: Vec<Point> },
-    Capsule { length: f32, radius: f32 },
+    Circle {
+        radius: f32,
+    },
+    Box {
+        width: f32,
+        height: f32,
+    },
+    Polygon {
+        vertices: Vec<Point>,
+    },
+    Capsule {
+        length: f32,
+        radius: f32,
+    },
+    /// Of a chain.
+    #[serde(skip)]
+    Link([Point; 2]),
 }
 
 #[derive(Deserialize)]
@@ -107,7 +125,14 @@ struct Part {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Joint {
-    Revolute { a: usize, b: usize, anchor: Point },
+    Revolute { a: usize, b: usize, anchor: Point, limits: Option<[f32; 2]>, motor: Option<Motor> },
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(deny_unknown_fields)]
+pub struct Motor {
+    pub speed: f32,
+    pub max_force: f32,
 }
 
 impl Scene {
@@ -126,10 +151,16 @@ impl Scene {
 
 impl Body {
     /// Each convex collider, with its position and angle in the body's frame.
-    pub fn colliders(&self) -> Vec<(&Convex, Point, f32)> {
+    pub fn colliders(&self) -> Vec<(Convex, Point, f32)> {
         match &self.shape {
-            Shape::Convex(shape) => vec![(shape, [0.0; 2], 0.0)],
-            Shape::Compound { parts } => parts.iter().map(|part| (&part.shape, part.position, part.angle)).collect(),
+            Shape::Convex(shape) => vec![(shape.clone(), [0.0; 2], 0.0)],
+            Shape::Compound { parts } => {
+                parts.iter().map(|part| (part.shape.clone(), part.position, part.angle)).collect()
+            }
+            Shape::Chain { points, closed } => {
+                let ends = points.iter().skip(1).chain(points.first().filter(|_| *closed));
+                points.iter().zip(ends).map(|(&from, &to)| (Convex::Link([from, to]), [0.0; 2], 0.0)).collect()
+            }
         }
     }
 

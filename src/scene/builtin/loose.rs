@@ -1,15 +1,59 @@
 //! Built-in scenes of loose bodies in a closed bin.
 
-use super::kit::{Draft, Lattice, Random, add_bin};
-use crate::{Body, Material, Model, Shape};
+use std::f64::consts::TAU;
+
+use super::kit::{Draft, Lattice, Random, add_bin, polar};
+use crate::{Body, Joint, Material, Model, Motor, Part, Shape};
 
 pub(super) fn pile(scene: &mut Draft, count: usize) {
+    pour(scene, count, Material::default());
+}
+
+pub(super) fn bouncy(scene: &mut Draft, count: usize) {
+    pour(scene, count, Material::default().restitution(0.3));
+}
+
+fn pour(scene: &mut Draft, count: usize, material: Material) {
     let mut random = Random::default();
     let lattice = Lattice::new(count, 6.0, 1.1).no_deeper_than(150);
     add_bin(scene, lattice.size(), Material::default());
     for centre in lattice.centres() {
         let radius = random.uniform(0.36, 0.52);
-        scene.add(Body::dynamic(random.shape(radius)).at(random.near(centre, 0.54 - radius)).angle(random.angle()));
+        let body = Body::dynamic(random.shape(radius)).at(random.near(centre, 0.54 - radius));
+        scene.add(body.angle(random.angle()).material(material));
+    }
+}
+
+/// The load starts as a square above the paddle, whose tips move at the same speed at every size.
+pub(super) fn mixer(scene: &mut Draft, count: usize) {
+    const TIP_SPEED: f64 = 35.0;
+    let (mut random, load) = (Random::default(), Lattice::new(count, 1.0, 0.8));
+    let [width, height] = load.size();
+    let radius = width + 2.0;
+    let links = (3.0 * radius) as usize + 12;
+    let rim = (0..links).map(|link| polar(radius, TAU * link as f64 / links as f64));
+    let (axle, arm) = ([0.0, -0.66 * radius], 0.3 * radius);
+    scene.add(Body::fixed(Shape::chain(rim, true)));
+    scene.add(Body::dynamic(Shape::rect(2.0 * arm, 0.8)).at(axle).density(8.0));
+    scene.join(0, 1, Joint::revolute(axle).motor(Motor::new(TIP_SPEED / arm, 1e12)));
+    let material = Material::default().friction(0.3).restitution(0.2);
+    for [x, y] in load.centres() {
+        let body = Body::dynamic(random.shape(0.38)).at([x - width / 2.0, y - height / 2.0]);
+        scene.add(body.angle(random.angle()).material(material));
+    }
+}
+
+pub(super) fn clusters(scene: &mut Draft, count: usize) {
+    let (mut random, lattice) = (Random::default(), Lattice::new(count, 4.0, 1.4).no_deeper_than(100));
+    let bar = |width, height, at| Part::new(Shape::rect(width, height)).at(at);
+    let kinds = [
+        Shape::compound([bar(1.0, 0.25, [0.0, 0.3]), bar(0.25, 0.75, [0.0, -0.2])]),
+        Shape::compound([bar(0.9, 0.2, [0.0, -0.3]), bar(0.2, 0.7, [-0.35, 0.15]), bar(0.2, 0.4, [0.35, 0.0])]),
+        Shape::compound([-0.28, 0.28].map(|x| Part::new(Shape::circle(0.34)).at([x, 0.0]))),
+    ];
+    add_bin(scene, lattice.size(), Material::default());
+    for centre in lattice.centres() {
+        scene.add(Body::dynamic(kinds[random.below(kinds.len())].clone()).at(centre).angle(random.angle()));
     }
 }
 

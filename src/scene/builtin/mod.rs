@@ -50,6 +50,9 @@ const BUILTINS: &[BuiltinScene] = &[
     entry("soft", 100_000, 100, loose::soft, "a dense cloud of balls in a box: the soft model"),
     entry("ragdolls", 10_000, 240, machines::ragdolls, "dolls fall into a heap: limits and brakes among contacts"),
     entry("machines", 4_000, 300, machines::machines, "engines, gears, servos and loaded cranes: stiff joints"),
+    entry("bouncy", 12_000, 200, loose::bouncy, "a pile of bodies that bounce: restitution in a crowd"),
+    entry("mixer", 6_000, 400, loose::mixer, "a fast paddle stirs a round vat: impacts, and a chain for a wall"),
+    entry("clusters", 6_000, 240, loose::clusters, "tees, hooks and peanuts fall into a bin: concave compounds"),
 ];
 
 impl Scene {
