@@ -4,6 +4,7 @@ mod cliffs;
 mod replay;
 mod steps;
 mod tree;
+mod twins;
 
 use std::time::Duration;
 
@@ -24,5 +25,7 @@ fn main() {
     cliffs::churn(criterion);
     cliffs::rewind(criterion);
     cliffs::order(criterion);
+    twins::scenes(criterion);
+    twins::steering(criterion);
     criterion.final_summary();
 }

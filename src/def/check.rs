@@ -32,18 +32,22 @@ pub(crate) fn vector(place: &str, value: [f64; 2], limit: f64) -> Result<(), Err
     value.into_iter().try_for_each(|component| within(place, component, -limit..=limit))
 }
 
+#[inline]
 pub(crate) fn position(place: &str, value: [f64; 2]) -> Result<(), Error> {
     vector(place, value, MAX_COORDINATE)
 }
 
+#[inline]
 pub(crate) fn velocity(place: &str, value: [f64; 2]) -> Result<(), Error> {
     vector(place, value, MAX_SPEED)
 }
 
+#[inline]
 pub(crate) fn spin(place: &str, value: f64) -> Result<(), Error> {
     within(place, value, -MAX_SPIN..=MAX_SPIN)
 }
 
+#[inline]
 pub(crate) fn angle(place: &str, value: f64) -> Result<(), Error> {
     within(place, value, -MAX_ANGLE..=MAX_ANGLE)
 }

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
+use super::Band;
 use crate::simd::{BATCH, Column, Float, Lanes, Mask, V2};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -109,6 +110,20 @@ impl Node {
         bits
     }
 
+    /// A bit for each box that overlaps both `aabb` and its `band`.
+    #[inline(always)]
+    pub fn reaching<L: Lanes>(&self, l: L, aabb: Aabb, band: Band) -> u32 {
+        let overlapping = self.overlapping(l, aabb);
+        if overlapping == 0 || !band.is_some() {
+            return overlapping;
+        }
+        let (strip, mut bits) = (band.strip(aabb), 0);
+        for at in l.vectors(BATCH) {
+            bits |= strip.meets(l.load2(&self.min, at), l.load2(&self.max, at), 0.0).bits() << at;
+        }
+        bits & overlapping
+    }
+
     /// How far `point` is outside each box, along the axis on which that is most. It is finite even for an empty box.
     #[inline(always)]
     pub fn distances<L: Lanes>(&self, l: L, point: Vec2) -> Column {
@@ -160,7 +175,8 @@ impl Node {
 #[derive(Clone, Copy)]
 pub(crate) struct Probe {
     start: Aabb,
-    /// The reciprocal of the displacement, kept finite.
+    displacement: Vec2,
+    /// Its reciprocal, kept finite.
     inverse_displacement: Vec2,
     /// The share of the displacement that is still of interest.
     pub limit: f32,
@@ -169,7 +185,8 @@ pub(crate) struct Probe {
 impl Probe {
     pub fn new(start: Aabb, displacement: Vec2) -> Self {
         let inverse_displacement = displacement.map(|along| if along.abs() > 1e-25 { 1.0 / along } else { 1e25 });
-        Self { start: start.grown(displacement.abs().max_element() * Aabb::ROUNDING), inverse_displacement, limit: 1.0 }
+        let start = start.grown(displacement.abs().max_element() * Aabb::ROUNDING);
+        Self { start, displacement, inverse_displacement, limit: 1.0 }
     }
 
     pub fn at_rest(aabb: Aabb) -> Self {
@@ -193,6 +210,16 @@ impl Probe {
         let enter = Float::max(first.x, first.y).at_least_zero();
         let leave = Float::min(Float::min(last.x, last.y), self.limit);
         ((enter <= leave) & !aabb.is_empty()).then_some(enter)
+    }
+
+    /// Whether the probe reaches into the `band` of `aabb`.
+    #[inline(always)]
+    pub fn crosses(&self, aabb: Aabb, band: Band) -> bool {
+        !band.is_some() || {
+            let strip = band.strip(aabb);
+            let travel = strip.normal.dot(self.displacement) * self.limit;
+            strip.meets::<f32>(self.start.min.into(), self.start.max.into(), travel)
+        }
     }
 
     /// A bit for each box of `node` that the probe meets.

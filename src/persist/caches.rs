@@ -22,7 +22,7 @@ use crate::{Error, validate};
 
 /// Raise it with any change to these records, to what they mean, or to what a contact model keeps. Caches of any other
 /// version are dropped, and 0 is never used.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 struct CachedSlot {
     /// The number of its collider in the state.
@@ -32,8 +32,9 @@ struct CachedSlot {
     sizes: [f32; 4],
     fat: Aabb,
     previous: Aabb,
+    drift: [f32; 4],
 }
-record!(CachedSlot { collider: u32, flags: Flags, sizes: [f32; 4], fat: Aabb, previous: Aabb });
+record!(CachedSlot { collider: u32, flags: Flags, sizes: [f32; 4], fat: Aabb, previous: Aabb, drift: [f32; 4] });
 
 struct CachedPair {
     slots: [u32; 2],
@@ -80,6 +81,7 @@ fn put_slots(store: &Store, out: &mut Vec<u8>) {
     [layout.base, layout.tiles, layout.tile_len].map(|count| count as u32).put(out);
     catalog.free_inactive.put(out);
     catalog.seen.put(out);
+    catalog.box_origin.put(out);
     put_list(out, 0..catalog.used, |slot, out| {
         let (collider, slop) = (&catalog.collider[slot], catalog.shape_data[slot].slop);
         let cached = collider.flags.has(Flags::LIVE).then(|| CachedSlot {
@@ -88,6 +90,7 @@ fn put_slots(store: &Store, out: &mut Vec<u8>) {
             sizes: [slop, collider.bounding_radius, collider.inner_radius, collider.max_lookahead],
             fat: store.fat_aabb(slot),
             previous: store.previous_aabb(slot),
+            drift: store.drift[slot],
         });
         cached.put(out);
     });
@@ -102,7 +105,7 @@ pub(super) fn take_caches(loaded: Loaded, input: &mut Input) -> Result<Simulatio
     validate::state(&state)?;
     let mut simulation = Simulation::new(state, model);
     derive(&mut simulation);
-    validate::aabbs(&simulation.state.store)?;
+    validate::aabbs(&simulation.state, simulation.wrap)?;
     Ok(simulation)
 }
 
@@ -110,6 +113,7 @@ pub(super) fn take_caches(loaded: Loaded, input: &mut Input) -> Result<Simulatio
 fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
     let [base, tiles, tile_len] = take::<[u32; 3]>(input, "layout")?.map(|count| count as usize);
     let (free_inactive, seen) = (take(input, "free_inactive")?, take(input, "seen")?);
+    store.edit().box_origin = take(input, "box_origin")?;
     let slots: Vec<Option<CachedSlot>> = take(input, "slots")?;
     let live = || slots.iter().enumerate().filter_map(|(slot, cached)| Some((slot, cached.as_ref()?)));
 
@@ -132,7 +136,7 @@ fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
     store.resize(slots.len());
     let catalog = Arc::make_mut(&mut store.catalog);
     catalog.root_of.iter_mut().for_each(|root| *root = target[*root as usize]);
-    for (slot, &CachedSlot { flags, sizes, fat, previous, .. }) in live() {
+    for (slot, &CachedSlot { flags, sizes, fat, previous, drift, .. }) in live() {
         let (shape_data, collider, old) = (&mut catalog.shape_data[slot], &mut catalog.collider[slot], source[slot]);
         (shape_data.root, collider.next) = (target[shape_data.root as usize], target[collider.next as usize]);
         [shape_data.slop, collider.bounding_radius, collider.inner_radius, collider.max_lookahead] = sizes;
@@ -140,6 +144,8 @@ fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
         store.still[slot / BATCH].0[slot % BATCH] = still[old / BATCH].0[old % BATCH];
         store.fat[slot / BATCH].set(slot, fat);
         store.previous[slot / BATCH].set(slot, previous);
+        store.drift[slot] = drift;
+        store.has_drifts |= drift != [0.0; 4];
     }
     (catalog.layout, catalog.free_inactive, catalog.seen) = (Layout { base, tiles, tile_len }, free_inactive, seen);
     (catalog.used, catalog.awake) = (slots.len(), live().filter(|&(slot, _)| slot >= base).count());
@@ -197,16 +203,16 @@ fn derive(simulation: &mut Simulation) {
     let State { store, broadphase, sleeping, .. } = &mut simulation.state;
     for slot in 0..store.catalog.used {
         if store.flags(slot).has(Flags::LIVE) {
-            let saved = store.fat_aabb(slot);
+            let (saved, drift) = (store.fat_aabb(slot), store.drift[slot]);
             simulation.margins.place(store, slot);
             store.fat[slot / BATCH].set(slot, saved);
+            store.drift[slot] = drift;
         }
     }
     broadphase.tree.reset(store.layout());
     broadphase.tree.refit(&Scheduler::default(), simulation.isa, store);
     broadphase.lists.iter_mut().for_each(PairList::regroup);
-    let statics = (0..store.layout().base as u32).filter(|&slot| store.flags(slot as usize).has(Flags::STATIC));
-    Arc::make_mut(&mut broadphase.statics).add(store, &statics.collect::<Vec<_>>());
+    Arc::make_mut(&mut broadphase.statics).add(store, &store.static_slots().collect::<Vec<_>>());
 
     let (sleeping, mut entries) = (Arc::make_mut(sleeping), Vec::new());
     for key in sleeping.islands.keys().collect::<Vec<_>>() {

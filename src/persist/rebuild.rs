@@ -11,9 +11,10 @@ use crate::codec::damaged;
 use crate::models::{self, soft::CustomLaw};
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::sleep::{Resting, Transfer};
-use crate::pipeline::{Clock, Margins, Simulation, State};
+use crate::pipeline::{Clock, Margins, Simulation, State, better_origin, set_origin};
 use crate::profile::Stopwatch;
-use crate::store::{Flags, NONE};
+use crate::simd::BATCH;
+use crate::store::{Flags, NONE, Store};
 use crate::tasks::Scheduler;
 use crate::{Error, validate};
 
@@ -22,11 +23,10 @@ pub(super) fn rebuild(Loaded { mut state, islands, contacts, .. }: Loaded) -> Re
     let island_of: Vec<_> = bodies.map(|body| std::mem::replace(&mut body.island, NONE)).collect();
     let model = models::new(state.settings.model, &CustomLaw::default());
     let (mut simulation, scheduler) = (Simulation::new(state, model), Scheduler::default());
-    place(&mut simulation, &island_of)?;
+    place(&mut simulation, &island_of, &islands)?;
     validate::state(&simulation.state)?;
     if simulation.find_pairs(&scheduler, &mut Clock::new(Stopwatch::OFF)).is_err() {
         // It has too many pairs to step. It opens all the same, awake, so that some bodies can be removed.
-        simulation.state.pair_sets.review = true;
         return Ok(simulation);
     }
     restore_loads(&mut simulation.state, contacts);
@@ -38,16 +38,33 @@ pub(super) fn rebuild(Loaded { mut state, islands, contacts, .. }: Loaded) -> Re
 }
 
 /// Boxes with no margin are no larger than the saved world's were, so they wake no sleeper that those left alone.
-fn place(simulation: &mut Simulation, island_of: &[u32]) -> Result<(), Error> {
-    let (store, margins) = (&mut simulation.state.store, simulation.margins);
-    for slot in store.pending() {
-        let body = store.catalog.collider[slot].body;
-        match (store.flags(slot).has(Flags::STATIC), island_of[body as usize] != NONE) {
-            (true, true) => return Err(damaged("it is static, yet sleeps").within(format_args!("bodies[{body}]"))),
-            (true, false) => margins.place(store, slot),
-            (false, true) => Margins { horizon: 0.0, gravity: Vec2::ZERO, ..margins }.place_tightly(store, slot),
-            (false, false) => margins.place_tightly(store, slot),
+/// A sleeper's also spans the gaps of its contacts, so that each has its pair.
+fn place(simulation: &mut Simulation, island_of: &[u32], islands: &[Resting]) -> Result<(), Error> {
+    let mut gaps = vec![0.0_f32; island_of.len()];
+    for contact in islands.iter().flat_map(|island| &island.points) {
+        for body in contact.bodies.map(|id| id.0.index as usize).into_iter().filter(|&body| body < island_of.len()) {
+            gaps[body] = gaps[body].max(contact.separation);
         }
+    }
+    let (store, margins) = (&mut simulation.state.store, simulation.margins);
+    let body = |store: &Store, slot: usize| store.catalog.collider[slot].body;
+    let sleeps = |store: &Store, slot: usize| island_of[body(store, slot) as usize] != NONE;
+    if let Some(slot) = store.pending().find(|&slot| store.flags(slot).has(Flags::STATIC) && sleeps(store, slot)) {
+        return Err(damaged("it is static, yet sleeps").within(format_args!("bodies[{}]", body(store, slot))));
+    }
+    let place = |store: &mut Store, slot: usize| match (store.flags(slot).has(Flags::STATIC), sleeps(store, slot)) {
+        (true, _) => margins.place(store, slot),
+        (false, true) => {
+            Margins { horizon: 0.0, gravity: Vec2::ZERO, ..margins }.place_tightly(store, slot);
+            let gap = gaps[body(store, slot) as usize].min(store.catalog.collider[slot].bounding_radius);
+            let aabb = store.fat_aabb(slot).grown(gap);
+            store.fat[slot / BATCH].set(slot, aabb);
+        }
+        (false, false) => margins.place_tightly(store, slot),
+    };
+    store.pending().for_each(|slot| place(store, slot));
+    if let Some(origin) = better_origin(store) {
+        set_origin(store, origin, place);
     }
     Ok(())
 }

@@ -5,9 +5,9 @@ use glam::{DVec2, Vec2};
 
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::def::Outline;
-use crate::pipeline::events::{PairSet, PairSets};
+use crate::pipeline::events::PairSet;
 use crate::pipeline::sleep::RestingContact;
-use crate::store::{Arena, BodyRecord, Flags, JointRecord, JointTraits, Key};
+use crate::store::{Arena, BodyRecord, Flags, JointRecord, JointTraits, Key, NONE};
 use crate::{BodyId, Error, Model, Settings};
 
 record!(Settings {
@@ -54,8 +54,27 @@ record!(RestingContact {
     touching: bool,
     colour: u8,
 });
-record!(PairSets { touching: PairSet, sensing: PairSet, review: bool });
-record!(PairSet { before: Vec<[BodyId; 2]>, parked: Vec<[BodyId; 2]>, now: Vec<[BodyId; 2]> });
+
+/// The pairs of the last step, without a sleeper and with one, and those that an unfinished step has seen.
+pub(super) struct SavedPairs {
+    before: Vec<[BodyId; 2]>,
+    parked: Vec<[BodyId; 2]>,
+    now: Vec<[BodyId; 2]>,
+}
+record!(SavedPairs { before: Vec<[BodyId; 2]>, parked: Vec<[BodyId; 2]>, now: Vec<[BodyId; 2]> });
+
+impl SavedPairs {
+    pub fn of(set: &PairSet, bodies: &Arena<BodyRecord>) -> Self {
+        let [before, now] = set.lists();
+        let sleeps = |id: &BodyId| bodies.holds(id.0) && bodies[id.0.index].island != NONE;
+        let (parked, before) = before.into_iter().partition(|pair| pair.iter().any(sleeps));
+        Self { before, parked, now }
+    }
+
+    pub fn into_set(self) -> PairSet {
+        PairSet::new([self.before, self.parked].concat(), self.now)
+    }
+}
 
 record!(Key { index: u32, generation: u32 });
 record!(BodyId { 0: Key });

@@ -3,10 +3,11 @@
 use bytemuck::Zeroable;
 
 use super::bodies::{SavedBody, numbers_by_slot};
-use super::records::{put_arena, take_arena};
+use super::records::{SavedPairs, put_arena, take_arena};
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::pipeline::State;
 use crate::pipeline::broadphase::Pair;
+use crate::pipeline::events::PairSets;
 use crate::pipeline::sleep::{Resting, RestingContact};
 use crate::store::{Arena, Flags, JointRecord, NONE, Store, Wrap};
 use crate::{Error, Settings};
@@ -114,7 +115,8 @@ pub(super) fn put(state: &State, wrap: Wrap, has_law: bool, out: &mut Vec<u8>) {
         let [fx, fy, torque, _] = forces.rows[body as usize];
         SavedForce { body, push: [fx, fy, torque] }.put(out);
     });
-    pair_sets.put(out);
+    [&pair_sets.touching, &pair_sets.sensing].into_iter().for_each(|set| SavedPairs::of(set, &catalog.bodies).put(out));
+    pair_sets.review.put(out);
 }
 
 /// In the order in which the caches list their pairs.
@@ -203,6 +205,15 @@ pub(super) fn take_end(state: &mut State, input: &mut Input) -> Result<(), Error
         state.forces.add(body, push);
         Ok(())
     })?;
-    state.pair_sets = take(input, "events")?;
+    state.pair_sets = take_events(input)?;
     Ok(())
+}
+
+fn take_events(input: &mut Input) -> Result<PairSets, Error> {
+    let mut set = |place| take(input, place).map(SavedPairs::into_set);
+    Ok(PairSets {
+        touching: set("events.touching")?,
+        sensing: set("events.sensing")?,
+        review: take(input, "events.review")?,
+    })
 }

@@ -5,7 +5,9 @@
 //! fat   = tight + margin, swept by that displacement once more
 //! ```
 //!
-//! A fat AABB is renewed only when the tight one leaves it, or when it has become far too large.
+//! A fat AABB is renewed only when the tight one leaves it, or when it has become far too large. That of a
+//! [fast collider](crate::geometry::Flight) is swept once, and lasts one step. A static collider's needs no margin, so
+//! the size of what moves alone decides how near a pair is.
 
 use glam::{DVec2, Vec2};
 
@@ -13,7 +15,7 @@ use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, RoundedBox, hull_extent};
 use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle};
 use crate::store::{Catalog, Flags, Frame, Store, rotation};
-use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, GROW_ONLY_MARGINS, SWEEP_RADIUS};
+use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, GROW_ONLY_MARGINS, SWEEP_RADIUS};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +36,8 @@ pub(crate) struct Margins {
     pub room: f32,
     /// Whether boxes should only grow for now, which spares the broadphase its search for pairs that have parted.
     pub grow_only: bool,
+    /// Whether fast colliders have drifts. A model that keeps its pairs for many steps wants none.
+    pub drifts: bool,
 }
 
 impl Margins {
@@ -47,12 +51,14 @@ impl Margins {
             sweeps_moving: false,
             room: 0.0,
             grow_only: false,
+            drifts: true,
         }
     }
 }
 
 /// How colliders lie and move.
 pub(super) struct Kinematics<F> {
+    /// From the origin of the boxes.
     pub position: V2<F>,
     pub turn: V2<F>,
     pub velocity: V2<F>,
@@ -85,6 +91,20 @@ impl<F: Float> Size<F> {
             };
         Self { half: V2::new(half_x, half_y), radius, slop, bounding_radius, max_lookahead }
     }
+
+    /// Leaves the boxes of all other lanes alone.
+    #[inline(always)]
+    pub fn only(self, lanes: F::Mask) -> Self {
+        Self { max_lookahead: self.max_lookahead.masked(lanes), ..self }
+    }
+}
+
+/// The boxes and the drifts of one leaf.
+pub(super) struct LeafBounds<'a> {
+    pub fat: &'a mut Node,
+    pub drift: &'a mut [Row],
+    /// Whether any collider may have a drift: before the update, and after it.
+    pub has_drifts: &'a mut bool,
 }
 
 /// Renews the boxes of the colliders from `slot` on, where they are too small or far too large.
@@ -96,7 +116,7 @@ pub(super) fn update_aabbs<L: Lanes>(
     slot: usize,
     kinematics: &Kinematics<L::F>,
     size: &Size<L::F>,
-    fat: &mut Node,
+    LeafBounds { fat, drift, has_drifts }: LeafBounds,
 ) {
     let &Size { half, radius, slop, bounding_radius, max_lookahead } = size;
     let mut high = RoundedBox(half).extent(kinematics.turn);
@@ -120,15 +140,24 @@ pub(super) fn update_aabbs<L: Lanes>(
     let swing = (kinematics.spin.abs() * horizon).min(l.splat(1.0)) * (bounding_radius - radius);
     let clearance = radius * (1.0 + margins.skin) + slop * (CONTACT_MARGIN / 2.0) + swing;
     let clearance = V2::both(clearance) + kinematics.position.abs() * l.splat(Aabb::ROUNDING);
+    let (speed, size) = (kinematics.velocity.abs(), (high - low) + clearance + clearance);
+    let is_fast = (speed.x.max(speed.y) * horizon).above(size.x.max(size.y) * DRIFT_THRESHOLD) & chosen;
     let (low, high) =
         (kinematics.position + (low - clearance + back), kinematics.position + (high + clearance + forth));
 
     let at = slot % BATCH;
     let (old_low, old_high) = (l.load2(&fat.min, at), l.load2(&fat.max, at));
-    let (margin, lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(BOX_LOOKAHEAD));
-    let (mut new_low, mut new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
+    let (margin, mut lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(BOX_LOOKAHEAD));
     let outside = (old_low - low).max(high - old_high);
     let mut renew = outside.x.max(outside.y).positive();
+    if margins.drifts && (*has_drifts || is_fast.any()) {
+        let [x, y, previous_x, previous_y] = l.load_rows(drift, 0, at);
+        let new = V2::select(is_fast, velocity * horizon, V2::new(x.masked(!chosen), y.masked(!chosen)));
+        l.store_rows(drift, 0, at, [new.x, new.y, previous_x, previous_y]);
+        (renew, lookahead) = (renew | is_fast | (x.abs() + y.abs()).positive(), lookahead.masked(!is_fast));
+        *has_drifts = true;
+    }
+    let (mut new_low, mut new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
     if margins.grow_only {
         let (all_low, all_high) = (old_low.min(new_low), old_high.max(new_high));
         let waste = (all_high - all_low) - (new_high - new_low);
@@ -157,7 +186,7 @@ pub(super) fn place(
     slot: usize,
     state: RootState,
     frame: &mut Frame,
-    fat: &mut Node,
+    bounds: LeafBounds,
 ) {
     let collider = &catalog.collider[slot];
     let (arm, turn) = if collider.flags.has(Flags::HAS_OFFSET) {
@@ -175,22 +204,16 @@ pub(super) fn place(
 
     let [vx, vy, spin, _] = state.motion;
     let kinematics = Kinematics {
-        position: coarse.into(),
+        position: catalog.box_position(Scalar, coarse.into(), frame.fine.into()),
         turn: turn.into(),
         velocity: (Vec2::new(vx, vy) + frame.arm.perp() * spin).into(),
         spin,
         gravity_scale: catalog.inertia[catalog.shape_data[slot].root as usize].gravity_scale,
     };
     let size = Size::of(Scalar, catalog, margins, slot, spin);
-    update_aabbs(
-        Scalar,
-        catalog,
-        margins,
-        slot,
-        &kinematics,
-        &Size { max_lookahead: size.max_lookahead.abs(), ..size },
-        fat,
-    );
+    let slop = if collider.flags.has(Flags::STATIC) { collider.bounding_radius * f32::EPSILON } else { size.slop };
+    let size = Size { max_lookahead: size.max_lookahead.abs(), slop, ..size };
+    update_aabbs(Scalar, catalog, margins, slot, &kinematics, &size, bounds);
 }
 
 impl Margins {
@@ -198,7 +221,9 @@ impl Margins {
     pub fn place(&self, store: &mut Store, slot: usize) {
         let root = store.root(slot);
         let state = RootState { centre: store.centre(root), angle: store.angle[root], motion: store.motion[root] };
-        place(&store.catalog, self, slot, state, &mut store.frame[slot], &mut store.fat[slot / BATCH]);
+        let (fat, drift) = (&mut store.fat[slot / BATCH], &mut store.drift[slot / BATCH * BATCH..]);
+        let bounds = LeafBounds { fat, drift, has_drifts: &mut store.has_drifts };
+        place(&store.catalog, self, slot, state, &mut store.frame[slot], bounds);
     }
 
     /// The same for a collider that has no box yet, and is to get one with no margin.

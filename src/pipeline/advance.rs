@@ -8,7 +8,7 @@
 use glam::{DVec2, Vec2};
 
 use super::Margins;
-use super::aabbs::{Kinematics, RootState, Size, place, update_aabbs};
+use super::aabbs::{Kinematics, LeafBounds, RootState, Size, place, update_aabbs};
 use crate::geometry::Node;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED, MAX_SPIN};
 use crate::profile::zone;
@@ -41,6 +41,7 @@ pub(crate) struct Exceptions {
     pub wrapped: Vec<u32>,
     /// Got a speed or a place beyond all limits, and stayed where they were.
     pub quarantined: Vec<u32>,
+    has_drifts: bool,
 }
 
 struct TileColumns<'a> {
@@ -50,6 +51,7 @@ struct TileColumns<'a> {
     frame: &'a mut [Frame],
     still: &'a mut [Column],
     fat: &'a mut [Node],
+    drift: &'a mut [Row],
     exceptions: &'a mut Exceptions,
 }
 
@@ -64,44 +66,68 @@ impl Advance<'_> {
             chunks(&mut store.y[slots.clone()], len),
             chunks(&mut store.angle[slots.clone()], len),
         );
-        let rows = (chunks(&mut store.motion[slots.clone()], len), chunks(&mut store.frame[slots], len));
+        let rows = (
+            chunks(&mut store.motion[slots.clone()], len),
+            chunks(&mut store.frame[slots.clone()], len),
+            chunks(&mut store.drift[slots], len),
+        );
         let batches =
             (chunks(&mut store.still[layout.leaves()], leaves), chunks(&mut store.fat[layout.leaves()], leaves));
         scheduler.reverse().run(
             (pose, rows, batches, each(exceptions)),
-            |number, (pose, (motion, frame), (still, fat), exceptions)| {
+            |number, (pose, (motion, frame, drift), (still, fat), exceptions)| {
                 zone!("advance tile");
                 exceptions.wrapped.clear();
                 exceptions.quarantined.clear();
-                let mut tile =
-                    TileColumns { first: number * len, pose: pose.into(), motion, frame, still, fat, exceptions };
+                exceptions.has_drifts = store.has_drifts;
+                let mut tile = TileColumns {
+                    first: number * len,
+                    pose: pose.into(),
+                    motion,
+                    frame,
+                    still,
+                    fat,
+                    drift,
+                    exceptions,
+                };
                 with_simd!(isa, |l| for leaf in 0..leaves {
                     tile.advance_leaf(l, catalog, self, leaf);
                 });
             },
         );
         if catalog.seen.has(Flags::MOVING_OFFSET) {
-            self.place_offset_colliders(store, scheduler);
+            self.place_offset_colliders(store, scheduler, exceptions);
         }
+        store.has_drifts |= exceptions.iter().any(|exceptions| exceptions.has_drifts);
         for &root in exceptions.iter().flat_map(|exceptions| &exceptions.wrapped) {
             store.invalidate_pairs(root as usize);
         }
         exceptions.iter().any(|exceptions| !exceptions.wrapped.is_empty())
     }
 
-    fn place_offset_colliders(&self, store: &mut Store, scheduler: &Scheduler) {
-        let (layout, Store { x, y, angle, motion, frame, fat, catalog, .. }) = (store.layout(), store);
+    fn place_offset_colliders(&self, store: &mut Store, scheduler: &Scheduler, exceptions: &mut [Exceptions]) {
+        let (layout, Store { x, y, angle, motion, frame, fat, drift, catalog, .. }) = (store.layout(), store);
         let work = (
             chunks(&mut frame[layout.slots()], layout.tile_len),
             chunks(&mut fat[layout.leaves()], layout.tile_leaves()),
+            chunks(&mut drift[layout.slots()], layout.tile_len),
+            each(exceptions),
         );
-        scheduler.run(work, |tile, (frames, fat)| {
+        scheduler.run(work, |tile, (frames, fat, drift, Exceptions { has_drifts, .. })| {
             for (local, slot) in layout.tile_slots(tile).enumerate() {
                 if catalog.collider[slot].flags.has(Flags::HAS_OFFSET) {
                     let root = catalog.shape_data[slot].root as usize;
                     let state =
                         RootState { centre: DVec2::new(x[root], y[root]), angle: angle[root], motion: motion[root] };
-                    place(catalog, &self.margins, slot, state, &mut frames[local], &mut fat[local / BATCH]);
+                    let (fat, drift) = (&mut fat[local / BATCH], &mut drift[local / BATCH * BATCH..]);
+                    place(
+                        catalog,
+                        &self.margins,
+                        slot,
+                        state,
+                        &mut frames[local],
+                        LeafBounds { fat, drift, has_drifts },
+                    );
                 }
             }
         });
@@ -154,8 +180,10 @@ impl TileColumns<'_> {
 
         for at in l.vectors(BATCH) {
             let [.., inverse_mass] = l.load_rows(self.motion, 0, local + at);
+            let coarse = V2::new(l.load(&coarse_x, at), l.load(&coarse_y, at));
+            let fine = V2::new(l.load(&fine_x, at), l.load(&fine_y, at));
             let kinematics = Kinematics {
-                position: V2::new(l.load(&coarse_x, at), l.load(&coarse_y, at)),
+                position: catalog.box_position(l, coarse, fine),
                 turn: if turning {
                     V2::from_angle(l.load(&angle, at))
                 } else {
@@ -170,14 +198,24 @@ impl TileColumns<'_> {
                     l.load_rows(&catalog.inertia, 0, slot + at)[1]
                 },
             };
-            let Kinematics { position, turn, velocity, spin, gravity_scale } = kinematics;
+            let Kinematics { turn, velocity, spin, gravity_scale, .. } = kinematics;
             l.store_rows(self.motion, 0, local + at, [velocity.x, velocity.y, spin, inverse_mass]);
-            l.store_rows(self.frame, 0, local + at, [position.x, position.y, l.load(&fine_x, at), l.load(&fine_y, at)]);
+            l.store_rows(self.frame, 0, local + at, [coarse.x, coarse.y, fine.x, fine.y]);
             if turning {
                 l.store_rows(self.frame, 1, local + at, [turn.x, turn.y, l.zero(), l.zero()]);
             }
             let size = Size::of(l, catalog, &advance.margins, slot + at, spin);
-            update_aabbs(l, catalog, &advance.margins, slot + at, &kinematics, &size, &mut self.fat[leaf]);
+            let (fat, drift, has_drifts) =
+                (&mut self.fat[leaf], &mut self.drift[local..], &mut self.exceptions.has_drifts);
+            update_aabbs(
+                l,
+                catalog,
+                &advance.margins,
+                slot + at,
+                &kinematics,
+                &size,
+                LeafBounds { fat, drift, has_drifts },
+            );
 
             if !advance.sleep {
                 continue;

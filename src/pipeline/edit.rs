@@ -10,6 +10,7 @@ use super::{Simulation, State, seams};
 use crate::def::{ColliderDef, Mass, Outline, mass_properties};
 use crate::geometry::Hulls;
 use crate::limits::MAX_COLLIDERS;
+use crate::simd::BATCH;
 use crate::store::{BodyRecord, Flags, JointRecord, JointTraits, Key, Wrap, rotation};
 use crate::{Body, BodyId, BodyKind, Error, ErrorKind, Joint, Settings};
 
@@ -26,8 +27,6 @@ enum Change<'a> {
     Placed(u32),
     /// These slots have been emptied.
     Removed(&'a [usize]),
-    /// An island has woken.
-    Woken,
     Settings,
     /// The whole state is another.
     State,
@@ -43,9 +42,9 @@ impl Simulation {
                 let mut slot = store.root_of(body);
                 debug_assert!(slot >= store.layout().base, "an inactive collider must not move");
                 while slot != 0 {
-                    let before = store.fat_aabb(slot);
+                    let before = (store.fat_aabb(slot), store.drift[slot]);
                     self.margins.place(store, slot);
-                    if store.fat_aabb(slot) != before {
+                    if (store.fat_aabb(slot), store.drift[slot]) != before {
                         broadphase.tree.refit_slot(self.isa, store, slot);
                         broadphase.pending_index.invalidate();
                     }
@@ -66,7 +65,6 @@ impl Simulation {
                 slots.iter().for_each(|&slot| broadphase.tree.refit_slot(self.isa, store, slot));
                 (broadphase.has_stale_pairs, pair_sets.review) = (true, true);
             }
-            Change::Woken => pair_sets.review = true,
             Change::Settings => (self.margins, self.wrap) = (self.model.margins(settings), Wrap::new(settings)),
             Change::State => {
                 self.events.clear();
@@ -78,12 +76,8 @@ impl Simulation {
     }
 
     pub fn waking(&mut self, work: impl FnOnce(&mut Waker)) {
-        let State { store, broadphase, sleeping, .. } = &mut self.state;
-        let before = sleeping.islands.len();
-        work(&mut Waker { store, sleeping, broadphase, wrap: self.wrap });
-        if sleeping.islands.len() < before {
-            self.invalidate(Change::Woken);
-        }
+        let State { store, broadphase, sleeping, pair_sets, .. } = &mut self.state;
+        work(&mut Waker { store, sleeping, broadphase, pair_sets, wrap: self.wrap });
     }
 
     pub fn wake(&mut self, body: u32) {
@@ -141,8 +135,22 @@ impl Simulation {
     pub fn set_velocity(&mut self, body: u32, velocity_and_spin: [f32; 3]) {
         self.wake(body);
         let root = self.state.store.root_of(body);
-        self.state.store.motion[root][..3].copy_from_slice(&velocity_and_spin);
+        self.state.store.set_motion(body, root, velocity_and_spin);
         self.invalidate(Change::Moved(body));
+    }
+
+    /// Only a dynamic body feels it.
+    #[inline]
+    pub fn apply_force(&mut self, body: u32, push: [f64; 3]) {
+        let (store, root) = (&self.state.store, self.state.store.root_of(body));
+        if store.motion[root][3] > 0.0 && push != [0.0; 3] {
+            if root < store.layout().base {
+                self.wake(body);
+            } else {
+                self.state.store.still[root / BATCH].0[root % BATCH] = 0.0;
+            }
+            self.state.forces.add(body, push.map(|part| part as f32));
+        }
     }
 
     /// Changes what a body's pairs or mass depend on, by taking it out and putting it back under the same handle.

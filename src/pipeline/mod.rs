@@ -10,6 +10,7 @@ pub(crate) mod colouring;
 mod edit;
 pub(crate) mod events;
 pub(crate) mod narrowphase;
+mod origin;
 mod overlap;
 mod report;
 mod seams;
@@ -17,11 +18,13 @@ pub(crate) mod sleep;
 pub(crate) mod solver;
 pub(crate) mod sort;
 mod state;
+mod steer;
 mod step;
 mod sweep;
 
 pub(crate) use aabbs::Margins;
 pub(crate) use edit::hull_vertices;
+pub(crate) use origin::{better_origin, set_origin};
 pub(crate) use overlap::{Deepest, Overlap};
 pub(crate) use report::Clock;
 pub use report::Step;
@@ -65,6 +68,9 @@ pub(crate) struct Scratch {
     exceptions: Vec<advance::Exceptions>,
     islands: sleep::IslandFinder,
     disturbed: Vec<Vec<u32>>,
+    sightings: Vec<events::Sightings>,
+    steered: Vec<u16>,
+    drifting: Vec<bool>,
     colliders: Vec<ColliderDef>,
 }
 

@@ -23,8 +23,8 @@ pub(super) fn note_edit(store: &mut Store, statics: &Statics, wrap: Wrap, body: 
     let (root, mut stale) = (store.root_of(body), Vec::new());
     for slot in store.colliders(root).filter(|&slot| has_faces(store, slot)) {
         // An overlap across an edge is decided by rounding on one side or the other, so look a little wider.
-        let around = store.fat_aabb(slot).grown(wrap.period.max_element() as f32 * Aabb::ROUNDING);
-        stale.extend(near(&statics.0, around, wrap).map(|(other, _)| other as u32));
+        let around = bounds(store, slot).grown(wrap.period.max_element() as f32 * Aabb::ROUNDING);
+        stale.extend(near(&statics.tree, around, wrap).map(|(other, _)| other as u32));
     }
     store.edit().covers.stale_slots.append(&mut stale);
 }
@@ -54,7 +54,7 @@ pub(super) fn update(scheduler: &Scheduler, store: &mut Store, statics: &Statics
     }
     slots.sort_unstable();
     slots.dedup();
-    mark(scheduler, store, &slots, &statics.0, wrap);
+    mark(scheduler, store, &slots, &statics.tree, wrap);
 }
 
 fn mark(scheduler: &Scheduler, store: &mut Store, slots: &[u32], tree: &RTree<Entry>, wrap: Wrap) {
@@ -121,9 +121,7 @@ fn placed(store: &Store, slot: usize) -> Placed<'_> {
 }
 
 fn bounds(store: &Store, slot: usize) -> Aabb {
-    if store.flags(slot).has(Flags::STATIC) {
-        return store.fat_aabb(slot);
-    }
     let radius = store.catalog.collider[slot].bounding_radius;
-    placed(store, slot).bounds().grown(seam_gap(radius, radius))
+    let tight = if store.flags(slot).has(Flags::STATIC) { store.fat_aabb(slot) } else { placed(store, slot).bounds() };
+    tight.grown(seam_gap(radius, radius))
 }

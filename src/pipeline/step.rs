@@ -69,7 +69,7 @@ impl Simulation {
         *deepest = self.results().deepest().max(*deepest);
         stage!(clock, "sweep", self.sweep(scheduler));
         if self.state.settings.events {
-            stage!(clock, "events", self.record_events());
+            stage!(clock, "events", self.record_events(scheduler));
         }
         stage!(clock, "advance", self.advance(scheduler));
         stage!(clock, "broadphase", self.state.broadphase.tree.refit(scheduler, self.isa, &self.state.store));
@@ -81,8 +81,8 @@ impl Simulation {
     /// The stages that come before the narrowphase.
     pub fn find_pairs(&mut self, scheduler: &Scheduler, clock: &mut Clock) -> Result<(), Error> {
         self.solved.elapsed = 0.0;
-        stage!(clock, "sort", self.sorting().run(scheduler));
-        stage!(clock, "sort", self.mark_seams(scheduler));
+        stage!(clock, "sort", self.sort_pending(scheduler));
+        stage!(clock, "sort", self.sort(scheduler));
         stage!(clock, "sleep", self.wake_disturbed(scheduler));
         stage!(clock, "broadphase", self.state.broadphase.update(scheduler, self.isa, &mut self.state.store, self.wrap))
     }
@@ -90,14 +90,20 @@ impl Simulation {
     /// Runs the sort stage ahead of the next step.
     pub fn prepare(&mut self) {
         if !self.state.store.pending().is_empty() {
-            let scheduler = self.scheduler();
-            self.solved.elapsed = 0.0;
-            self.sorting().run(&scheduler);
-            self.mark_seams(&scheduler);
+            self.sort_pending(&self.scheduler());
         }
     }
 
-    fn mark_seams(&mut self, scheduler: &Scheduler) {
+    fn sort_pending(&mut self, scheduler: &Scheduler) {
+        if !self.state.store.pending().is_empty() {
+            self.solved.elapsed = 0.0;
+            self.sort(scheduler);
+        }
+    }
+
+    fn sort(&mut self, scheduler: &Scheduler) {
+        self.follow_bodies();
+        self.sorting().run(scheduler);
         seams::update(scheduler, &mut self.state.store, &self.state.broadphase.statics, self.wrap);
     }
 
@@ -118,7 +124,7 @@ impl Simulation {
 
     fn collide(&mut self, scheduler: &Scheduler) {
         let (State { settings, store, forces, broadphase, .. }, margins) = (&mut self.state, self.margins);
-        forces.find_tiles(store);
+        forces.deal_out(scheduler, store);
         self.model.begin(scheduler, self.isa, store, &StepContext::new(settings.substep(), margins, forces));
         let (statics, tree, request) = (&*broadphase.statics, &broadphase.tree, self.model.request(&margins));
         let narrowphase = Narrowphase { store, statics, tree, margins, request, wrap: self.wrap };
@@ -159,7 +165,7 @@ impl Simulation {
         sweep.run(scheduler, self.isa, self.scratch.rows.bodies(store.layout()).displacement, &mut self.scratch.stops);
     }
 
-    fn record_events(&mut self) {
+    fn record_events(&mut self, scheduler: &Scheduler) {
         let State { settings, store, broadphase, pair_sets, .. } = &mut self.state;
         let recorder = Recorder {
             results: Results { store, wrap: self.wrap, solved: &self.solved, own: self.model.own_contacts() },
@@ -168,7 +174,7 @@ impl Simulation {
             settings,
             slow_impacts: self.model.has_slow_impacts(),
         };
-        recorder.run(pair_sets, &mut self.events);
+        recorder.run(scheduler, &mut self.scratch.sightings, pair_sets, &mut self.events);
     }
 
     fn advance(&mut self, scheduler: &Scheduler) {
@@ -216,6 +222,9 @@ impl Simulation {
 
     /// Sets aside each body that its force would take past all limits, before it can pass that on.
     fn quarantine_forced(&mut self) {
+        if !self.state.forces.may_overflow(&self.state.store, self.state.settings.dt) {
+            return;
+        }
         for number in 0..self.state.forces.pushed.len() {
             let State { settings, store, forces, .. } = &self.state;
             if forces.overflows(store, forces.pushed[number], settings.dt) {

@@ -10,7 +10,7 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::geometry::{Aabb, Placed, Probe, cast, nearest};
+use crate::geometry::{Placed, Probe, cast, nearest};
 use crate::pipeline::broadphase::Broadphase;
 use crate::pipeline::narrowphase::ContactList;
 use crate::pipeline::sleep::SleepingSet;
@@ -47,7 +47,7 @@ impl Sweep<'_> {
     /// Shortens `displacement`, which has a row for each slot of the tiles. `stops` is scratch.
     pub fn run(&self, scheduler: &Scheduler, isa: Isa, displacement: &mut [Row], stops: &mut Vec<Vec<Stop>>) {
         let layout = self.store.layout();
-        let has_statics = self.broadphase.statics.0.size() > 0 || self.store.catalog.seen.has(Flags::BULLET);
+        let has_statics = self.broadphase.statics.tree.size() > 0 || self.store.catalog.seen.has(Flags::BULLET);
         if !has_statics && self.horizon.is_none() {
             return;
         }
@@ -135,8 +135,7 @@ impl Sweep<'_> {
         for image in self.wrap.images() {
             let mut shape = store.placed(slot);
             shape.position += self.wrap.shift(image);
-            let around =
-                Aabb::around(shape.position, shape.position, store.catalog.collider[slot].inner_radius * self.share);
+            let around = store.box_around(shape.position, store.catalog.collider[slot].inner_radius * self.share);
             let mut visit = |other: usize, _: &mut Probe| {
                 if store.should_collide(slot, other) && !store.flags(other).has(Flags::SENSOR) {
                     buried |= store.is_buried(slot, shape.position, other);
@@ -173,8 +172,7 @@ impl Sweep<'_> {
         for image in self.wrap.images() {
             let mut shape = store.placed(slot);
             shape.position += self.wrap.shift(image);
-            let around =
-                Aabb::around(shape.position, shape.position, store.catalog.collider[slot].inner_radius * self.share);
+            let around = store.box_around(shape.position, store.catalog.collider[slot].inner_radius * self.share);
             self.broadphase.tree.search(store, &mut Probe::new(around, path), &mut |other, _| {
                 let wall = store.root(other);
                 let Some(row) = wall.checked_sub(store.layout().base) else { return };

@@ -152,7 +152,7 @@ impl Query<'_> {
         for row in cells(1) {
             for column in cells(0) {
                 let shift = wrap.period * DVec2::new(column as f64, row as f64);
-                let mut probe = path.probe(shift);
+                let mut probe = path.probe(shift + self.state.store.box_origin());
                 probe.limit = limit;
                 self.state.search(probe, |slot, probe| {
                     if self.sees(filter, slot) {

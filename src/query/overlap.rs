@@ -7,6 +7,7 @@ use super::query_shape::Candidate;
 use super::{Path, QueryFilter};
 use crate::def::check;
 use crate::geometry::{Family, Hulls, Placed, nearest};
+use crate::tuning::SLOP_PER_RADIUS;
 use crate::{BodyId, Error, Shape};
 
 impl Query<'_> {
@@ -34,8 +35,10 @@ impl Query<'_> {
         let mut found = Vec::new();
         self.search(Path { min, max, travel: DVec2::ZERO }, &filter, |slot, shift, _| {
             // Only the part of the box near the collider is tested, so that a vast box costs no precision.
-            let around = self.state.store.fat_aabb(slot);
-            let (low, high) = ((min - shift).max(around.min.as_dvec2()), (max - shift).min(around.max.as_dvec2()));
+            let (store, radius) = (&self.state.store, self.state.store.catalog.collider[slot].bounding_radius);
+            let around = store.fat_aabb(slot).grown(radius * SLOP_PER_RADIUS);
+            let [near, far] = [around.min, around.max].map(|corner| corner.as_dvec2() + store.box_origin());
+            let (low, high) = ((min - shift).max(near), (max - shift).min(far));
             let collider = self.state.store.placed(slot);
             let (half, position) = (((high - low) / 2.0).as_vec2(), (low + high) / 2.0);
             let part = Placed {

@@ -77,6 +77,7 @@ impl Store {
             let inverse = if body.fixed_rotation { 0.0 } else { 1.0 / record.inertia };
             catalog.inertia[root] = Inertia { inverse, gravity_scale, linear_damping, angular_damping };
             inverse_mass = 1.0 / record.mass;
+            catalog.lightest = [catalog.lightest[0].max(inverse_mass), catalog.lightest[1].max(inverse)];
         }
         let spin = if body.fixed_rotation && body.kind == BodyKind::Dynamic { 0.0 } else { body.spin };
         self.motion[root] = [body.velocity[0] as f32, body.velocity[1] as f32, spin as f32, inverse_mass];
@@ -204,6 +205,8 @@ fn shape_records(def: &ColliderDef, body: Flags, hulls: &mut Hulls) -> (ShapeDat
     let slop = if body.has(Flags::DYNAMIC) {
         let thin = if inner_radius > 0.0 { inner_radius * SLOP_PER_INNER_RADIUS } else { MAX_SLOP };
         (bounding_radius * SLOP_PER_RADIUS).min(thin).min(MAX_SLOP).max(bounding_radius * MIN_SLOP_PER_RADIUS)
+    } else if body.has(Flags::KINEMATIC) {
+        (bounding_radius * SLOP_PER_RADIUS).min(MAX_SLOP)
     } else {
         MAX_SLOP
     };

@@ -55,15 +55,18 @@ impl Layout {
         Self { base, tiles: if colliders == 0 { 0 } else { tiles }, tile_len }
     }
 
+    #[inline]
     pub fn end(self) -> usize {
         self.base + self.len()
     }
 
     /// Slots in all the tiles.
+    #[inline]
     pub fn len(self) -> usize {
         self.tiles * self.tile_len
     }
 
+    #[inline]
     pub fn slots(self) -> Range<usize> {
         self.base..self.end()
     }

@@ -5,6 +5,7 @@
 //! space. See [`Layout`] for their order.
 
 mod arena;
+mod bounds;
 mod covers;
 mod forces;
 mod ids;
@@ -20,6 +21,7 @@ use bytemuck::Zeroable;
 use glam::{DVec2, Vec2};
 
 pub(crate) use arena::{Arena, Key, NONE};
+pub(crate) use bounds::Era;
 use covers::Covers;
 pub(crate) use forces::Forces;
 pub use ids::{BodyId, JointId};
@@ -46,8 +48,12 @@ pub(crate) struct Store {
     pub still: Vec<Column>,
     /// Boxes that hold each collider through the coming step. They are the leaves of the R-tree.
     pub fat: Vec<Node>,
-    /// The boxes for which pairs were last found: a pair is listed exactly if these overlap.
+    /// The boxes for which pairs were last found: a pair is listed exactly if these [are near](Self::are_near).
     pub previous: Vec<Node>,
+    /// The displacement of a [fast collider](crate::geometry::Flight), or zero: with its box, and with its previous one.
+    pub drift: Vec<Row>,
+    /// False only if no awake collider has any, which lets a step leave them unread.
+    pub has_drifts: bool,
     /// By joint index.
     pub joint_states: Vec<JointBits>,
     pub revision: Revision,
@@ -84,6 +90,10 @@ pub(crate) struct Catalog {
     pub root_of: Vec<u32>,
     pub joints: Arena<JointRecord>,
     pub layout: Layout,
+    /// The point of the world from which boxes are measured.
+    pub box_origin: Vec2,
+    /// The greatest inverse mass and inverse inertia that any body has had.
+    pub lightest: [f32; 2],
     /// One past the last slot of the pending slots.
     pub used: usize,
     pub free_inactive: Vec<u32>,
@@ -98,7 +108,7 @@ pub(crate) struct Catalog {
 /// Runs `$body` with `$column` bound to each plain array that is indexed by slot.
 macro_rules! each_column {
     ($store:ident, $catalog:ident, |$column:ident| $body:expr) => {
-        $crate::store::each_column!(@ $column, $body, $store.x, $store.y, $store.angle, $store.motion, $store.frame,
+        $crate::store::each_column!(@ $column, $body, $store.x, $store.y, $store.angle, $store.motion, $store.frame, $store.drift,
             $catalog.shape_data, $catalog.inertia, $catalog.collider, $catalog.filter, $catalog.cover)
     };
     (@ $column:ident, $body:expr, $($field:expr),*) => {{
@@ -123,6 +133,7 @@ impl Store {
         Arc::make_mut(&mut self.catalog)
     }
 
+    #[inline]
     pub fn layout(&self) -> Layout {
         self.catalog.layout
     }
@@ -130,6 +141,11 @@ impl Store {
     /// Slots added or woken since the last step, not yet in their place.
     pub fn pending(&self) -> std::ops::Range<usize> {
         self.layout().end()..self.catalog.used
+    }
+
+    /// The static colliders that are not pending.
+    pub fn static_slots(&self) -> impl Iterator<Item = u32> {
+        (0..self.layout().base as u32).filter(|&slot| self.flags(slot as usize).has(Flags::STATIC))
     }
 
     /// How many tiles a sort would make now, at most.
@@ -154,7 +170,21 @@ impl Store {
 
     /// Copies `other`, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { x, y, angle, motion, frame, still, fat, previous, joint_states, revision: _, catalog } = other;
+        let Self {
+            x,
+            y,
+            angle,
+            motion,
+            frame,
+            still,
+            fat,
+            previous,
+            drift,
+            has_drifts,
+            joint_states,
+            revision: _,
+            catalog,
+        } = other;
         self.count_new_layout();
         self.x.clone_from(x);
         self.y.clone_from(y);
@@ -164,6 +194,8 @@ impl Store {
         self.still.clone_from(still);
         self.fat.clone_from(fat);
         self.previous.clone_from(previous);
+        self.drift.clone_from(drift);
+        self.has_drifts = *has_drifts;
         self.joint_states.clone_from(joint_states);
         self.catalog.clone_from(catalog);
     }
@@ -197,7 +229,7 @@ impl Store {
     /// Asks for one slot of every column, so that they all arrive at once.
     pub fn prefetch_slot(&self, slot: usize) {
         let catalog = &*self.catalog;
-        each_column!(@ column, prefetch(&column[slot..=slot]), &self.x, &self.y, &self.angle, &self.motion, &self.frame, &catalog.shape_data, &catalog.inertia, &catalog.collider, &catalog.filter, &catalog.cover);
+        each_column!(@ column, prefetch(&column[slot..=slot]), &self.x, &self.y, &self.angle, &self.motion, &self.frame, &self.drift, &catalog.shape_data, &catalog.inertia, &catalog.collider, &catalog.filter, &catalog.cover);
         [&self.fat, &self.previous].into_iter().for_each(|boxes| prefetch(&boxes[slot / BATCH..=slot / BATCH]));
         prefetch(&self.still[slot / BATCH..=slot / BATCH]);
     }
@@ -255,6 +287,7 @@ impl Store {
             if collider.next != 0 {
                 collider.next = moved_to(moves, collider.next);
             }
+            self.has_drifts |= self.drift[to] != [0.0; 4];
             catalog.awake += usize::from(to >= catalog.layout.base);
             for boxes in [&mut self.fat, &mut self.previous] {
                 let aabb = boxes[from / BATCH].get(from);
@@ -286,6 +319,7 @@ impl Store {
         self.catalog.shape_data[slot].root as usize
     }
 
+    #[inline]
     pub fn root_of(&self, body: u32) -> usize {
         self.catalog.root_of[body as usize] as usize
     }
@@ -300,6 +334,7 @@ impl Store {
     }
 
     /// The index of a live body.
+    #[inline]
     pub fn resolve(&self, id: BodyId) -> Result<u32, Error> {
         let stale = || {
             Error::new(
@@ -311,6 +346,7 @@ impl Store {
         self.catalog.bodies.holds(id.0).then_some(id.0.index).ok_or_else(stale)
     }
 
+    #[inline]
     pub fn is_mobile(&self, body: u32) -> bool {
         !self.catalog.bodies[body].flags.has(Flags::STATIC)
     }
@@ -343,6 +379,14 @@ impl Store {
         } else {
             self.centre(root) - rotation(self.angle[root]).rotate(centre)
         }
+    }
+
+    /// Sets a body's velocity and its spin, unless its rotation is fixed.
+    #[inline]
+    pub fn set_motion(&mut self, body: u32, root: usize, [vx, vy, spin]: [f32; 3]) {
+        let flags = || self.catalog.bodies[body].flags;
+        let is_still = spin == 0.0 || (flags().has(Flags::FIXED_ROTATION) && flags().has(Flags::DYNAMIC));
+        self.motion[root][..3].copy_from_slice(&[vx, vy, if is_still { 0.0 } else { spin }]);
     }
 
     /// The velocity of a root's body at `arm` from its centre of mass.

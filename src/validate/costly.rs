@@ -13,14 +13,14 @@ use crate::models::soft::PersistentColouring;
 use crate::pipeline::Simulation;
 use crate::pipeline::broadphase::{CLASSES, Entry, Pair, Tree, entry};
 use crate::simd::BATCH;
-use crate::store::{Flags, Image};
+use crate::store::{Era, Flags, Image};
 use crate::tasks::Scheduler;
 
 impl Simulation {
     /// Every validator but the quadratic one.
     pub(super) fn validate(&self) -> Verdict {
         super::state(&self.state)?;
-        super::aabbs(&self.state.store)?;
+        super::aabbs(&self.state, self.wrap)?;
         self.validate_tiles()?;
         self.validate_inactive()?;
         let boxes = self.searched_slots().map(|slot| entry(self.state.store.previous_aabb(slot), slot as u32));
@@ -40,7 +40,7 @@ impl Simulation {
         live_slots(&self.state.store).filter(|&slot| !self.state.store.previous_aabb(slot).is_empty())
     }
 
-    /// A pair is listed exactly if its colliders may meet and their previous boxes overlap.
+    /// A pair is listed exactly if its colliders may meet and their previous boxes are near.
     fn validate_pairs_among(&self, candidates: impl Fn(usize, Image) -> Vec<usize>) -> Verdict {
         let (store, broadphase) = (&self.state.store, &self.state.broadphase);
         let asleep = self.state.sleeping.islands.records.iter().flat_map(|island| &island.pairs);
@@ -52,8 +52,13 @@ impl Simulation {
         for (a, image) in self.searched_slots().flat_map(|a| self.wrap.images().map(move |image| (a, image))) {
             for b in candidates(a, image).into_iter().filter(|&b| a < b) {
                 // Across an edge, rounding can make it matter which of the two is shifted.
-                let (one, two, shift) = (store.previous_aabb(a), store.previous_aabb(b), self.wrap.box_shift(image));
-                let overlaps = [one.overlaps(two.shifted(shift)), one.shifted(-shift).overlaps(two)];
+                let shift = self.wrap.box_shift(image);
+                let mut ways = [(b, shift, a), (a, -shift, b)];
+                // A static collider is always the one.
+                if let Some(&way) = ways.iter().find(|way| store.flags(way.0).has(Flags::STATIC)) {
+                    ways = [way; 2];
+                }
+                let overlaps = ways.map(|(shifted, shift, other)| store.are_near(Era::Previous, shifted, shift, other));
                 if overlaps != [false; 2]
                     && store.should_collide(a, b)
                     && !(store.flags(a) & store.flags(b)).has(Flags::STATIC)
@@ -95,7 +100,7 @@ impl Simulation {
         };
         let statics = (0..store.layout().base).filter(|&slot| store.flags(slot).has(Flags::STATIC));
         let statics = statics.map(|slot| entry(store.fat_aabb(slot), slot as u32));
-        ensure!(holds(&self.state.broadphase.statics.0, statics.collect()), "the tree of static colliders is stale");
+        ensure!(holds(&self.state.broadphase.statics.tree, statics.collect()), "the tree of static colliders is stale");
         let islands = sleeping.islands.keys().map(|key| entry(sleeping.islands[key.index].bounds(), key.index));
         ensure!(holds(&sleeping.tree, islands.collect()), "the tree of islands is stale");
         let deepest = sleeping.islands.records.iter().map(|island| island.contacts.deepest()).max();

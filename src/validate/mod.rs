@@ -15,7 +15,7 @@ mod slots;
 mod tests;
 
 use crate::pipeline::State;
-use crate::store::{Arena, Store, Wrap};
+use crate::store::{Arena, Wrap};
 use crate::{Error, Model};
 
 type Verdict = Result<(), Error>;
@@ -36,24 +36,22 @@ const MAX_COUNTED: u64 = 1 << 62;
 
 /// Checks all that a file holds. It needs no frames and no indices.
 pub(crate) fn state(state: &State) -> Verdict {
-    let State { settings, steps, store, broadphase, pair_sets, sleeping, .. } = state;
+    let State { settings, steps, store, broadphase, sleeping, .. } = state;
     let cost = broadphase.rebuild_cost;
     ensure!(cost.debt.max(cost.baseline).max(*steps) < MAX_COUNTED, "a counter is out of range");
     slots::validate(store)?;
+    ensure!(numbers::is_place(store.box_origin()), "the origin of the boxes is out of range");
     bodies::validate(store, settings.model)?;
     ensure!(settings.model == Model::Rigid || store.catalog.joints.len() == 0, "only the rigid model has joints");
     joints::validate(store)?;
     islands::validate(store, sleeping)?;
-    pairs::validate(store, broadphase, sleeping, Wrap::new(settings))?;
-    for set in [&pair_sets.touching, &pair_sets.sensing] {
-        ensure!(set.before.is_sorted(), "the pairs kept for events are out of order");
-    }
-    Ok(())
+    pairs::validate(store, broadphase, sleeping, Wrap::new(settings))
 }
 
-/// Checks that each box holds its collider.
-pub(crate) fn aabbs(store: &Store) -> Verdict {
-    numbers::boxes_hold_colliders(store)
+/// Checks that each box holds its collider, and that those of each pair are near. It needs the frames.
+pub(crate) fn aabbs(state: &State, wrap: Wrap) -> Verdict {
+    numbers::boxes_hold_colliders(&state.store)?;
+    pairs::nearness(state, wrap)
 }
 
 /// Which of `0..len` have been met.

@@ -32,6 +32,10 @@ fn up_to(values: impl IntoIterator<Item = f32>, limit: f64) -> bool {
     values.into_iter().all(|value| (0.0..=LEEWAY * limit).contains(&value.into()))
 }
 
+pub(super) fn is_place(point: DVec2) -> bool {
+    bounded(point.to_array(), PLACE + EXTENT)
+}
+
 fn is_unit(vector: DVec2) -> bool {
     (vector.length_squared() - 1.0).abs() < 1e-4
 }
@@ -120,7 +124,9 @@ pub(super) fn collider(store: &Store, slot: usize) -> Verdict {
     };
     let previous = store.previous_aabb(slot);
     ensure!(
-        is_box(store.fat_aabb(slot)) && (previous == Aabb::EMPTY || is_box(previous)),
+        is_box(store.fat_aabb(slot))
+            && (previous == Aabb::EMPTY || is_box(previous))
+            && bounded(store.drift[slot], AWAKE_BOX),
         "slot {slot} has no proper box"
     );
     Ok(())
@@ -162,7 +168,7 @@ pub(super) fn boxes_hold_colliders(store: &Store) -> Verdict {
         let rounding = 1e-5 * f64::from(store.catalog.collider[slot].bounding_radius);
         let clearance = f64::from(shape.radius) - rounding;
         let held = corners(store, slot)
-            .map(|corner| shape.position + shape.turn.as_dvec2().rotate(corner))
+            .map(|corner| shape.position - store.box_origin() + shape.turn.as_dvec2().rotate(corner))
             .all(|at| fat.min.as_dvec2().cmple(at - clearance).all() && fat.max.as_dvec2().cmpge(at + clearance).all());
         ensure!(held, "the box of slot {slot} does not hold its collider");
     }

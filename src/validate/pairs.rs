@@ -4,9 +4,10 @@ use super::islands::island_of;
 use super::slots::live_slots;
 use super::{Verdict, Visited, ensure};
 use crate::geometry::Family;
+use crate::pipeline::State;
 use crate::pipeline::broadphase::{Broadphase, CLASSES, Pair};
 use crate::pipeline::sleep::SleepingSet;
-use crate::store::{Flags, Image, Store, Wrap};
+use crate::store::{Era, Flags, Image, Store, Wrap};
 
 /// Two slots, the lower first, and the image in which it sees the other.
 pub(super) type PairKey = (u32, u32, [i32; 2]);
@@ -68,18 +69,28 @@ pub(super) fn validate(store: &Store, broadphase: &Broadphase, sleeping: &Sleepi
     Ok(())
 }
 
-/// A static collider has its own box for its previous one, unless no search has seen it yet.
+pub(super) fn nearness(State { store, broadphase, sleeping, .. }: &State, wrap: Wrap) -> Verdict {
+    let asleep = sleeping.islands.records.iter().flat_map(|island| &island.pairs);
+    for pair in broadphase.lists.iter().flat_map(|list| &list.pairs).chain(&broadphase.woken_pairs).chain(asleep) {
+        let is_sound = pair.is_stale(store) || pair.is_near(store, wrap, Era::Previous);
+        ensure!(is_sound, "the pair of slots {} and {}: their boxes are apart", pair.a, pair.b);
+    }
+    Ok(())
+}
+
+/// A static collider has its own box for its previous one, unless no search has seen that box yet.
 fn statics(store: &Store, new_statics: &[u32]) -> Verdict {
     let base = store.layout().base;
     let mut unseen = Visited::new(base);
     for slot in new_statics.iter().map(|&slot| slot as usize) {
-        let is_new = slot < base && store.previous_aabb(slot).is_empty();
+        let is_new = slot < base && (store.flags(slot).has(Flags::STATIC) || store.previous_aabb(slot).is_empty());
         ensure!(is_new, "slot {slot} is not a new static collider");
         unseen.visit(slot);
     }
     for slot in live_slots(store).filter(|&slot| store.flags(slot).has(Flags::STATIC)) {
+        let is_new = slot >= base || !unseen.visit(slot);
         let previous = store.previous_aabb(slot);
-        let sound = if unseen.visit(slot) { previous == store.fat_aabb(slot) } else { previous.is_empty() };
+        let sound = if is_new { slot < base || previous.is_empty() } else { previous == store.fat_aabb(slot) };
         ensure!(sound, "static slot {slot} has another previous box");
     }
     Ok(())
@@ -106,9 +117,6 @@ fn one(store: &Store, pair: &Pair, wrap: Wrap) -> Verdict {
     let marked = marks.into_iter().all(|(bit, on)| (pair.tag & bit != 0) == on);
     ensure!(class == Some(pair.class()) && marked, "its tag does not fit them");
     ensure!(wrap.images().any(|previous| previous == image), "it crosses an edge that does not wrap");
-    let (shifted, image, other) = if pair.tag & Pair::SHIFT_A != 0 { (a, -image, b) } else { (b, image, a) };
-    let overlap = store.previous_aabb(shifted).shifted(wrap.box_shift(image)).overlaps(store.previous_aabb(other));
-    ensure!(overlap, "their boxes are apart");
     ensure!(pair.impulses.iter().chain(&pair.memory).all(|number| number.is_finite()), "its load is not finite");
     Ok(())
 }

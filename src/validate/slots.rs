@@ -28,7 +28,8 @@ fn layout(store: &Store) -> Verdict {
     ensure!(base as u64 + tiles as u64 * tile_len as u64 <= catalog.used as u64, "the tiles run past the last slot");
 
     let batches = catalog.used.div_ceil(BATCH);
-    let of_store = [store.x.len(), store.y.len(), store.angle.len(), store.motion.len(), store.frame.len()];
+    let of_store =
+        [store.x.len(), store.y.len(), store.angle.len(), store.motion.len(), store.frame.len(), store.drift.len()];
     let of_catalog = [catalog.shape_data.len(), catalog.inertia.len(), catalog.collider.len(), catalog.filter.len()];
     ensure!(
         of_store.into_iter().chain(of_catalog).all(|len| len == batches * BATCH)

@@ -47,7 +47,6 @@ impl BodyMut<'_> {
                 Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"))
             };
         }
-        let spin = if self.flags().has(Flags::FIXED_ROTATION) && self.flags().has(Flags::DYNAMIC) { 0.0 } else { spin };
         self.world.simulation.set_velocity(self.body, [velocity[0] as f32, velocity[1] as f32, spin as f32]);
         Ok(())
     }
@@ -154,10 +153,7 @@ impl BodyMut<'_> {
     pub fn apply_force(&mut self, force: [f64; 2], torque: f64) -> Result<(), Error> {
         check::vector("force", force, MAX_FORCE)?;
         check::within("torque", torque, -MAX_FORCE..=MAX_FORCE)?;
-        if self.flags().has(Flags::DYNAMIC) && (force != [0.0; 2] || torque != 0.0) {
-            self.world.simulation.wake(self.body);
-            self.world.simulation.state.forces.add(self.body, [force[0] as f32, force[1] as f32, torque as f32]);
-        }
+        self.world.simulation.apply_force(self.body, [force[0], force[1], torque]);
         Ok(())
     }
 

@@ -32,11 +32,9 @@ impl World {
     /// It is an aid to debugging: the tree's shape may change between versions. Static and sleeping bodies are indexed
     /// apart from it, and a new body may not be in it until the next step.
     pub fn tree_boxes(&self) -> impl Iterator<Item = (usize, [[f64; 2]; 2])> {
-        self.state()
-            .broadphase
-            .tree
-            .boxes()
-            .map(|(depth, aabb)| (depth, [aabb.min, aabb.max].map(|corner| corner.as_dvec2().into())))
+        self.state().broadphase.tree.boxes().map(|(depth, aabb)| {
+            (depth, [aabb.min, aabb.max].map(|corner| (corner.as_dvec2() + self.store().box_origin()).into()))
+        })
     }
 
     /// The energy now. It is worked out when asked for, and costs a step nothing.

@@ -159,6 +159,7 @@ impl World {
     }
 
     /// The index of a live body.
+    #[inline]
     fn resolve(&self, id: BodyId) -> Result<u32, Error> {
         self.store().resolve(id)
     }

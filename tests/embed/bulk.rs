@@ -1,5 +1,5 @@
 use jostle::ErrorKind::{Invalid, StaleHandle};
-use jostle::{Body, BodyId, Part, Shape, Threads, World};
+use jostle::{Body, BodyId, Part, Settings, Shape, Threads, World};
 
 use crate::assert_refused;
 
@@ -91,6 +91,32 @@ fn writes_equal_single_edits() {
     many.step().unwrap();
     each.step().unwrap();
     assert_eq!(many.hash(), each.hash());
+}
+
+#[test]
+fn steering_a_crowd_equals_single_edits() {
+    let cross = Shape::compound([Part::new(Shape::rect(1.0, 0.2)), Part::new(Shape::rect(0.2, 1.0)).at([0.3, 0.0])]);
+    let vary = |(number, body): (usize, Body)| match number % 7 {
+        0 => Body::dynamic(cross.clone()).at(body.position),
+        1 => body.fixed_rotation(true),
+        _ => body.spin(0.0),
+    };
+    let mut many = World::new(Settings::default().gravity([0.0; 2])).unwrap();
+    let ids = many.add_many(scattered(3000, Shape::circle(0.5)).enumerate().map(vary).collect::<Vec<_>>()).unwrap();
+    (0..70).for_each(|_| _ = many.step().unwrap());
+    assert!(ids.iter().any(|&id| many.body(id).unwrap().is_asleep()));
+    let mut each = many.clone();
+    for round in 0..12 {
+        let chosen: Vec<_> = ids.iter().copied().step_by(1 + round % 3).collect();
+        let row = |number: usize| [3, 5, 7].map(|prime| ((number + round) * prime % 41) as f64 * 2.0 - 40.0);
+        let rows: Vec<_> = (0..chosen.len()).map(row).collect();
+        many.write_velocities(&chosen, &rows).unwrap();
+        for (&id, [x, y, spin]) in chosen.iter().zip(rows) {
+            each.body_mut(id).unwrap().set_velocity([x, y], spin).unwrap();
+        }
+        assert_eq!(many.step().unwrap().pairs, each.step().unwrap().pairs);
+        assert_eq!(many.hash(), each.hash());
+    }
 }
 
 #[test]

@@ -117,3 +117,39 @@ fn a_sensor_behind_a_wall_does_not_see_a_bullet() {
         assert_eq!((entered.len(), hits.len()), (0, 1), "{model}");
     }
 }
+
+#[test]
+fn a_body_in_the_place_of_a_removed_one_begins_anew() {
+    for seconds in [0.2, 2.0] {
+        let (mut lab, floor) = Lab::with_floor(Settings::default().events(true));
+        let [old, other] = [0.0, 5.0].map(|x| lab.put(block(1.0, 1.0, [x, 0.5])));
+        lab.run(seconds);
+        assert_eq!(lab.get(other).is_asleep(), seconds > 1.0);
+        lab.remove(old).unwrap();
+        let new = lab.put(block(1.0, 1.0, [0.0, 0.5]));
+        assert_eq!(new.index(), old.index());
+        let Events { began, ended, .. } = gather(&mut lab, 2.0);
+        assert_eq!((began, ended), (vec![[floor, new]], vec![[floor, old]]));
+    }
+}
+
+#[test]
+fn the_events_of_a_heap_add_up_to_its_contacts() {
+    let (mut lab, mut dice) = (Lab::new(Settings::default().events(true)), Dice(5));
+    lab.put(pen(6.0));
+    let mut ids: Vec<_> =
+        (0..60).map(|i| lab.put(block(0.5, 0.5, [f64::from(i % 10) - 4.5, f64::from(i / 10) - 5.5]))).collect();
+    let (mut touching, mut slept) = (std::collections::BTreeSet::new(), false);
+    for step in 0..600 {
+        if step % 150 == 149 {
+            lab.remove(ids.swap_remove(dice.below(ids.len()))).unwrap();
+            ids.push(lab.put(ball(0.3, [dice.between(-5.0, 5.0), 0.0])));
+        }
+        lab.tick();
+        lab.events().ended.iter().for_each(|pair| assert!(touching.remove(pair), "step {step}"));
+        lab.events().began.iter().for_each(|&pair| assert!(touching.insert(pair), "step {step}"));
+        assert_eq!(touching, lab.contacts().map(|contact| [contact.a, contact.b]).collect(), "step {step}");
+        slept |= ids.iter().any(|&id| lab.get(id).is_asleep());
+    }
+    assert!(slept);
+}

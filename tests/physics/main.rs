@@ -7,6 +7,7 @@ mod arcade;
 mod bounces;
 mod brute;
 mod character;
+mod cliffs;
 mod contacts;
 mod editing;
 mod events;

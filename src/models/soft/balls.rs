@@ -114,7 +114,8 @@ fn apply_force(TileContext { store, context, first }: TileContext, bodies: &mut 
     }
     let rows = bodies.spare.iter_mut().zip(&mut *bodies.velocity).zip(&*bodies.displacement);
     for (slot, (([.., vx, vy], [.., spin]), &[.., inverse_mass])) in (first..).zip(rows) {
-        [*vx, *vy, *spin, _] = context.integrate_velocity(&store.catalog, slot, [*vx, *vy, *spin, inverse_mass]);
+        [*vx, *vy, *spin, _] =
+            context.integrate(crate::simd::Scalar, &store.catalog, slot, [*vx, *vy, *spin, inverse_mass]);
     }
     Vec2::ZERO
 }

@@ -108,6 +108,7 @@ impl ContactModel for Soft {
             room: BOX_ROOM,
             sweep_share: SWEEP_RADIUS,
             all_bullets: true,
+            drifts: false,
             ..Margins::new(settings, horizon)
         }
     }

@@ -162,7 +162,7 @@ pub(crate) fn stored_energy(
         for image in wrap.images() {
             let ball = Placed::circle(store.centre(slot) + wrap.shift(image), store.catalog.shape_data[slot].radius);
             slots.clear();
-            search(ball.bounds(), &mut slots);
+            search(store.box_around(ball.position, ball.radius), &mut slots);
             slots.retain(|&other| {
                 store.should_collide(slot, other) && !(store.flags(slot) | store.flags(other)).has(Flags::SENSOR)
             });

@@ -4,7 +4,7 @@ use glam::Vec2;
 use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
 
 use super::Entry;
-use crate::geometry::{Aabb, Node};
+use crate::geometry::{Aabb, Band, Node};
 use crate::simd::{BATCH, Lanes, set_bits};
 use crate::store::{Flags, Store};
 
@@ -35,7 +35,8 @@ impl<'a> Descent<'a> {
                 self.depth -= 1;
                 continue;
             };
-            let bits = leaf.overlapping(l, Aabb::from(node.envelope()).shifted(shift)) & chosen;
+            let band = if let RTreeNode::Leaf(entry) = node { entry.band } else { Band::NONE };
+            let bits = leaf.reaching(l, Aabb::from(node.envelope()).shifted(shift), band) & chosen;
             match node {
                 _ if bits == 0 => {}
                 RTreeNode::Leaf(entry) => return Some((entry, bits)),
@@ -55,8 +56,8 @@ impl<'a> Descent<'a> {
 pub(super) struct StaticCache {
     /// What was asked for each collider.
     asked: Node,
-    /// The answers: a box, its slot, and a bit for each collider that it is near.
-    statics: Vec<(Aabb, u32, u32)>,
+    /// The answers: each with a bit for each collider that it is near.
+    statics: Vec<(Entry, u32)>,
 }
 
 /// A collider's static neighbours are fetched for this many more moves like its box's last...
@@ -72,6 +73,12 @@ impl StaticCache {
     pub fn forget(&mut self) {
         self.asked = Node::EMPTY;
         self.statics.clear();
+    }
+
+    /// Whether a new static collider with this box would have been among the answers.
+    #[inline(always)]
+    pub fn would_hold<L: Lanes>(&self, l: L, aabb: Aabb) -> bool {
+        self.asked.overlapping(l, aabb) != 0
     }
 
     /// Lists the static colliders that the `moved` colliders of the leaf at slot `first` have come to overlap.
@@ -103,11 +110,12 @@ impl StaticCache {
             });
             descent.start(outside);
             while let Some((entry, near)) = descent.next(l, &self.asked, outside, Vec2::ZERO) {
-                self.statics.push((entry.envelope().into(), entry.data, near));
+                self.statics.push((*entry, near));
             }
         }
-        for &(aabb, slot, near) in &self.statics {
-            let new = fat.overlapping(l, aabb) & !previous.overlapping(l, aabb) & near;
+        for &(entry @ Entry { band, data: slot, .. }, near) in &self.statics {
+            let aabb = entry.envelope().into();
+            let new = fat.reaching(l, aabb, band) & !previous.reaching(l, aabb, band) & near;
             // The collider may have been removed since, and its slot given to a sleeper.
             if new != 0 && store.flags(slot as usize).has(Flags::STATIC) {
                 candidates.extend(set_bits(new).map(|lane| [slot, (first + lane) as u32]));

@@ -3,20 +3,21 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::Vec2;
-use rstar::RTree;
 
+use super::affinity::Affinities;
 use super::descent::{Descent, StaticCache};
 use super::pairs::NewPair;
-use super::{Entry, Tree};
-use crate::geometry::{Aabb, Node};
+use super::tree::TileTree;
+use super::{Entry, Statics, Tree};
+use crate::geometry::{Aabb, Flight, Node};
 use crate::simd::{BATCH, Lanes, prefetch, set_bits};
-use crate::store::{Image, Store, Wrap};
+use crate::store::{Era, Image, Store, Wrap};
 
 /// Pairs that a tile may find between two looks at the world's total.
 const TALLY_PERIOD: usize = 1 << 14;
 
-/// A tree of no more static colliders than this is quicker to ask than to remember.
-const FEW_STATICS: usize = 256;
+/// A tree of no more static colliders than this, or no more tilted ones, is quicker to ask than to remember.
+const FEW_STATICS: [usize; 2] = [256, 16];
 const EVERY: u32 = (1 << BATCH) - 1;
 
 /// What one tile found.
@@ -44,7 +45,10 @@ impl Found {
 pub(super) struct Finder<'a> {
     pub store: &'a Store,
     pub tree: &'a Tree,
-    pub statics: &'a RTree<Entry>,
+    pub statics: &'a Statics,
+    /// The boxes of those that no search has seen yet, unless it is to look at everything.
+    pub new_statics: &'a [Aabb],
+    pub affinities: &'a Affinities,
     pub wrap: Wrap,
     /// Look at colliders that have not moved, too.
     pub everything: bool,
@@ -63,6 +67,15 @@ struct Leaf<'a> {
     previous: &'a Node,
     bounds: Aabb,
     moved: u32,
+    /// If any of its colliders drifts, or did.
+    drifting: Option<(&'a TileTree, usize)>,
+}
+
+impl Leaf<'_> {
+    #[inline(always)]
+    fn flight(&self) -> Flight<f32> {
+        self.drifting.map_or_else(|| Flight::at_rest(self.bounds), |(tile, leaf)| tile.flights[leaf])
+    }
 }
 
 impl Finder<'_> {
@@ -81,6 +94,9 @@ impl Finder<'_> {
             let bounds = tile.bounds.shifted(self.wrap.box_shift(image));
             for (group, node) in self.tree.top.iter().enumerate() {
                 for other in set_bits(node.overlapping(l, bounds)).map(|lane| group * BATCH + lane) {
+                    if !self.affinities.tile(number).may_meet(self.affinities.tile(other)) {
+                        continue;
+                    }
                     let moved = self.everything || tile.any_moved() || self.tree.tiles[other].any_moved();
                     let within_limit = if self.few && image == Image::ZERO {
                         !tile.any_moved() || self.look_around(l, [number, other], found)
@@ -95,7 +111,8 @@ impl Finder<'_> {
                 }
             }
         }
-        if (self.everything || tile.any_moved()) && !self.meet_statics(l, number, found) {
+        if (self.everything || tile.any_moved() || !self.new_statics.is_empty()) && !self.meet_statics(l, number, found)
+        {
             return;
         }
         self.tally(found, 0);
@@ -106,7 +123,14 @@ impl Finder<'_> {
         let (first, tile) = (self.store.layout().tile_slots(tile).start + leaf * BATCH, &self.tree.tiles[tile]);
         let moved = if self.everything { u16::MAX } else { tile.moved[leaf] };
         let (fat, previous) = (&self.store.fat[first / BATCH], &self.store.previous[first / BATCH]);
-        Leaf { first, fat, previous, bounds: tile.leaf_box(leaf), moved: moved.into() }
+        Leaf {
+            first,
+            fat,
+            previous,
+            bounds: tile.leaf_box(leaf),
+            moved: moved.into(),
+            drifting: tile.is_drifting(leaf).then_some((tile, leaf)),
+        }
     }
 
     /// Has each moved collider of one tile descend another. A pair of two moved colliders is left to the earlier.
@@ -118,13 +142,21 @@ impl Finder<'_> {
                 (0..BATCH).fold(0, |bits, lane| bits | u32::from(tile.moved[branch * BATCH + lane] != 0) << lane);
             for number in set_bits(tile.branches[branch].overlapping(l, other.bounds) & stirred) {
                 let leaf = self.leaf(ours, branch * BATCH + number);
+                let affinity = self.affinities.leaf(ours, branch * BATCH + number);
                 for lane in set_bits(leaf.moved) {
                     let aabb = leaf.fat.get(lane);
-                    for branch in set_bits(other.root.overlapping(l, aabb)) {
-                        for number in set_bits(other.branches[branch].overlapping(l, aabb)) {
+                    for branch in
+                        set_bits(self.affinities.among_branches(theirs, other.root.overlapping(l, aabb), affinity))
+                    {
+                        let near = other.branches[branch].overlapping(l, aabb);
+                        for number in set_bits(self.affinities.among_leaves(theirs, branch, near, affinity)) {
                             let two = self.leaf(theirs, branch * BATCH + number);
                             let open = if leaf.first < two.first { EVERY } else { !two.moved };
-                            meet_leaves(l, &leaf, 1 << lane, None, &two, open, &mut found.candidates);
+                            if leaf.drifting.or(two.drifting).is_some() {
+                                self.meet_flying(l, &leaf, 1 << lane, None, &two, open, &mut found.candidates);
+                            } else {
+                                meet_leaves(l, &leaf, 1 << lane, None, &two, open, &mut found.candidates);
+                            }
                             visits += 1;
                         }
                     }
@@ -150,15 +182,22 @@ impl Finder<'_> {
             }
             // Inside a tile, a leaf looks only at itself and at later ones.
             let (leaf, earliest) = (self.leaf(ours, number), if within { number } else { 0 });
-            for branch in set_bits(other.root.overlapping(l, bounds) & u32::MAX << (earliest / BATCH)) {
+            let affinity = self.affinities.leaf(ours, number);
+            let branches = other.root.overlapping(l, bounds) & u32::MAX << (earliest / BATCH);
+            for branch in set_bits(self.affinities.among_branches(theirs, branches, affinity)) {
                 let later = u32::MAX << earliest.saturating_sub(branch * BATCH);
-                for lane in set_bits(other.branches[branch].overlapping(l, bounds) & later) {
+                let near = other.branches[branch].overlapping(l, bounds) & later;
+                for lane in set_bits(self.affinities.among_leaves(theirs, branch, near, affinity)) {
                     let neighbour = self.leaf(theirs, branch * BATCH + lane);
                     if leaf.moved | neighbour.moved == 0 {
                         continue;
                     }
                     found.visits += 1;
-                    if !in_place {
+                    if leaf.drifting.or(neighbour.drifting).is_some() {
+                        let shift = (!in_place).then_some(shift);
+                        let open = if in_place && leaf.first == neighbour.first { 0 } else { EVERY };
+                        self.meet_flying(l, &leaf, EVERY, shift, &neighbour, open, &mut found.candidates);
+                    } else if !in_place {
                         meet_leaves(l, &leaf, EVERY, Some(shift), &neighbour, EVERY, &mut found.candidates);
                     } else if leaf.first == neighbour.first {
                         meet_leaves(l, &leaf, leaf.moved, None, &leaf, !leaf.moved, &mut found.candidates);
@@ -176,17 +215,28 @@ impl Finder<'_> {
 
     #[inline(always)]
     fn meet_statics<L: Lanes>(&self, l: L, tile: usize, found: &mut Found) -> bool {
-        let (mut descent, leaves) = (Descent::new(self.statics), self.store.layout().tile_leaves());
-        let remember = !self.everything && !self.wrap.is_on() && self.statics.size() > FEW_STATICS;
+        let (mut descent, leaves) = (Descent::new(&self.statics.tree), self.store.layout().tile_leaves());
+        let are_many = self.statics.tree.size() > FEW_STATICS[0] || self.statics.tilted > FEW_STATICS[1];
+        let remember = !self.everything && !self.wrap.is_on() && are_many;
         if remember {
             found.static_cache.resize(leaves, StaticCache::UNKNOWN);
+            for &aabb in self.new_statics {
+                for cache in &mut found.static_cache {
+                    if cache.would_hold(l, aabb) {
+                        cache.forget();
+                    }
+                }
+            }
         } else {
             found.forget();
         }
         for image in self.wrap.images() {
             let shift = self.wrap.box_shift(image);
             for number in 0..leaves {
-                let leaf = self.leaf(tile, number);
+                let mut leaf = self.leaf(tile, number);
+                let is_news = self.new_statics.iter().any(|aabb| aabb.shifted(shift).overlaps(leaf.bounds));
+                let remember = remember && !is_news;
+                leaf.moved |= if is_news { EVERY } else { 0 };
                 if remember && leaf.moved != 0 {
                     found.static_cache[number].arrivals(
                         l,
@@ -198,8 +248,9 @@ impl Finder<'_> {
                     );
                 }
                 descent.start(if remember { 0 } else { leaf.moved });
-                while let Some((&Entry { data: entry, .. }, bits)) = descent.next(l, leaf.fat, leaf.moved, shift) {
-                    let old = leaf.previous.overlapping(l, self.store.previous_aabb(entry as usize).shifted(shift));
+                while let Some((&Entry { data: entry, band, .. }, bits)) = descent.next(l, leaf.fat, leaf.moved, shift)
+                {
+                    let old = leaf.previous.reaching(l, self.store.previous_aabb(entry as usize).shifted(shift), band);
                     found.candidates.extend(set_bits(bits & !old).map(|lane| [entry, (leaf.first + lane) as u32]));
                 }
                 // The static tree's shape depends on its history, which must not show.
@@ -210,6 +261,47 @@ impl Finder<'_> {
             }
         }
         true
+    }
+
+    /// What [`meet_leaves`] does, for leaves of which one drifts.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    fn meet_flying<L: Lanes>(
+        &self,
+        l: L,
+        one: &Leaf,
+        chosen: u32,
+        shift: Option<Vec2>,
+        two: &Leaf,
+        open: u32,
+        candidates: &mut Vec<[u32; 2]>,
+    ) {
+        let (same, by) = (one.first == two.first && shift.is_none(), shift.unwrap_or_default());
+        if shift.is_none() && !one.flight().meets(&two.flight()) {
+            return;
+        }
+        let ours = self.store.flights(l, Era::Now, one.first, by);
+        let chosen = chosen & ours.meeting(l, two.flight());
+        if chosen == 0 {
+            return;
+        }
+        let (theirs, mut near) = (self.store.flights(l, Era::Now, two.first, Vec2::ZERO), [0; BATCH]);
+        for lane in set_bits(chosen) {
+            let open = if same { open | !1 << lane } else { open };
+            near[lane] =
+                two.fat.overlapping(l, one.fat.get(lane).shifted(by)) & theirs.meeting(l, ours.get(lane)) & open;
+        }
+        if near == [0; BATCH] {
+            return;
+        }
+        let ours = self.store.flights(l, Era::Previous, one.first, by);
+        let theirs = self.store.flights(l, Era::Previous, two.first, Vec2::ZERO);
+        for lane in set_bits(chosen).filter(|&lane| near[lane] != 0) {
+            let old =
+                two.previous.overlapping(l, one.previous.get(lane).shifted(by)) & theirs.meeting(l, ours.get(lane));
+            let pair = |other: usize| [(one.first + lane) as u32, (two.first + other) as u32];
+            candidates.extend(set_bits(near[lane] & !old).map(pair));
+        }
     }
 
     /// Turns the candidates that may meet into pairs.

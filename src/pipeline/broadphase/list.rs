@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::pairs::{CLASSES, NewPair, Pair};
-use crate::simd::{BATCH, Float, Lanes, Mask, Row, Scalar, set_bits};
-use crate::store::{Store, Wrap};
+use crate::geometry::Flight;
+use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, set_bits};
+use crate::store::{Era, Store, Wrap};
 
 #[derive(Clone, Default)]
 pub(crate) struct PairList {
@@ -26,6 +27,17 @@ pub(super) struct Review<'a> {
     pub boxes: &'a [Row],
     pub wrap: Wrap,
     pub has_stale_pairs: bool,
+}
+
+impl Review<'_> {
+    /// `slots` are counted from the first tile's.
+    #[inline(always)]
+    fn flight<L: Lanes>(&self, l: L, [x, y, max_x, max_y]: [L::F; 4], slots: &Indices) -> Flight<L::F> {
+        let base = self.store.layout().base;
+        let drift = Era::Now.drift(l.gather(&self.store.drift[base..], 0, slots, 0));
+        let max_lookahead = l.gather(&self.store.catalog.collider[base..], 0, slots, 0)[2];
+        Flight::new(V2::new(x, y), V2::new(max_x, max_y), drift, max_lookahead)
+    }
 }
 
 impl PairList {
@@ -107,10 +119,13 @@ impl PairList {
             l.store_masked(slots, 0, L::F::select(unusual, l.splat(f32::from_bits(base)), bits), u32::MAX, base);
         }
         let (a, b) = (l.gather(review.boxes, 0, &slots[0], 0), l.gather(review.boxes, 0, &slots[1], 0));
-        let overlap = a[0].max(b[0]).at_most(a[2].min(b[2])) & a[1].max(b[1]).at_most(a[3].min(b[3]));
+        let mut overlap = a[0].max(b[0]).at_most(a[2].min(b[2])) & a[1].max(b[1]).at_most(a[3].min(b[3]));
+        if review.store.has_drifts {
+            overlap = overlap & review.flight(l, a, &slots[0]).meets(&review.flight(l, b, &slots[1]));
+        }
         let mut dropped = (!overlap & !unusual).bits();
         for lane in set_bits(unusual.bits()) {
-            dropped |= u32::from(!self.pairs[first + lane].boxes_overlap(review.store, review.wrap)) << lane;
+            dropped |= u32::from(!self.pairs[first + lane].is_near(review.store, review.wrap, Era::Now)) << lane;
         }
         for lane in set_bits(if review.has_stale_pairs { dropped | unusual.bits() } else { 0 }) {
             let pair = &self.pairs[first + lane];

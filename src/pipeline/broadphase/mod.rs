@@ -2,10 +2,12 @@
 //!
 //! Awake colliders are in a packed R-tree with sixteen boxes to a node ([`Tree`]); static colliders and sleeping
 //! islands are in rstar trees ([`rtree`]). The list of pairs is kept from step to step under one rule: *a pair is
-//! listed exactly if its colliders may meet and their previous boxes overlap.* So a pair is new if the present boxes
-//! overlap and the previous ones did not, and finding that out takes no lookup in the list, which needs neither order
-//! nor a hash table.
+//! listed exactly if its colliders may meet and their previous boxes [are near](Store::are_near).* So a pair is new
+//! if the present boxes are and the previous ones were not, and finding that out takes no lookup in the list, which
+//! needs neither order nor a hash table.
 
+mod affinity;
+mod crowding;
 mod descent;
 mod find;
 mod list;
@@ -24,17 +26,19 @@ use pending::PendingIndex;
 pub(crate) use rtree::{Entry, Statics, entry};
 pub(crate) use tree::Tree;
 
-use crate::error::{Error, ErrorKind};
+use crate::Error;
+use crate::geometry::Aabb;
 use crate::profile::zone;
 use crate::simd::{BATCH, Float, Isa, Lanes, Row, prefetch, with_simd};
 use crate::store::{Flags, Store, Wrap};
 use crate::tasks::{Scheduler, chunks, each};
+use affinity::Affinities;
+use crowding::{Cause, usual_limit};
 use find::{Finder, Found};
 use list::Review;
 
-/// A world may have this many pairs, and [`PAIRS_PER_COLLIDER`] more for each awake collider.
-const PAIR_ALLOWANCE: usize = 2_000_000;
-const PAIRS_PER_COLLIDER: usize = 32;
+/// With more new static colliders than this, every awake collider looks around.
+const FEW_NEW_STATICS: usize = 64;
 /// What sorting one leaf costs, in visits to a pair of leaves.
 const SORT_COST: u64 = 40;
 /// Few colliders have moved if it is less than one in this many.
@@ -55,6 +59,7 @@ pub(crate) struct Broadphase {
     pub has_stale_pairs: bool,
     pub rebuild_cost: RebuildCost,
     found: Vec<Found>,
+    affinities: Affinities,
     /// The boxes of the tiles' slots, one to a row, for gathering.
     boxes: Vec<Row>,
 }
@@ -98,21 +103,62 @@ impl Broadphase {
         self.rebuild_cost.debt > SORT_COST * store.layout().leaves().len() as u64 || store.is_sparse()
     }
 
+    /// Has the sort stage sort, when it next runs.
+    pub fn call_for_sort(&mut self, store: &Store) {
+        self.rebuild_cost.debt = SORT_COST * store.layout().leaves().len() as u64 + 1;
+    }
+
     /// Brings the pair lists up to date with the boxes. On an error nothing has changed.
     pub fn update(&mut self, scheduler: &Scheduler, isa: Isa, store: &mut Store, wrap: Wrap) -> Result<(), Error> {
         debug_assert!(store.pending().is_empty() && self.woken_pairs.is_empty(), "the sort stage comes first");
-        let everything = self.rebuild_cost.baseline == 0 || !self.new_statics.is_empty();
-        if !(everything || self.has_stale_pairs || self.tree.moved() > 0) {
+        store.has_drifts = self.tree.tiles.iter().any(|tile| tile.drifting != 0);
+        let everything = self.rebuild_cost.baseline == 0 || self.new_statics.len() > FEW_NEW_STATICS;
+        if !(everything || self.has_stale_pairs || self.tree.moved() > 0 || !self.new_statics.is_empty()) {
             return Ok(());
         }
-        let limit = PAIR_ALLOWANCE + PAIRS_PER_COLLIDER * store.catalog.awake;
-        let few = !everything && FEW * self.tree.moved() < store.catalog.awake;
-        let total = AtomicUsize::new(self.pairs());
-        let finder =
-            Finder { store, tree: &self.tree, statics: &self.statics.0, wrap, everything, few, total: &total, limit };
-        self.found.resize_with(store.layout().tiles, Found::default);
-        let (layout, prune) =
-            (store.layout(), self.has_stale_pairs || self.tree.tiles.iter().any(|tile| tile.any_shrunk));
+        self.affinities.update(scheduler, store);
+        let prune = self.has_stale_pairs || self.tree.tiles.iter().any(|tile| tile.any_shrunk);
+        let search =
+            |this: &mut Self, limit: usize| this.search(scheduler, isa, store, wrap, [everything, prune], limit);
+        if !search(self, usual_limit(store)) {
+            let cause = Cause::find(store, self);
+            if cause == Cause::Overlap || !search(self, cause.limit(store)) {
+                self.found.clear();
+                return Err(cause.error(store));
+            }
+        }
+        self.commit(scheduler, isa, store, wrap, prune);
+        self.record_rebuild_cost(store);
+        self.remember_aabbs(scheduler, store);
+        Ok(())
+    }
+
+    /// Finds the new pairs, and returns whether the world then has at most `limit`.
+    fn search(
+        &mut self,
+        scheduler: &Scheduler,
+        isa: Isa,
+        store: &Store,
+        wrap: Wrap,
+        [everything, prune]: [bool; 2],
+        limit: usize,
+    ) -> bool {
+        let (layout, total) = (store.layout(), AtomicUsize::new(self.pairs()));
+        let new_statics = self.new_statics.iter().filter(|_| !everything);
+        let new_statics: Vec<Aabb> = new_statics.map(|&slot| store.fat_aabb(slot as usize)).collect();
+        let finder = Finder {
+            store,
+            tree: &self.tree,
+            statics: &self.statics,
+            new_statics: &new_statics,
+            affinities: &self.affinities,
+            wrap,
+            everything,
+            few: !everything && FEW * self.tree.moved() < store.catalog.awake,
+            total: &total,
+            limit,
+        };
+        self.found.resize_with(layout.tiles, Found::default);
         self.boxes.resize(layout.len(), [0.0; 4]);
         scheduler.reverse().run(
             (each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)),
@@ -126,15 +172,7 @@ impl Broadphase {
                 });
             },
         );
-        if total.into_inner() > limit {
-            self.found.clear();
-            let cause = format!("more than {limit} pairs of shapes lie near each other; are many bodies on one spot?");
-            return Err(Error::new(ErrorKind::Limit, "step", cause));
-        }
-        self.commit(scheduler, isa, store, wrap, prune);
-        self.record_rebuild_cost(store);
-        self.remember_aabbs(scheduler, store);
-        Ok(())
+        total.into_inner() <= limit
     }
 
     fn commit(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, wrap: Wrap, prune: bool) {
@@ -169,10 +207,17 @@ impl Broadphase {
         let layout = store.layout();
         let (fat, leaves) = (&store.fat[layout.leaves()], layout.tile_leaves());
         scheduler.run(
-            (each(&mut self.tree.tiles), chunks(&mut store.previous[layout.leaves()], leaves)),
-            |number, (tile, previous)| {
+            (
+                each(&mut self.tree.tiles),
+                chunks(&mut store.previous[layout.leaves()], leaves),
+                chunks(&mut store.drift[layout.slots()], layout.tile_len),
+            ),
+            |number, (tile, previous, drift)| {
                 for (leaf, previous) in previous.iter_mut().enumerate().filter(|(leaf, _)| tile.moved[*leaf] != 0) {
                     *previous = fat[number * leaves + leaf];
+                    if tile.is_drifting(leaf) {
+                        drift[leaf * BATCH..][..BATCH].iter_mut().for_each(|row| row.copy_within(..2, 2));
+                    }
                 }
                 (tile.moved, tile.moves, tile.any_shrunk) = ([0; _], 0, false);
             },
@@ -226,11 +271,11 @@ impl Broadphase {
 
     /// Copies all that bears on the next step, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self) {
-        self.tree.tiles.clone_from(&other.tree.tiles);
-        self.tree.top.clone_from(&other.tree.top);
+        self.tree.copy_from(&other.tree);
         self.lists.resize_with(other.lists.len(), PairList::default);
         self.lists.iter_mut().zip(&other.lists).for_each(|(list, other)| list.copy_from(other));
         self.found.iter_mut().for_each(Found::forget);
+        self.affinities.forget();
         self.pending_index.invalidate();
         self.woken_pairs.clone_from(&other.woken_pairs);
         self.new_statics.clone_from(&other.new_statics);

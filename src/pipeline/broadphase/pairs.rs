@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::Family;
 use crate::simd::Row;
-use crate::store::{Flags, Image, Store, Wrap};
+use crate::store::{Era, Flags, Image, Store, Wrap};
 
 /// The families of the two colliders of each class. The first is for *free* balls: both solid, and both able to move.
 /// It shares its kernel with the second, and each other class has its own.
@@ -128,13 +128,12 @@ impl Pair {
     }
 
     #[inline(always)]
-    pub(super) fn boxes_overlap(&self, store: &Store, wrap: Wrap) -> bool {
-        let (a, b) = (store.fat_aabb(self.a as usize), store.fat_aabb(self.b as usize));
-        if !self.is_across_an_edge() {
-            return a.overlaps(b);
-        }
-        let (shifted, other) = if self.tag & Self::SHIFT_A != 0 { (a, b) } else { (b, a) };
-        shifted.shifted(wrap.box_shift(self.image())).overlaps(other)
+    pub fn is_near(&self, store: &Store, wrap: Wrap, era: Era) -> bool {
+        let (a, b) = (self.a as usize, self.b as usize);
+        let is_a =
+            if self.is_across_an_edge() { self.tag & Self::SHIFT_A != 0 } else { store.flags(a).has(Flags::STATIC) };
+        let (shifted, other) = if is_a { (a, b) } else { (b, a) };
+        store.are_near(era, shifted, wrap.box_shift(self.image()), other)
     }
 
     #[inline(always)]

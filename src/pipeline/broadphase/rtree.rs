@@ -1,22 +1,41 @@
 //! The rstar trees, which hold what does not move: static colliders, and sleeping islands.
 
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
+use std::ops::ControlFlow;
 
-use crate::geometry::{Aabb, Probe};
+use rstar::{AABB, ParentNode, RTree, RTreeNode, RTreeObject};
+
+use crate::geometry::{Aabb, Band, Probe};
 use crate::store::Store;
 
 /// A box, and the slot or island that it stands for.
-pub(crate) type Entry = GeomWithData<Rectangle<[f32; 2]>, u32>;
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Entry {
+    envelope: AABB<[f32; 2]>,
+    pub band: Band,
+    pub data: u32,
+}
+
+impl RTreeObject for Entry {
+    type Envelope = AABB<[f32; 2]>;
+
+    #[inline(always)]
+    fn envelope(&self) -> Self::Envelope {
+        self.envelope
+    }
+}
 
 pub(crate) fn entry(aabb: Aabb, data: u32) -> Entry {
-    Entry::new(aabb.envelope().into(), data)
+    Entry { envelope: aabb.envelope(), band: Band::NONE, data }
+}
+
+fn static_entry(store: &Store, slot: u32) -> Entry {
+    Entry { band: store.band(slot as usize), ..entry(store.fat_aabb(slot as usize), slot) }
 }
 
 /// Adds entries to a tree, by packing it anew where that is quicker.
 pub(crate) fn extend(tree: &mut RTree<Entry>, mut entries: Vec<Entry>) {
     if entries.len() > 16 + tree.size() / 4 {
-        entries.extend(tree.iter());
+        entries.extend(tree.iter().copied());
         *tree = RTree::bulk_load(entries);
     } else {
         entries.into_iter().for_each(|entry| tree.insert(entry));
@@ -28,6 +47,7 @@ pub(crate) fn search(node: &ParentNode<Entry>, probe: &mut Probe, visit: &mut im
     for child in node.children() {
         match child {
             _ if probe.entry(child.envelope().into()).is_none() => {}
+            RTreeNode::Leaf(entry) if !probe.crosses(entry.envelope.into(), entry.band) => {}
             RTreeNode::Leaf(entry) => visit(entry.data as usize, probe),
             RTreeNode::Parent(parent) => search(parent, probe, visit),
         }
@@ -36,22 +56,32 @@ pub(crate) fn search(node: &ParentNode<Entry>, probe: &mut Probe, visit: &mut im
 
 /// The static colliders, by slot.
 #[derive(Clone, Default)]
-pub(crate) struct Statics(pub RTree<Entry>);
+pub(crate) struct Statics {
+    pub tree: RTree<Entry>,
+    /// How many have a band.
+    pub tilted: usize,
+}
 
 impl Statics {
     pub fn add(&mut self, store: &Store, slots: &[u32]) {
-        extend(&mut self.0, slots.iter().map(|&slot| entry(store.fat_aabb(slot as usize), slot)).collect());
+        let entries: Vec<_> = slots.iter().map(|&slot| static_entry(store, slot)).collect();
+        self.tilted += entries.iter().filter(|entry| entry.band.is_some()).count();
+        extend(&mut self.tree, entries);
     }
 
     pub fn remove(&mut self, store: &Store, slot: usize) {
-        self.0.remove(&entry(store.fat_aabb(slot), slot as u32));
+        let removed = self.tree.remove(&static_entry(store, slot as u32));
+        self.tilted -= usize::from(removed.is_some_and(|entry| entry.band.is_some()));
     }
 
     pub fn any_in(&self, aabb: Aabb) -> bool {
-        self.0.locate_in_envelope_intersecting_int(aabb.envelope(), |_| std::ops::ControlFlow::Break(())).is_break()
+        let is_in =
+            |entry: &Entry| !entry.band.is_some() || Probe::at_rest(aabb).crosses(entry.envelope.into(), entry.band);
+        let look = |entry| if is_in(entry) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        self.tree.locate_in_envelope_intersecting_int(aabb.envelope(), look).is_break()
     }
 
     pub fn search(&self, probe: &mut Probe, visit: &mut impl FnMut(usize, &mut Probe)) {
-        search(self.0.root(), probe, visit);
+        search(self.tree.root(), probe, visit);
     }
 }

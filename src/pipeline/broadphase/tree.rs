@@ -1,12 +1,14 @@
 //! The packed R-tree over the awake colliders. Its leaves are the store's own boxes, so it is only ever refitted;
 //! sorting the store is what rebuilds it.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
-use crate::geometry::{Aabb, Node, Probe};
+use crate::geometry::{Aabb, Flight, Node, Probe};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, Float, Isa, Lanes, Mask, set_bits, with_simd};
-use crate::store::{Layout, MAX_BRANCHES, Store};
+use crate::store::{Era, Layout, MAX_BRANCHES, Store};
 use crate::tasks::{Scheduler, each};
 
 #[derive(Clone)]
@@ -15,13 +17,17 @@ pub(crate) struct TileTree {
     pub root: Node,
     /// The boxes of the leaves.
     pub branches: [Node; MAX_BRANCHES],
-    /// For each leaf, the slots whose box is not the previous one.
+    /// For each leaf, the slots whose box or drift is not the previous one.
     pub moved: [u16; MAX_BRANCHES * BATCH],
     /// How many those are.
     pub moves: u32,
     /// Whether a box may have left out part of its previous one, so that pairs may have parted.
     pub any_shrunk: bool,
     pub bounds: Aabb,
+    /// A bit for each leaf in which a collider has a drift, or has a previous one.
+    pub drifting: u128,
+    /// For each of those leaves, one flight for all its colliders.
+    pub flights: Vec<Flight<f32>>,
 }
 
 #[derive(Clone, Default)]
@@ -39,7 +45,15 @@ impl TileTree {
         moves: 0,
         any_shrunk: false,
         bounds: Aabb::EMPTY,
+        drifting: 0,
+        flights: Vec::new(),
     };
+
+    /// Copies `other`, keeping this one's allocation.
+    fn copy_from(&mut self, other: &Self) {
+        self.flights.clone_from(&other.flights);
+        *self = Self { flights: std::mem::take(&mut self.flights), ..*other };
+    }
 
     #[inline(always)]
     pub fn any_moved(&self) -> bool {
@@ -52,8 +66,37 @@ impl TileTree {
     }
 
     #[inline(always)]
-    fn refit_leaf<L: Lanes>(&mut self, l: L, leaf: usize, fat: &Node, previous: &Node) {
-        let moved = fat.differing(l, previous);
+    pub fn is_drifting(&self, leaf: usize) -> bool {
+        self.drifting >> leaf & 1 != 0
+    }
+
+    /// Returns the lanes whose drift is not the previous one.
+    #[inline(always)]
+    fn refit_drifts<L: Lanes>(&mut self, l: L, store: &Store, leaf: usize, first: usize) -> u32 {
+        let (mut changed, mut any) = (0, false);
+        for at in l.vectors(BATCH) {
+            let [x, y, previous_x, previous_y] = l.load_rows(&store.drift, 0, first + at);
+            changed |=
+                (x.below(previous_x) | x.above(previous_x) | y.below(previous_y) | y.above(previous_y)).bits() << at;
+            any |= (x.abs() + y.abs()).positive().any();
+        }
+        self.drifting = self.drifting & !(1 << leaf) | u128::from(any || changed != 0) << leaf;
+        if self.is_drifting(leaf) {
+            self.flights.resize(self.flights.len().max(leaf + 1), Flight::at_rest(Aabb::EMPTY));
+            self.flights[leaf] = store.flights(l, Era::Now, first, Vec2::ZERO).bounds(l);
+        }
+        self.any_shrunk |= changed != 0;
+        changed
+    }
+
+    /// `first` is the leaf's first slot.
+    #[inline(always)]
+    fn refit_leaf<L: Lanes>(&mut self, l: L, store: &Store, leaf: usize, first: usize) {
+        let (fat, previous) = (&store.fat[first / BATCH], &store.previous[first / BATCH]);
+        let mut moved = fat.differing(l, previous);
+        if store.has_drifts {
+            moved |= self.refit_drifts(l, store, leaf, first);
+        }
         self.moves = self.moves + moved.count_ones() - self.moved[leaf].count_ones();
         self.moved[leaf] = moved as u16;
         self.any_shrunk = self.any_shrunk || fat.leaves_out(l, previous);
@@ -61,12 +104,12 @@ impl TileTree {
     }
 
     #[inline(always)]
-    fn refit<L: Lanes>(&mut self, l: L, fat: &[Node], previous: &[Node]) {
-        self.any_shrunk = false;
-        for (leaf, (fat, previous)) in fat.iter().zip(previous).enumerate() {
-            self.refit_leaf(l, leaf, fat, previous);
+    fn refit<L: Lanes>(&mut self, l: L, store: &Store, slots: Range<usize>) {
+        (self.any_shrunk, self.drifting) = (false, 0);
+        for (leaf, first) in slots.clone().step_by(BATCH).enumerate() {
+            self.refit_leaf(l, store, leaf, first);
         }
-        for branch in 0..fat.len().div_ceil(BATCH) {
+        for branch in 0..slots.len().div_ceil(BATCH * BATCH) {
             self.root.set(branch, self.branches[branch].bounds());
         }
         self.bounds = self.root.bounds();
@@ -93,10 +136,17 @@ impl Tree {
         tiles.filter(|(_, aabb)| !aabb.is_empty())
     }
 
+    /// Copies `other`, keeping this one's allocations.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.tiles.resize(other.tiles.len(), TileTree::EMPTY);
+        self.tiles.iter_mut().zip(&other.tiles).for_each(|(tile, other)| tile.copy_from(other));
+        self.top.clone_from(&other.top);
+    }
+
     /// Starts afresh, for a new layout.
     pub fn reset(&mut self, layout: Layout) {
-        self.tiles.clear();
         self.tiles.resize(layout.tiles, TileTree::EMPTY);
+        self.tiles.iter_mut().for_each(|tile| tile.copy_from(&TileTree::EMPTY));
         self.top.clear();
         self.top.resize(layout.tiles.div_ceil(BATCH), Node::EMPTY);
     }
@@ -105,9 +155,7 @@ impl Tree {
         let layout = store.layout();
         scheduler.reverse().run(each(&mut self.tiles), |number, tile| {
             zone!("refit tile");
-            let slots = layout.tile_slots(number);
-            let leaves = slots.start / BATCH..slots.end / BATCH;
-            with_simd!(isa, |l| tile.refit(l, &store.fat[leaves.clone()], &store.previous[leaves.clone()]));
+            with_simd!(isa, |l| tile.refit(l, store, layout.tile_slots(number)));
         });
         for (number, tile) in self.tiles.iter().enumerate() {
             self.top[number / BATCH].set(number, tile.bounds);
@@ -122,7 +170,7 @@ impl Tree {
         }
         let number = layout.tile_of(slot);
         let (tile, leaf) = (&mut self.tiles[number], (slot - layout.tile_slots(number).start) / BATCH);
-        with_simd!(isa, |l| tile.refit_leaf(l, leaf, &store.fat[slot / BATCH], &store.previous[slot / BATCH]));
+        with_simd!(isa, |l| tile.refit_leaf(l, store, leaf, slot / BATCH * BATCH));
         tile.root.set(leaf / BATCH, tile.branches[leaf / BATCH].bounds());
         tile.bounds = tile.root.bounds();
         self.top[number / BATCH].set(number, tile.bounds);

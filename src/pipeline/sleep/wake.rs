@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{SleepingSet, set_island};
 use crate::geometry::{Aabb, Probe};
 use crate::pipeline::broadphase::{Broadphase, Descent, Entry, Pair, Tree};
+use crate::pipeline::events::PairSets;
 use crate::profile::zone;
 use crate::simd::{BATCH, Isa, Lanes, set_bits, with_simd};
 use crate::store::{NONE, Store, Wrap, moved_to};
@@ -15,6 +16,7 @@ pub(crate) struct Waker<'a> {
     pub store: &'a mut Store,
     pub sleeping: &'a mut Arc<SleepingSet>,
     pub broadphase: &'a mut Broadphase,
+    pub pair_sets: &'a mut PairSets,
     pub wrap: Wrap,
 }
 
@@ -82,6 +84,7 @@ impl Waker<'_> {
         let mut moves: Vec<_> = island.slots.iter().map(|&slot| [slot, self.store.push_slot() as u32]).collect();
         moves.sort_unstable();
         set_island(self.store, &island.slots, NONE);
+        self.pair_sets.wake(index);
         self.store.relocate(&moves);
         let moved = |pair: &Pair| Pair { a: moved_to(&moves, pair.a), b: moved_to(&moves, pair.b), ..*pair };
         self.broadphase.woken_pairs.extend(island.pairs.iter().map(moved));

@@ -8,7 +8,7 @@
 use glam::Vec2;
 
 use crate::pipeline::Margins;
-use crate::simd::{Lanes, Row};
+use crate::simd::{Lanes, Row, V2};
 use crate::store::{Catalog, Flags, Forces};
 
 /// What holds for all bodies throughout a step.
@@ -17,7 +17,7 @@ pub(crate) struct StepContext<'a> {
     /// Seconds in a substep.
     pub h: f32,
     pub margins: Margins,
-    /// The caller's force and torque, by body index. Empty if there are none.
+    /// The caller's force and torque, by slot of the tiles. Empty if there are none.
     forces: &'a [Row],
     /// By tile: whether any of its bodies has one.
     forced_tiles: &'a [bool],
@@ -25,7 +25,7 @@ pub(crate) struct StepContext<'a> {
 
 impl<'a> StepContext<'a> {
     pub fn new(h: f32, margins: Margins, forces: &'a Forces) -> Self {
-        let rows: &[Row] = if forces.pushed.is_empty() { &[] } else { &forces.rows };
+        let rows: &[Row] = if forces.pushed.is_empty() { &[] } else { &forces.by_slot };
         Self { h, margins, forces: rows, forced_tiles: &forces.tiles }
     }
 }
@@ -36,37 +36,36 @@ impl StepContext<'_> {
         self.forces.is_empty() && !catalog.seen.has(Flags::DAMPED)
     }
 
-    /// What holds in one tile. Without forces it can keep the plain path, which is in lanes.
+    /// What holds in one tile. Only a tile with forces has its rows of them filled.
     pub(crate) fn in_tile(&self, tile: usize) -> Self {
         if self.forced_tiles.get(tile) == Some(&true) { *self } else { Self { forces: &[], ..*self } }
     }
 
-    /// A body's motion after a substep of gravity, forces and damping.
+    /// The motion of the bodies from `slot` on, after a substep of gravity, forces and damping.
     #[inline(always)]
-    pub(crate) fn integrate_velocity(&self, catalog: &Catalog, slot: usize, motion: Row) -> Row {
-        let inertia = &catalog.inertia[slot];
+    pub(crate) fn integrate<L: Lanes>(&self, l: L, catalog: &Catalog, slot: usize, motion: [L::F; 4]) -> [L::F; 4] {
+        let [inverse_inertia, gravity_scale, linear_damping, angular_damping] = l.load_rows(&catalog.inertia, 0, slot);
         let [vx, vy, mut spin, inverse_mass] = motion;
-        let [mut vx, mut vy] = (Vec2::new(vx, vy) + self.margins.gravity * self.h * inertia.gravity_scale).into();
-        if let Some(&[fx, fy, torque, _]) = self.forces.get(catalog.collider[slot].body as usize) {
-            [vx, vy] = (Vec2::new(vx, vy) + Vec2::new(fx, fy) * inverse_mass * self.h).into();
-            spin += torque * inertia.inverse * self.h;
+        let mut velocity = V2::new(vx, vy) + l.splat2(self.margins.gravity * self.h) * gravity_scale;
+        if !self.forces.is_empty() {
+            let [fx, fy, torque, _] = l.load_rows(self.forces, 0, slot - catalog.layout.base);
+            velocity = velocity + V2::new(fx, fy) * inverse_mass * l.splat(self.h);
+            spin = spin + torque * inverse_inertia * self.h;
         }
-        let [linear, angular] =
-            [inertia.linear_damping, inertia.angular_damping].map(|rate| 1.0 / (1.0 + rate * self.h));
-        [vx * linear, vy * linear, spin * angular, inverse_mass]
+        if catalog.seen.has(Flags::DAMPED) {
+            velocity = velocity * (l.splat(1.0) / (linear_damping * self.h + 1.0));
+            spin = spin * (l.splat(1.0) / (angular_damping * self.h + 1.0));
+        }
+        [velocity.x, velocity.y, spin, inverse_mass]
     }
 
     /// Integrates the velocities of the bodies from slot `first` on.
     #[inline(always)]
     pub(crate) fn integrate_velocities<L: Lanes>(&self, l: L, catalog: &Catalog, first: usize, motion: &mut [Row]) {
-        if !self.is_plain(catalog) {
-            (first..).zip(motion).for_each(|(slot, motion)| *motion = self.integrate_velocity(catalog, slot, *motion));
-        } else if self.margins.gravity != Vec2::ZERO {
-            let gain = l.splat2(self.margins.gravity * self.h);
+        if !self.is_plain(catalog) || self.margins.gravity != Vec2::ZERO {
             for at in (0..motion.len()).step_by(L::WIDTH) {
-                let ([vx, vy, spin, inverse_mass], [_, scale, ..]) =
-                    (l.load_rows(motion, 0, at), l.load_rows(&catalog.inertia, 0, first + at));
-                l.store_rows(motion, 0, at, [vx + gain.x * scale, vy + gain.y * scale, spin, inverse_mass]);
+                let new = self.integrate(l, catalog, first + at, l.load_rows(motion, 0, at));
+                l.store_rows(motion, 0, at, new);
             }
         }
     }

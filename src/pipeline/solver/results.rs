@@ -87,7 +87,7 @@ impl Outcomes {
 }
 
 /// The contacts that a model keeps by itself, in batches.
-pub(crate) trait OwnContacts {
+pub(crate) trait OwnContacts: Sync {
     fn batches(&self, region: usize) -> usize;
     /// A bit for each lane that touched.
     fn touching(&self, region: usize, batch: usize) -> u32;
@@ -126,10 +126,14 @@ impl Results<'_> {
 
     pub fn touches_in(self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = SolvedContact> {
         let regions = if self.solved.elapsed > 0.0 { self.solved.outcomes.len() } else { 0 };
+        (0..regions).filter(move |&region| wanted(region)).flat_map(move |region| self.touches_of(region))
+    }
+
+    /// Those of one region, while the outcomes are up to date.
+    pub fn touches_of(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         let is_live = move |slot: u32| self.store.flags(slot as usize).has(Flags::LIVE);
-        (0..regions)
-            .filter(move |&region| wanted(region))
-            .flat_map(move |region| self.own_touches(region).chain(self.planned_touches(region)))
+        self.own_touches(region)
+            .chain(self.planned_touches(region))
             .filter(move |touch| is_live(touch.contact.a) && is_live(touch.contact.b))
     }
 

@@ -83,7 +83,7 @@ impl Sort<'_> {
             if !store.flags(slot).has(Flags::LIVE) {
                 continue;
             }
-            let vacancy = with_simd!(self.isa, |l| self.broadphase.tree.vacancy(l, store, store.frame[slot].coarse));
+            let vacancy = with_simd!(self.isa, |l| self.broadphase.tree.vacancy(l, store, store.box_position(slot)));
             let Some(vacancy) = vacancy else { return false };
             // The box reserves the slot. Should a sort follow after all, it ignores slots that are not live.
             let aabb = store.fat_aabb(slot);

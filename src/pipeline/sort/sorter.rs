@@ -78,7 +78,7 @@ impl Sorter {
             (self.first..store.catalog.used).filter(|&slot| store.flags(slot).has(Flags::DYNAMIC | Flags::KINEMATIC));
         items.iter_mut().zip(moving).for_each(|(item, slot)| item.slot = slot as u32);
         scheduler.run(chunks(items, CHUNK), |_, items| {
-            items.iter_mut().for_each(|item| item.centre = store.frame[item.slot as usize].coarse.into());
+            items.iter_mut().for_each(|item| item.centre = store.box_position(item.slot as usize).into());
         });
         let per_tile = items.len().div_ceil(layout.tiles.max(1));
         for tiles in (0..layout.tiles.max(1).ilog2()).rev().map(|level| 1 << level) {

@@ -56,7 +56,7 @@ fn each_fault_is_named() {
         ("are no pair", |world| change_pairs(world, Vec::clear)),
         ("tile 0 is stale", |world| world.simulation.state.broadphase.tree.tiles[0].moves ^= 1),
         ("static colliders is stale", |world| {
-            Arc::make_mut(&mut world.simulation.state.broadphase.statics).0 = Default::default()
+            Arc::make_mut(&mut world.simulation.state.broadphase.statics).tree = Default::default()
         }),
     ];
     let sound = sound();

@@ -7,7 +7,7 @@ use super::kit::dice::Dice;
 use super::kit::edits::edit;
 use super::kit::files::{inventory, without_caches};
 use super::kit::stage::Stage;
-use crate::{Model, QueryFilter, Ray, Threads, VectorWidth, World};
+use crate::{Body, BodyKind, BodyRef, Model, QueryFilter, Ray, Shape, Threads, VectorWidth, World};
 
 struct Trial {
     stage: Stage,
@@ -138,6 +138,37 @@ fn try_sequences(model: Model) {
         }
     }
     assert!(turnover[0] > 500 && turnover[1] > 100 && max_tiles >= 4, "too tame: {turnover:?}, {max_tiles} tiles");
+}
+
+#[test]
+fn random_calls_keep_a_world_sound_that_is_tilted_far_out_and_in_flight() {
+    for (seed, model) in (0..).zip([Model::Rigid, Model::Arcade, Model::Soft]) {
+        let mut trial = Trial::new(Stage { model, wrapped: false, bodies: 300 }, seed);
+        for offset in [[0.0; 2], [6.4e6, -3e5], [-6.4e6, 3e5]] {
+            for world in [&mut trial.world, &mut trial.twin] {
+                let (mut dice, ids) = (trial.dice.clone(), world.bodies().collect::<Vec<_>>());
+                for _ in 0..5 {
+                    let board = Body::fixed(Shape::rect(30.0, 0.1)).at(trial.stage.place(&mut dice));
+                    world.add(board.angle(dice.signed(3.0))).unwrap();
+                }
+                let moved = |body: BodyRef| [body.position()[0] + offset[0], body.position()[1] + offset[1], 0.3];
+                let poses: Vec<_> = ids.iter().map(|&id| moved(world.body(id).unwrap())).collect();
+                world.write_poses(&ids, &poses).unwrap();
+                let mobile = |&id: &_| world.body(id).unwrap().kind() != BodyKind::Static;
+                let ids: Vec<_> = ids.into_iter().filter(mobile).collect();
+                world.write_velocities(&ids, &vec![[25.0, 5.0, 0.0]; ids.len()]).unwrap();
+            }
+            trial.check("move all");
+            for _ in 0..8 {
+                trial.step();
+                let verdict = trial.world.simulation.validate_pairs_by_brute_force();
+                verdict.unwrap_or_else(|fault| panic!("{}: {fault}", trial.place("all")));
+                trial.round();
+            }
+            let origin = trial.world.simulation.state.store.box_origin();
+            assert_eq!(origin.x > 6e6, offset[0] > 0.0, "{}: the origin is {origin}", trial.place("all"));
+        }
+    }
 }
 
 #[test]

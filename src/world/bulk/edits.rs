@@ -16,6 +16,7 @@ pub(crate) trait Edit<R: Copy> {
     /// Refuses all that [`Edit::apply`] would.
     fn check(world: &World, id: Self::Id, row: R) -> Result<(), Error>;
 
+    /// The row has passed [`Edit::check`].
     fn apply(world: &mut World, id: Self::Id, row: R) -> Result<(), Error>;
 
     fn check_all(world: &World, ids: &[Self::Id], rows: &[R]) -> Result<(), Error> {
@@ -70,7 +71,8 @@ impl<T: Real> Edit<[T; 3]> for Velocity {
         let ((velocity, spin), body) = (split(row), world.resolve(id)?);
         check::velocity("velocity", velocity)?;
         check::spin("spin", spin)?;
-        if !world.store().is_mobile(body) && (velocity, spin) != ([0.0; 2], 0.0) {
+        let may_be_static = !world.store().layout().slots().contains(&world.store().root_of(body));
+        if may_be_static && !world.store().is_mobile(body) && (velocity, spin) != ([0.0; 2], 0.0) {
             return Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"));
         }
         Ok(())
@@ -79,6 +81,12 @@ impl<T: Real> Edit<[T; 3]> for Velocity {
     fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
         let (velocity, spin) = split(row);
         world.body_mut(id)?.set_velocity(velocity, spin)
+    }
+
+    fn apply_all(world: &mut World, ids: &[BodyId], rows: &[[T; 3]]) -> Result<(), Error> {
+        let rows = ids.iter().zip(rows).map(|(id, row)| (id.0.index, row.map(|part| part.into() as f32)));
+        world.simulation.set_velocities(rows);
+        Ok(())
     }
 }
 
@@ -114,8 +122,8 @@ impl<T: Real> Edit<[T; 3]> for Force {
     }
 
     fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
-        let (force, torque) = split(row);
-        world.body_mut(id)?.apply_force(force, torque)
+        world.simulation.apply_force(id.0.index, row.map(Into::into));
+        Ok(())
     }
 }
 

@@ -1,0 +1,142 @@
+//! Notes the touches, hits and sensor overlaps of one pass.
+
+use glam::DVec2;
+
+use super::pair_set::Checklist;
+use super::{Events, Hit, PairSets};
+use crate::geometry::cast;
+use crate::pipeline::broadphase::{Pair, PairList};
+use crate::pipeline::solver::{Results, SolvedContact};
+use crate::pipeline::sweep::collider_displacement;
+use crate::profile::zone;
+use crate::simd::Row;
+use crate::store::Flags;
+use crate::tasks::{Scheduler, each};
+use crate::{BodyId, Settings};
+
+/// What one region saw that the last step did not.
+#[derive(Clone, Default)]
+pub(crate) struct Sightings {
+    touching: Vec<[BodyId; 2]>,
+    sensing: Vec<[BodyId; 2]>,
+    hits: Vec<Hit>,
+}
+
+/// The store still has the poses and velocities that the pass began with.
+pub(crate) struct Recorder<'a> {
+    pub results: Results<'a>,
+    pub pairs: &'a [PairList],
+    /// A row for each slot of the tiles.
+    pub displacement: &'a [Row],
+    pub settings: &'a Settings,
+    pub slow_impacts: bool,
+}
+
+impl Recorder<'_> {
+    pub fn run(&self, scheduler: &Scheduler, sightings: &mut Vec<Sightings>, sets: &mut PairSets, events: &mut Events) {
+        sets.admit(self.results.store);
+        sightings.resize_with(self.pairs.len(), Sightings::default);
+        let (touching, sensing) = (sets.touching.checklist(), sets.sensing.checklist());
+        scheduler.run(each(sightings), |region, sightings| {
+            zone!("record events");
+            self.note_touches(region, &touching, sightings);
+            self.note_sensors(region, &sensing, sightings);
+        });
+        for Sightings { touching, sensing, hits } in sightings {
+            sets.touching.fresh.append(touching);
+            sets.sensing.fresh.append(sensing);
+            events.hits.append(hits);
+        }
+    }
+
+    fn note_touches(&self, region: usize, before: &Checklist, sightings: &mut Sightings) {
+        let catalog = &*self.results.store.catalog;
+        self.results.touches_of(region).for_each(|touch| {
+            let [a, b] = [touch.contact.a, touch.contact.b].map(|slot| catalog.collider[slot as usize].body);
+            let pair = || [a.min(b), a.max(b)].map(|body| BodyId(catalog.bodies.key(body)));
+            let touched = before.tick([a.min(b), a.max(b)]);
+            if !touched {
+                sightings.touching.push(pair());
+            }
+            let speed = self.closing_speed(touch);
+            if speed >= self.settings.hit_speed {
+                sightings.hits.extend(self.hit_of(touch, speed, pair(), a < b, touched));
+            }
+        });
+    }
+
+    fn note_sensors(&self, region: usize, before: &Checklist, sightings: &mut Sightings) {
+        let (store, contacts) = (self.results.store, &self.results.solved.contacts[region]);
+        let pair = |&index: &u32| &self.pairs[region].pairs[index as usize];
+        let crossing = contacts.nearing.iter().map(pair).filter(|pair| self.crosses(pair));
+        for pair in contacts.sensed.iter().map(pair).chain(crossing) {
+            let mut slots = [pair.a as usize, pair.b as usize];
+            slots.sort_by_key(|&slot| !store.flags(slot).has(Flags::SENSOR));
+            let bodies = slots.map(|slot| store.body_at(slot));
+            if !before.tick(bodies.map(|id| id.0.index)) {
+                sightings.sensing.push(bodies);
+            }
+        }
+    }
+
+    /// `n · (v_a - v_b) + ω_a (r_a × n) - ω_b (r_b × n)`, at the point with the greater load.
+    #[inline(always)]
+    fn closing_speed(&self, SolvedContact { contact, impulses, .. }: SolvedContact) -> f64 {
+        let [a, b] = [contact.a, contact.b].map(|root| self.results.store.motion[root as usize]);
+        let arms = if impulses[1] > impulses[0] { contact.second_arms } else { contact.arms };
+        let terms =
+            [contact.normal.x * (a[0] - b[0]), contact.normal.y * (a[1] - b[1]), a[2] * arms[0], -b[2] * arms[1]];
+        terms.iter().sum::<f32>().into()
+    }
+
+    /// Whether a pair meets somewhere along its displacement, so that nothing jumps a thin sensor.
+    fn crosses(&self, pair: &Pair) -> bool {
+        let (store, [a, b]) = (self.results.store, [pair.a as usize, pair.b as usize]);
+        let mut moving = store.placed(b);
+        moving.position += self.results.wrap.shift(pair.image_of_b());
+        let [of_a, of_b] = [a, b].map(|slot| collider_displacement(store, self.displacement, slot));
+        (of_b - of_a).is_finite() && cast(&store.placed(a), &moving, (of_b - of_a).as_dvec2(), 1.0).is_some()
+    }
+
+    /// The impact that a touch is, if it is one. `in_order` says whether the contact's `a` is the first of `pair`, and
+    /// `touched` whether the pair touched in the last step.
+    fn hit_of(
+        &self,
+        touch: SolvedContact,
+        speed: f64,
+        pair: [BodyId; 2],
+        in_order: bool,
+        touched: bool,
+    ) -> Option<Hit> {
+        let (contact, point) = (touch.contact, usize::from(touch.impulses[1] > touch.impulses[0]));
+        let ends = [(contact.a as usize, contact.arm(0, point)), (contact.b as usize, contact.arm(1, point))];
+        let of_a = self.results.store.velocity_at(ends[0].0, ends[0].1).as_dvec2();
+        let (normal, separation) =
+            (contact.normal.as_dvec2(), f64::from([contact.separation, contact.second_separation][point]).max(0.0));
+        if touch.impulses[point] <= 0.0 {
+            return None;
+        }
+        // Only an impact's first step is the hit. A slow one goes on closing for many, and one that began
+        // as its step ended was left just the speed to close its separation in one substep.
+        let goes_on =
+            self.slow_impacts || (speed * f64::from(self.settings.substep()) - separation).abs() < 0.05 * separation;
+        if goes_on && touched {
+            return None;
+        }
+        let (sum, count) = self
+            .results
+            .points_of(touch)
+            .fold((DVec2::ZERO, 0.0), |(sum, count), at| (sum + DVec2::from(at.point), count + 1.0));
+        let mut place = sum / count;
+        if separation > 0.0 && speed > 0.0 {
+            // They are still apart: go to the surface of `a`, and on with it until they meet.
+            let [on_a, on_b] = ends.map(|(root, arm)| self.results.store.centre(root) + arm.as_dvec2());
+            let apart = self.results.wrap.shortest(on_b - on_a);
+            place += of_a * (separation / speed).min(self.settings.dt)
+                - apart
+                - normal * (separation - apart.dot(normal)) / 2.0;
+        }
+        let normal = if in_order { normal } else { -normal };
+        Some(Hit { a: pair[0], b: pair[1], point: place.into(), normal: normal.into(), speed })
+    }
+}
