@@ -55,20 +55,21 @@ struct TileAffinities {
 pub(super) struct Affinities {
     tiles: Vec<TileAffinities>,
     /// The store's [`Revision::structure`](crate::store::Revision::structure) when they were worked out.
-    structure: u64,
+    structure: Option<u64>,
 }
 
 impl Affinities {
     pub fn forget(&mut self) {
-        self.tiles.clear();
+        self.structure = None;
     }
 
     pub fn update(&mut self, scheduler: &Scheduler, store: &Store) {
-        let is_current = self.structure == store.revision.structure && !self.tiles.is_empty();
-        if is_current || !store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR | Flags::KINEMATIC) {
+        if !store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR | Flags::KINEMATIC) {
+            return self.tiles.clear();
+        }
+        if self.structure.replace(store.revision.structure) == Some(store.revision.structure) && !self.tiles.is_empty() {
             return;
         }
-        self.structure = store.revision.structure;
         self.tiles.resize_with(store.layout().tiles, TileAffinities::default);
         let union = |all: &[Affinity]| all.iter().copied().fold(Affinity::default(), Affinity::union);
         scheduler.run(each(&mut self.tiles), |number, tile| {

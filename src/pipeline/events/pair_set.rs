@@ -105,9 +105,7 @@ impl PairSets {
             let PairSet { active, seen, places, loose, parked, fresh } = theirs;
             ours.active.clone_from(active);
             ours.seen.clone_from(seen);
-            // `clone_from` would give up a larger table.
-            ours.places.clear();
-            ours.places.extend(places);
+            ours.places.clone_from(places);
             ours.loose.clone_from(loose);
             ours.parked.clone_from(parked);
             ours.fresh.clone_from(fresh);
