@@ -13,6 +13,7 @@ mod wide;
 mod width;
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -117,6 +118,17 @@ pub(crate) trait Lanes: Copy {
     fn gather_with(self, row: impl Fn(usize) -> Row) -> [Self::F; 4];
     /// Hands each lane and its row to `put`.
     fn scatter_with(self, value: [Self::F; 4], put: impl FnMut(usize, Row));
+
+    /// Reads a row that other threads may write, each number at once.
+    #[inline(always)]
+    fn load_shared(self, row: &[AtomicU32; 4]) -> Row {
+        row.each_ref().map(|number| f32::from_bits(number.load(Relaxed)))
+    }
+
+    #[inline(always)]
+    fn store_shared(self, row: &[AtomicU32; 4], value: Row) {
+        row.iter().zip(value).for_each(|(stored, number)| stored.store(number.to_bits(), Relaxed));
+    }
 
     /// Like [`Lanes::scatter`], to the second half of each row alone.
     fn scatter_half(self, rows: &mut [Row], indices: &Places, at: usize, value: V2<Self::F>);

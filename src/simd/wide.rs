@@ -7,6 +7,13 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+#[cfg(target_arch = "x86_64")]
+use {
+    super::Scalar,
+    std::arch::{asm, x86_64::__m128},
+    std::sync::atomic::AtomicU32,
+};
+
 use bytemuck::Pod;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 
@@ -221,6 +228,33 @@ impl<S: Simd> Lanes for Wide<S> {
     #[inline(always)]
     fn scatter_with(self, value: [Floats<S>; 4], put: impl FnMut(usize, Row)) {
         self.rows_of::<false>(value, put);
+    }
+
+    /// The compiler never merges atomic accesses, and one for each number is a twentieth of a step of ragdolls.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn load_shared(self, row: &[AtomicU32; 4]) -> Row {
+        if Self::WIDTH == 4 {
+            return Scalar.load_shared(row);
+        }
+        let value: __m128;
+        // SAFETY: `self.0` proves AVX. The reference covers all 16 bytes, and x86 reads each aligned number at once, so
+        // this is four relaxed loads.
+        unsafe {
+            asm!("vmovups {}, [{}]", out(xmm_reg) value, in(reg) row, options(nostack, preserves_flags, readonly))
+        };
+        bytemuck::cast(value)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn store_shared(self, row: &[AtomicU32; 4], value: Row) {
+        if Self::WIDTH == 4 {
+            return Scalar.store_shared(row, value);
+        }
+        let value: __m128 = bytemuck::cast(value);
+        // SAFETY: likewise four relaxed stores, which atomics allow through a shared reference.
+        unsafe { asm!("vmovups [{}], {}", in(reg) row, in(xmm_reg) value, options(nostack, preserves_flags)) };
     }
 
     #[inline(always)]

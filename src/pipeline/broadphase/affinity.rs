@@ -67,7 +67,8 @@ impl Affinities {
         if !store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR | Flags::KINEMATIC) {
             return self.tiles.clear();
         }
-        if self.structure.replace(store.revision.structure) == Some(store.revision.structure) && !self.tiles.is_empty() {
+        if self.structure.replace(store.revision.structure) == Some(store.revision.structure) && !self.tiles.is_empty()
+        {
             return;
         }
         self.tiles.resize_with(store.layout().tiles, TileAffinities::default);

@@ -27,6 +27,8 @@ pub(super) struct Review<'a> {
     pub boxes: &'a [Row],
     pub wrap: Wrap,
     pub has_stale_pairs: bool,
+    /// Whether any collider of these pairs may have a drift.
+    pub has_drifts: bool,
 }
 
 impl Review<'_> {
@@ -120,7 +122,7 @@ impl PairList {
         }
         let (a, b) = (l.gather(review.boxes, 0, &slots[0], 0), l.gather(review.boxes, 0, &slots[1], 0));
         let mut overlap = a[0].max(b[0]).at_most(a[2].min(b[2])) & a[1].max(b[1]).at_most(a[3].min(b[3]));
-        if review.store.has_drifts {
+        if review.has_drifts {
             overlap = overlap & review.flight(l, a, &slots[0]).meets(&review.flight(l, b, &slots[1]));
         }
         let mut dropped = (!overlap & !unusual).bits();

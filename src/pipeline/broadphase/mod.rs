@@ -180,15 +180,16 @@ impl Broadphase {
             self.lists[region as usize].inbox.push(pair.into());
         }
         let (tiles, found) = (&self.tree.tiles, &self.found);
-        let review = Review { store, boxes: &self.boxes, wrap, has_stale_pairs: self.has_stale_pairs };
+        let (boxes, has_stale_pairs) = (&self.boxes, self.has_stale_pairs);
         // A kinematic collider, or a part of a compound, need not lie in the region of its pairs.
-        let all = self.has_stale_pairs || store.catalog.seen.has(Flags::KINEMATIC | Flags::MOVING_OFFSET);
+        let all = has_stale_pairs || store.catalog.seen.has(Flags::KINEMATIC | Flags::MOVING_OFFSET);
         scheduler.run(each(&mut self.lists), |region, list| {
             zone!("update pairs");
             let found = found.get(region).map_or(&[][..], |found| &found.here);
             let parted = prune && (all || tiles.get(region).is_none_or(|tile| tile.any_shrunk));
             if parted {
-                with_simd!(isa, |l| list.prune(l, &review));
+                let has_drifts = store.has_drifts && (all || tiles.get(region).is_none_or(|tile| tile.drifting != 0));
+                with_simd!(isa, |l| list.prune(l, &Review { store, boxes, wrap, has_stale_pairs, has_drifts }));
             }
             list.add(found);
         });

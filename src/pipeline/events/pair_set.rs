@@ -40,6 +40,7 @@ pub(crate) struct PairSet {
 
 /// A [`PairSet`] in which many threads can tick pairs off.
 pub(super) struct Checklist<'a> {
+    active: &'a [BodyPair],
     seen: &'a [AtomicU32],
     places: &'a HashMap<u64, u32, BuildHasherDefault<Multiplier>>,
 }
@@ -133,7 +134,7 @@ impl PairSet {
     }
 
     pub(super) fn checklist(&mut self) -> Checklist<'_> {
-        Checklist { seen: atomic(&mut self.seen), places: &self.places }
+        Checklist { active: &self.active, seen: atomic(&mut self.seen), places: &self.places }
     }
 
     /// Leaves all pairs of live bodies active, and only those.
@@ -202,9 +203,14 @@ impl PairSet {
 }
 
 impl Checklist<'_> {
-    /// Ticks off the pair of the bodies with these indices. False if it is not on the list.
-    #[inline]
-    pub fn tick(&self, bodies: [u32; 2]) -> bool {
-        self.places.get(&key(bodies)).inspect(|&&place| self.seen[place as usize].store(1, Relaxed)).is_some()
+    /// Ticks off the pair of the bodies with these indices. False if it is not on the list. `hint` is where it may be.
+    #[inline(always)]
+    pub fn tick(&self, bodies: [u32; 2], hint: &mut u32) -> bool {
+        if self.active.get(*hint as usize).map(key_of) != Some(key(bodies)) {
+            let Some(&place) = self.places.get(&key(bodies)) else { return false };
+            *hint = place;
+        }
+        self.seen[*hint as usize].store(1, Relaxed);
+        true
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Sightings {
     touching: Vec<[BodyId; 2]>,
     sensing: Vec<[BodyId; 2]>,
     hits: Vec<Hit>,
+    /// By pair of colliders: where its bodies were last found. Most pairs keep their number from step to step.
+    hints: Vec<u32>,
 }
 
 /// The store still has the poses and velocities that the pass began with.
@@ -42,7 +44,7 @@ impl Recorder<'_> {
             self.note_touches(region, &touching, sightings);
             self.note_sensors(region, &sensing, sightings);
         });
-        for Sightings { touching, sensing, hits } in sightings {
+        for Sightings { touching, sensing, hits, .. } in sightings {
             sets.touching.fresh.append(touching);
             sets.sensing.fresh.append(sensing);
             events.hits.append(hits);
@@ -50,11 +52,12 @@ impl Recorder<'_> {
     }
 
     fn note_touches(&self, region: usize, before: &Checklist, sightings: &mut Sightings) {
-        let catalog = &*self.results.store.catalog;
+        let (catalog, last) = (&*self.results.store.catalog, self.pairs[region].pairs.len());
+        sightings.hints.resize(last + 1, 0);
         self.results.touches_of(region).for_each(|touch| {
             let [a, b] = [touch.contact.a, touch.contact.b].map(|slot| catalog.collider[slot as usize].body);
             let pair = || [a.min(b), a.max(b)].map(|body| BodyId(catalog.bodies.key(body)));
-            let touched = before.tick([a.min(b), a.max(b)]);
+            let touched = before.tick([a.min(b), a.max(b)], &mut sightings.hints[touch.contact.pair().min(last)]);
             if !touched {
                 sightings.touching.push(pair());
             }
@@ -73,7 +76,7 @@ impl Recorder<'_> {
             let mut slots = [pair.a as usize, pair.b as usize];
             slots.sort_by_key(|&slot| !store.flags(slot).has(Flags::SENSOR));
             let bodies = slots.map(|slot| store.body_at(slot));
-            if !before.tick(bodies.map(|id| id.0.index)) {
+            if !before.tick(bodies.map(|id| id.0.index), &mut 0) {
                 sightings.sensing.push(bodies);
             }
         }

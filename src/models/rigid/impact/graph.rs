@@ -8,7 +8,7 @@ use super::kernel::Jacobian;
 use crate::models::rigid::batch::UNCONSTRAINED;
 use crate::models::rigid::contacts::{Contacts, with_batch};
 use crate::pipeline::solver::rows::make_room;
-use crate::simd::{BATCH, Isa, Lanes, prefetch_at, with_simd};
+use crate::simd::{BATCH, Float, Isa, Lanes, Mask, prefetch_at, with_simd};
 use crate::store::NONE;
 
 #[derive(Default)]
@@ -18,6 +18,17 @@ pub(super) struct Graph {
     /// These two are by contact.
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
+    /// By batch and [`Role`]: the lanes that can take it.
+    roles: Vec<[u16; 3]>,
+}
+
+/// What a contact that has not joined a round may join it as.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    /// What cannot bounce has been a support already. Only a wall must not be left to the soft solver.
+    LaterHit,
+    Support,
+    Any,
 }
 
 /// 48 bytes, written as three rows.
@@ -53,13 +64,20 @@ impl Graph {
         make_room(&mut self.nodes, contacts.lanes());
         self.links.clear();
         self.links.resize(contacts.lanes(), Link { next: [NONE; 2], visited: 0, joined: NONE });
+        self.roles.clear();
         with_simd!(isa, |l| for (number, nodes) in self.nodes[..contacts.lanes()].chunks_mut(BATCH).enumerate() {
-            copy_batch(l, contacts, number, nodes);
+            let bouncy = copy_batch(l, contacts, number, nodes);
+            self.roles.push([if contacts.infos[number].kind.is_free() { bouncy } else { u16::MAX }, !bouncy, u16::MAX]);
         });
         contacts.each_body(|contact, end, body| {
             self.nodes[contact].jacobian.bodies[end] = body as u32;
             self.links[contact].next[end] = std::mem::replace(&mut self.first[body], (2 * contact + end) as u32);
         });
+    }
+
+    #[inline(always)]
+    pub fn can_be(&self, contact: usize, role: Role) -> bool {
+        self.roles[contact / BATCH][role as usize] >> (contact % BATCH) & 1 != 0
     }
 
     pub fn prefetch_body(&self, body: usize) {
@@ -79,9 +97,10 @@ impl Graph {
     }
 }
 
+/// Returns the lanes that can bounce.
 #[inline(always)]
-fn copy_batch<L: Lanes>(l: L, contacts: &Contacts, number: usize, nodes: &mut [Node]) {
-    let (info, none) = (contacts.infos[number], l.splat(f32::from_bits(NONE)));
+fn copy_batch<L: Lanes>(l: L, contacts: &Contacts, number: usize, nodes: &mut [Node]) -> u16 {
+    let (info, none, mut bouncy) = (contacts.infos[number], l.splat(f32::from_bits(NONE)), 0);
     let (normal, hit_speed, arms, separations) = with_batch!(&contacts, info, |batch| {
         (&batch.normal, &batch.hit_speed, &batch.arms[..], &batch.first_separation[..])
     });
@@ -96,5 +115,7 @@ fn copy_batch<L: Lanes>(l: L, contacts: &Contacts, number: usize, nodes: &mut [N
         l.store_rows(nodes, 0, at, [l.load(hit_speed, at), restitution, normal.x, normal.y]);
         l.store_rows(nodes, 1, at, [first.x, first.y, second[0], second[1]]);
         l.store_rows(nodes, 2, at, [l.load(&separations[0], at), far, none, none]);
+        bouncy |= restitution.positive().bits() << at;
     }
+    bouncy as u16
 }

@@ -158,7 +158,7 @@ impl JointSource<'_> {
     pub(super) fn constraint<L: Lanes>(&self, l: L, joints: &Indices, law: Law<L::F>) -> Constraint<L::F> {
         let mut numbers = [l.zero(); 16];
         for (row, numbers) in numbers.as_chunks_mut().0.iter_mut().enumerate() {
-            *numbers = self.states.gather::<L, 4>(l, row, joints);
+            *numbers = self.states.gather(l, row, joints);
         }
         let state = JointState::from_array(numbers);
         Constraint { state, next_modes: state.modes, pull: [l.zero(); 3], give: [l.zero(); 3], law }
@@ -219,7 +219,7 @@ impl JointSource<'_> {
             *number = number.masked(number.abs().at_most(most));
         }
         for (row, &numbers) in numbers.as_chunks().0[..ROWS].iter().enumerate() {
-            self.states.scatter::<L, 4>(l, row, &binding.joints, used_bits::<L>(len, 0), numbers);
+            self.states.scatter(l, row, &binding.joints, used_bits::<L>(len, 0), numbers);
         }
         if binding.fragile != 0 {
             let [force, torque] = by_lane(l, |lane| self.store.catalog.joints[binding.joints[lane]].strength);

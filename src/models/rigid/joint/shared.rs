@@ -1,6 +1,6 @@
 //! Rows that all tasks of a phase may read and write, each its own.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
 
 use bytemuck::Pod;
 
@@ -25,41 +25,24 @@ impl<'a, const ROWS: usize> SharedRows<'a, ROWS> {
         &self.records[(index as usize).wrapping_sub(self.first)][row]
     }
 
-    /// Like [`Lanes::gather`], for the first `N` numbers.
+    /// Like [`Lanes::gather`].
     #[inline(always)]
-    pub(super) fn gather<L: Lanes, const N: usize>(&self, l: L, row: usize, indices: &Indices) -> [L::F; 4] {
+    pub(super) fn gather<L: Lanes>(&self, l: L, row: usize, indices: &Indices) -> [L::F; 4] {
         l.gather_with(
             #[inline(always)]
-            |lane| {
-                let [x, y, z, w] = self.row(indices[lane % BATCH], row);
-                bytemuck::cast([
-                    x.load(Relaxed),
-                    y.load(Relaxed),
-                    z.load(Relaxed),
-                    if N > 3 { w.load(Relaxed) } else { 0 },
-                ])
-            },
+            |lane| l.load_shared(self.row(indices[lane % BATCH], row)),
         )
     }
 
-    /// Like [`Lanes::scatter`], for some `lanes` and the first `N` numbers.
+    /// Like [`Lanes::scatter`], for some `lanes`.
     #[inline(always)]
-    pub(super) fn scatter<L: Lanes, const N: usize>(
-        &self,
-        l: L,
-        row: usize,
-        indices: &Indices,
-        lanes: u32,
-        value: [L::F; 4],
-    ) {
+    pub(super) fn scatter<L: Lanes>(&self, l: L, row: usize, indices: &Indices, lanes: u32, value: [L::F; 4]) {
         l.scatter_with(
             value,
             #[inline(always)]
             |lane, numbers| {
                 if lanes >> lane & 1 != 0 {
-                    for (stored, number) in self.row(indices[lane % BATCH], row)[..N].iter().zip(numbers) {
-                        stored.store(number.to_bits(), Relaxed);
-                    }
+                    l.store_shared(self.row(indices[lane % BATCH], row), numbers);
                 }
             },
         );

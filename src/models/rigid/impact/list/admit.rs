@@ -76,12 +76,11 @@ impl Task<'_> {
 
     #[inline(always)]
     pub(super) fn consider_support(&mut self, contact: usize) {
-        let Phase { h, elapsed, waits, .. } = self.phase;
-        let Node { jacobian, restitution, .. } = self.list.graph.nodes[contact];
+        let (Phase { h, elapsed, .. }, jacobian) = (self.phase, self.list.graph.nodes[contact].jacobian);
         let (a, b) = (self.state(jacobian.bodies[0]), self.state(jacobian.bodies[1]));
         let velocities = jacobian.along_normal(|body| self.bodies.velocity[body], 1.0);
         let tolerance = Float::min(Float::min(a.tolerance, b.tolerance), self.greatest_tolerance(jacobian.bodies));
-        if !((Float::min(velocities[0], velocities[1]) < -tolerance) & (waits | (restitution == 0.0))) {
+        if !Float::min(velocities[0], velocities[1]).below(-tolerance) {
             return;
         }
         let change = |body: usize| {

@@ -2,7 +2,7 @@
 
 mod admit;
 
-use super::graph::Graph;
+use super::graph::{Graph, Role};
 use super::kernel::Impact;
 use crate::models::rigid::constants::MIN_DEFLECTED_SHARE;
 use crate::models::rigid::contacts::Contacts;
@@ -128,13 +128,7 @@ impl Task<'_> {
             self.list.graph.links[contact as usize].visited = self.phase.stamp;
             self.consider_hit(contact as usize);
         }
-        // What cannot bounce has been a support already. Only a wall must not be left to the soft solver.
-        self.visit_changed(|task, contact| {
-            let node = &task.list.graph.nodes[contact];
-            if node.restitution > 0.0 || node.jacobian.bodies[0] == NONE {
-                task.consider_hit(contact);
-            }
-        });
+        self.visit_changed(Role::LaterHit, Self::consider_hit);
     }
 
     /// The soft solver has been through the whole world since it listed them.
@@ -170,7 +164,8 @@ impl Task<'_> {
 
     pub fn wave(&mut self) {
         self.list.graph.build(self.phase.isa, self.contacts, self.levels.len());
-        self.visit_changed(|task, contact| match task.list.graph.links[contact].joined {
+        let role = if self.phase.waits { Role::Any } else { Role::Support };
+        self.visit_changed(role, |task, contact| match task.list.graph.links[contact].joined {
             NONE => task.consider_support(contact),
             joined => task.solve(joined as usize),
         });
@@ -209,15 +204,15 @@ impl Task<'_> {
     }
 
     #[inline(always)]
-    fn visit_changed(&mut self, mut visit: impl FnMut(&mut Self, usize)) {
+    fn visit_changed(&mut self, role: Role, mut visit: impl FnMut(&mut Self, usize)) {
         let (WorkList { inbox, due, graph, .. }, stamp, mut count) = (&mut *self.list, self.phase.stamp, 0);
         // All are listed first, without a branch, so that their records are on the way when they are needed.
         make_room(due, graph.links.len() + 1);
         for body in inbox.drain(..) {
             let mut edge = graph.first_edge(body & !SLIGHT);
             while let Some(contact) = graph.follow(&mut edge) {
-                let link = &mut graph.links[contact];
-                let is_due = (link.visited != stamp) & ((body & SLIGHT == 0) | (link.joined != NONE));
+                let (may_join, link) = ((body & SLIGHT == 0) & graph.can_be(contact, role), &mut graph.links[contact]);
+                let is_due = (link.visited != stamp) & (may_join | (link.joined != NONE));
                 link.visited = std::hint::select_unpredictable(is_due, stamp, link.visited);
                 due[count] = contact as u32;
                 count += usize::from(is_due);

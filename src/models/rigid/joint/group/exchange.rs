@@ -118,14 +118,14 @@ impl<F: Float> Group<F> {
 
     #[inline(always)]
     fn read<L: Lanes<F = F>>(&self, l: L, body: usize, rows: SharedRows) -> Velocity<F> {
-        let [x, y, angular, _] = rows.gather::<L, 3>(l, 0, &self.bodies[body].roots);
+        let [x, y, angular, _] = rows.gather(l, 0, &self.bodies[body].roots);
         Velocity { linear: V2::new(x, y), angular }
     }
 
     #[inline(always)]
     fn write<L: Lanes<F = F>>(&self, l: L, roots: &Indices, lanes: u32, rows: SharedRows, row: End<F>) {
         let End { linear, angular, inverse_mass, .. } = row;
-        rows.scatter::<L, 3>(l, 0, roots, lanes, [linear.x, linear.y, angular, inverse_mass]);
+        rows.scatter(l, 0, roots, lanes, [linear.x, linear.y, angular, inverse_mass]);
     }
 
     #[inline(always)]
