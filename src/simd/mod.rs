@@ -241,6 +241,14 @@ pub(crate) trait Float:
         self.max(low).min(high)
     }
 
+    /// Takes `value` within `mask`. Without the fence that becomes a masked store, which AMD's CPUs run as microcode.
+    #[inline(always)]
+    fn set_where(&mut self, mask: Self::Mask, value: Self) {
+        let old = *self;
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+        *self = Self::select(mask, value, old);
+    }
+
     /// Zero outside `mask`.
     #[inline(always)]
     fn masked(self, mask: Self::Mask) -> Self {

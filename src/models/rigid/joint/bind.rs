@@ -216,7 +216,7 @@ impl JointSource<'_> {
         let mut numbers = state.to_array();
         for number in &mut numbers {
             // A load can overflow and still leave its bodies in range.
-            *number = number.masked(number.abs().at_most(most));
+            number.set_where(!number.abs().at_most(most), l.zero());
         }
         for (row, &numbers) in numbers.as_chunks().0[..ROWS].iter().enumerate() {
             self.states.scatter(l, row, &binding.joints, used_bits::<L>(len, 0), numbers);

@@ -251,7 +251,7 @@ impl<F: Float> Constraint<F> {
     #[inline(always)]
     pub fn switch(&mut self, lanes: F::Mask) {
         for (mode, next) in self.state.modes.iter_mut().zip(self.next_modes) {
-            *mode = F::select(lanes, next, *mode);
+            mode.set_where(lanes, next);
         }
     }
 

@@ -114,10 +114,15 @@ impl<F: Float> Body<F> {
     #[inline(always)]
     pub fn commit(&mut self, lanes: F::Mask) {
         let Self { now, given, applied, .. } = self;
-        applied.linear = V2::select(lanes, applied.linear + (now.linear - given.linear), applied.linear);
-        applied.angular = F::select(lanes, applied.angular + (now.angular - given.angular), applied.angular);
-        self.ballast.speed = F::select(lanes, now.angular, self.ballast.speed);
-        given.linear = V2::select(lanes, now.linear, given.linear);
-        given.angular = F::select(lanes, now.angular, given.angular);
+        let axes = [
+            (now.linear.x, &mut given.linear.x, &mut applied.linear.x),
+            (now.linear.y, &mut given.linear.y, &mut applied.linear.y),
+            (now.angular, &mut given.angular, &mut applied.angular),
+        ];
+        for (now, given, applied) in axes {
+            applied.set_where(lanes, *applied + (now - *given));
+            given.set_where(lanes, now);
+        }
+        self.ballast.speed.set_where(lanes, now.angular);
     }
 }

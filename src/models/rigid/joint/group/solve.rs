@@ -288,8 +288,8 @@ impl<F: Float> Group<F> {
                 kept = Ballast { speed, ..joint.sideways }.slowed(joint.own_mass);
             }
             let [along, across] = jacobian.curvature(&self.bodies[a].slowed(), &self.bodies[b].slowed(), kept, h);
-            joint.curvature =
-                [F::select(lanes, along, joint.curvature[0]), F::select(lanes, across, joint.curvature[1])];
+            joint.curvature[0].set_where(lanes, along);
+            joint.curvature[1].set_where(lanes, across);
         }
     }
 
@@ -381,7 +381,8 @@ impl<F: Float> Group<F> {
         }
         if snapped.any() {
             for Joint { curvature: [along, across], .. } in &mut self.joints {
-                (*along, *across) = (along.masked(!snapped), across.masked(!snapped));
+                along.set_where(snapped, zero);
+                across.set_where(snapped, zero);
             }
         }
         snapped

@@ -125,8 +125,9 @@ impl<F: Float> Stance<F> {
             held.push(foot.normal * change, foot.lever * change);
             foot.change = change.masked(acts);
         }
-        (body.linear, body.angular) =
-            (V2::select(acts, held.linear, body.linear), F::select(acts, held.angular, body.angular));
+        body.linear.x.set_where(acts, held.linear.x);
+        body.linear.y.set_where(acts, held.linear.y);
+        body.angular.set_where(acts, held.angular);
     }
 
     /// Among the `open` lanes, lets go of the floors that pull, and if it `grips`, holds those that the body would sink through.
@@ -171,7 +172,7 @@ impl<F: Float> Brace<F> {
     /// An entry of `K` less its share, if the entry's rows get the speeds `one` and `two` from its motion.
     #[inline(always)]
     pub fn stiffen(&self, entry: F, one: F, two: F) -> F {
-        F::select(self.gain.positive(), entry - one * self.gain * two, entry)
+        entry - (one * self.gain * two).masked(self.gain.positive())
     }
 
     #[inline(always)]
