@@ -13,7 +13,7 @@ use glam::{DVec2, Vec2};
 
 use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, RoundedBox, hull_extent};
-use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle};
+use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle, used_bits};
 use crate::store::{Catalog, Flags, Frame, Store, rotation};
 use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, GROW_ONLY_MARGINS, SWEEP_RADIUS};
 
@@ -91,12 +91,6 @@ impl<F: Float> Size<F> {
             };
         Self { half: V2::new(half_x, half_y), radius, slop, bounding_radius, max_lookahead }
     }
-
-    /// Leaves the boxes of all other lanes alone.
-    #[inline(always)]
-    pub fn only(self, lanes: F::Mask) -> Self {
-        Self { max_lookahead: self.max_lookahead.masked(lanes), ..self }
-    }
 }
 
 /// The boxes and the drifts of one leaf.
@@ -171,59 +165,82 @@ pub(super) fn update_aabbs<L: Lanes>(
     l.store2(&mut fat.max, at, V2::select(renew & chosen, new_high, old_high));
 }
 
-/// The state of a collider's root.
-#[derive(Clone, Copy)]
-pub(super) struct RootState {
-    pub centre: DVec2,
-    pub angle: f64,
-    pub motion: Row,
+/// The roots of the colliders from `slot` on. An empty slot stands for the first of the tiles, which is empty too.
+#[inline(always)]
+pub(super) fn roots<L: Lanes>(l: L, catalog: &Catalog, slot: usize) -> Indices {
+    let ([_, _, root, _], mut roots) = (l.load_rows(&catalog.shape_data, 1, slot), [0; BATCH]);
+    let idle = l.splat(f32::from_bits(catalog.layout.base as u32));
+    l.store_indices(&mut roots, 0, L::F::select(l.having(root, u32::MAX), root, idle));
+    roots
 }
 
-/// Places one collider, with or without an offset from its root.
-pub(super) fn place(
-    catalog: &Catalog,
-    margins: &Margins,
-    slot: usize,
-    state: RootState,
-    frame: &mut Frame,
-    bounds: LeafBounds,
-) {
-    let collider = &catalog.collider[slot];
-    let (arm, turn) = if collider.flags.has(Flags::HAS_OFFSET) {
-        let (local_transform, turn) = (&catalog.local_transforms[collider.local_transform], rotation(state.angle));
-        (
-            turn.rotate(local_transform.position - catalog.bodies[collider.body].centre),
-            turn.rotate(local_transform.turn).as_vec2(),
-        )
-    } else {
-        (DVec2::ZERO, V2::from_angle(reduce_angle(state.angle)).into())
-    };
-    let origin = state.centre + arm;
-    let coarse = origin.as_vec2();
-    *frame = Frame { coarse, fine: (origin - coarse.as_dvec2()).as_vec2(), turn, arm: arm.as_vec2() };
+/// Brings boxes up to date with their colliders' frames and their bodies' velocities.
+pub(super) struct Follower<'a> {
+    pub catalog: &'a Catalog,
+    pub margins: &'a Margins,
+    pub motion: &'a [Row],
+}
 
-    let [vx, vy, spin, _] = state.motion;
-    let kinematics = Kinematics {
-        position: catalog.box_position(Scalar, coarse.into(), frame.fine.into()),
-        turn: turn.into(),
-        velocity: (Vec2::new(vx, vy) + frame.arm.perp() * spin).into(),
-        spin,
-        gravity_scale: catalog.inertia[catalog.shape_data[slot].root as usize].gravity_scale,
-    };
-    let size = Size::of(Scalar, catalog, margins, slot, spin);
-    let slop = if collider.flags.has(Flags::STATIC) { collider.bounding_radius * f32::EPSILON } else { size.slop };
-    let size = Size { max_lookahead: size.max_lookahead.abs(), slop, ..size };
-    update_aabbs(Scalar, catalog, margins, slot, &kinematics, &size, bounds);
+impl Follower<'_> {
+    /// For the `chosen` lanes of the leaf at slot `first`, which has these `frames`.
+    #[inline(always)]
+    pub fn follow<L: Lanes>(&self, l: L, first: usize, chosen: u32, frames: &[Frame], bounds: LeafBounds) {
+        let (&Self { catalog, margins, motion }, LeafBounds { fat, drift, has_drifts }) = (self, bounds);
+        for at in l.vectors(BATCH) {
+            if chosen >> at & used_bits::<L>(BATCH, at) == 0 {
+                continue;
+            }
+            let ([x, y, fine_x, fine_y], [cos, sin, arm_x, arm_y]) =
+                (l.load_rows(frames, 0, at), l.load_rows(frames, 1, at));
+            let (slot, roots) = (first + at, roots(l, catalog, first + at));
+            let [vx, vy, spin, _] = l.gather(motion, 0, &roots, 0);
+            let kinematics = Kinematics {
+                position: catalog.box_position(l, V2::new(x, y), V2::new(fine_x, fine_y)),
+                turn: V2::new(cos, sin),
+                velocity: V2::new(vx, vy) + V2::new(arm_x, arm_y).perp() * spin,
+                spin,
+                gravity_scale: l.gather(&catalog.inertia, 0, &roots, 0)[1],
+            };
+            let mut size = Size::of(l, catalog, margins, slot, spin);
+            size.max_lookahead = size.max_lookahead.abs().masked(l.mask(chosen >> at));
+            // Static colliders are only ever placed one by one.
+            if L::WIDTH == 1 && catalog.collider[slot].flags.has(Flags::STATIC) {
+                size.slop = size.bounding_radius * f32::EPSILON;
+            }
+            update_aabbs(l, catalog, margins, slot, &kinematics, &size, LeafBounds { fat, drift, has_drifts });
+        }
+    }
+}
+
+/// The frame of a collider with an offset, from its body's centre of mass and its rotation.
+#[inline(always)]
+pub(super) fn offset_frame(catalog: &Catalog, slot: usize, centre: DVec2, turn: DVec2) -> Frame {
+    let collider = &catalog.collider[slot];
+    let local_transform = &catalog.local_transforms[collider.local_transform];
+    let arm = turn.rotate(local_transform.position - catalog.bodies[collider.body].centre);
+    frame_at(centre + arm, turn.rotate(local_transform.turn).as_vec2(), arm.as_vec2())
+}
+
+#[inline(always)]
+fn frame_at(origin: DVec2, turn: Vec2, arm: Vec2) -> Frame {
+    let coarse = origin.as_vec2();
+    Frame { coarse, fine: (origin - coarse.as_dvec2()).as_vec2(), turn, arm }
 }
 
 impl Margins {
     /// Brings a collider's frame and box up to date with its root.
     pub fn place(&self, store: &mut Store, slot: usize) {
-        let root = store.root(slot);
-        let state = RootState { centre: store.centre(root), angle: store.angle[root], motion: store.motion[root] };
-        let (fat, drift) = (&mut store.fat[slot / BATCH], &mut store.drift[slot / BATCH * BATCH..]);
+        let (root, first) = (store.root(slot), slot / BATCH * BATCH);
+        let (centre, angle) = (store.centre(root), store.angle[root]);
+        store.frame[slot] = if store.flags(slot).has(Flags::HAS_OFFSET) {
+            offset_frame(&store.catalog, slot, centre, rotation(angle))
+        } else {
+            frame_at(centre, V2::from_angle(reduce_angle(angle)).into(), Vec2::ZERO)
+        };
+        let (fat, drift) = (&mut store.fat[slot / BATCH], &mut store.drift[first..]);
         let bounds = LeafBounds { fat, drift, has_drifts: &mut store.has_drifts };
-        place(&store.catalog, self, slot, state, &mut store.frame[slot], bounds);
+        let follower = Follower { catalog: &store.catalog, margins: self, motion: &store.motion };
+        follower.follow(Scalar, first, 1 << (slot - first), &store.frame[first..], bounds);
     }
 
     /// The same for a collider that has no box yet, and is to get one with no margin.

@@ -8,12 +8,12 @@
 use glam::{DVec2, Vec2};
 
 use super::Margins;
-use super::aabbs::{Kinematics, LeafBounds, RootState, Size, place, update_aabbs};
+use super::aabbs::{Follower, Kinematics, LeafBounds, Size, offset_frame, update_aabbs};
 use crate::geometry::Node;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED, MAX_SPIN};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, prefetch, reduce_angle, set_bits, with_simd};
-use crate::store::{Catalog, Flags, Frame, Store, Wrap};
+use crate::store::{Catalog, Flags, Frame, Store, Wrap, rotation};
 use crate::tasks::{Scheduler, chunks, each};
 use crate::tuning::SLEEP_SPEED;
 
@@ -96,7 +96,7 @@ impl Advance<'_> {
             },
         );
         if catalog.seen.has(Flags::MOVING_OFFSET) {
-            self.place_offset_colliders(store, scheduler, exceptions);
+            self.place_offset_colliders(store, scheduler, isa, exceptions);
         }
         store.has_drifts |= exceptions.iter().any(|exceptions| exceptions.has_drifts);
         for &root in exceptions.iter().flat_map(|exceptions| &exceptions.wrapped) {
@@ -105,7 +105,13 @@ impl Advance<'_> {
         exceptions.iter().any(|exceptions| !exceptions.wrapped.is_empty())
     }
 
-    fn place_offset_colliders(&self, store: &mut Store, scheduler: &Scheduler, exceptions: &mut [Exceptions]) {
+    fn place_offset_colliders(
+        &self,
+        store: &mut Store,
+        scheduler: &Scheduler,
+        isa: Isa,
+        exceptions: &mut [Exceptions],
+    ) {
         let (layout, Store { x, y, angle, motion, frame, fat, drift, catalog, .. }) = (store.layout(), store);
         let work = (
             chunks(&mut frame[layout.slots()], layout.tile_len),
@@ -114,22 +120,21 @@ impl Advance<'_> {
             each(exceptions),
         );
         scheduler.run(work, |tile, (frames, fat, drift, Exceptions { has_drifts, .. })| {
-            for (local, slot) in layout.tile_slots(tile).enumerate() {
-                if catalog.collider[slot].flags.has(Flags::HAS_OFFSET) {
-                    let root = catalog.shape_data[slot].root as usize;
-                    let state =
-                        RootState { centre: DVec2::new(x[root], y[root]), angle: angle[root], motion: motion[root] };
-                    let (fat, drift) = (&mut fat[local / BATCH], &mut drift[local / BATCH * BATCH..]);
-                    place(
-                        catalog,
-                        &self.margins,
-                        slot,
-                        state,
-                        &mut frames[local],
-                        LeafBounds { fat, drift, has_drifts },
-                    );
+            let (follower, mut last) = (Follower { catalog, margins: &self.margins, motion }, (0, DVec2::X));
+            with_simd!(isa, |l| for (leaf, first) in layout.tile_slots(tile).step_by(BATCH).enumerate() {
+                let (frames, mut chosen) = (&mut frames[leaf * BATCH..][..BATCH], 0);
+                for (slot, frame) in (first..).zip(&mut *frames) {
+                    if catalog.collider[slot].flags.has(Flags::HAS_OFFSET) {
+                        // A body's colliders often follow each other.
+                        let root = catalog.shape_data[slot].root as usize;
+                        last = if root == last.0 { last } else { (root, rotation(angle[root])) };
+                        *frame = offset_frame(catalog, slot, DVec2::new(x[root], y[root]), last.1);
+                        chosen |= 1 << (slot - first);
+                    }
                 }
-            }
+                let bounds = LeafBounds { fat: &mut fat[leaf], drift: &mut drift[leaf * BATCH..], has_drifts };
+                follower.follow(l, first, chosen, frames, bounds);
+            });
         });
     }
 }

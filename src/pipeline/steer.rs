@@ -1,10 +1,9 @@
 //! New velocities for many bodies at once. Their boxes follow in lanes, with the result of one edit after another.
 
-use super::aabbs::{Kinematics, LeafBounds, Size, update_aabbs};
-use super::{Margins, Simulation, State};
-use crate::simd::Row;
-use crate::simd::{BATCH, Column, Float, Lanes, V2, with_simd};
-use crate::store::{Catalog, Flags, Frame, Store};
+use super::aabbs::{Follower, LeafBounds};
+use super::{Simulation, State};
+use crate::simd::{BATCH, Float, Lanes, with_simd};
+use crate::store::{Flags, Store};
 use crate::tasks::{chunks, each};
 
 impl Simulation {
@@ -20,10 +19,10 @@ impl Simulation {
         for (body, row) in rows {
             let store = &mut self.state.store;
             let root = store.root_of(body);
-            let (local, collider) = (root.wrapping_sub(layout.base), || &store.catalog.collider[root]);
-            if local < slots && !(has_offsets && (collider().next != 0 || collider().flags.has(Flags::HAS_OFFSET))) {
+            if root.wrapping_sub(layout.base) < slots {
                 store.set_motion(body, root, row);
-                steered[local / BATCH] |= 1 << (local % BATCH);
+                let mut mark = |slot: usize| steered[(slot - layout.base) / BATCH] |= 1 << (slot % BATCH);
+                if has_offsets { store.colliders(root).for_each(mark) } else { mark(root) }
             } else if store.is_mobile(body) {
                 self.set_velocity(body, row);
             }
@@ -49,42 +48,18 @@ impl Simulation {
             each(drifting),
         );
         scheduler.run(work, |tile, (still, fat, drift, has_drifts)| {
-            let leaves = Leaves { catalog, margins, motion, frame };
+            let follower = Follower { catalog, margins, motion };
             with_simd!(isa, |l| for (leaf, first) in layout.tile_slots(tile).step_by(BATCH).enumerate() {
+                let chosen = u32::from(steered[(first - layout.base) / BATCH]);
                 let bounds = LeafBounds { fat: &mut fat[leaf], drift: &mut drift[leaf * BATCH..], has_drifts };
-                leaves.follow(l, first, steered[(first - layout.base) / BATCH], &mut still[leaf], bounds);
+                follower.follow(l, first, chosen, &frame[first..], bounds);
+                for at in l.vectors(BATCH) {
+                    let time = l.load(&still[leaf], at).masked(l.mask(!chosen >> at));
+                    l.store(&mut still[leaf], at, time);
+                }
             });
         });
         *has_drifts |= drifting.contains(&true);
         broadphase.tree.refit(&scheduler, isa, store);
-    }
-}
-
-struct Leaves<'a> {
-    catalog: &'a Catalog,
-    margins: &'a Margins,
-    motion: &'a [Row],
-    frame: &'a [Frame],
-}
-
-impl Leaves<'_> {
-    #[inline(always)]
-    fn follow<L: Lanes>(&self, l: L, first: usize, steered: u16, still: &mut Column, bounds: LeafBounds) {
-        let (&Self { catalog, margins, motion, frame }, LeafBounds { fat, drift, has_drifts }) = (self, bounds);
-        for at in l.vectors(if steered == 0 { 0 } else { BATCH }) {
-            let (slot, lanes) = (first + at, l.mask(u32::from(steered) >> at));
-            let [vx, vy, spin, _] = l.load_rows(motion, 0, slot);
-            let ([x, y, fine_x, fine_y], [cos, sin, ..]) = (l.load_rows(frame, 0, slot), l.load_rows(frame, 1, slot));
-            let kinematics = Kinematics {
-                position: catalog.box_position(l, V2::new(x, y), V2::new(fine_x, fine_y)),
-                turn: V2::new(cos, sin),
-                velocity: V2::new(vx, vy),
-                spin,
-                gravity_scale: l.load_rows(&catalog.inertia, 0, slot)[1],
-            };
-            let size = Size::of(l, catalog, margins, slot, spin).only(lanes);
-            update_aabbs(l, catalog, margins, slot, &kinematics, &size, LeafBounds { fat, drift, has_drifts });
-            l.store(still, at, l.load(still, at).masked(!lanes));
-        }
     }
 }

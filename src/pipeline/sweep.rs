@@ -11,6 +11,7 @@
 use glam::{DVec2, Vec2};
 
 use crate::geometry::{Placed, Probe, cast, nearest};
+use crate::pipeline::aabbs::roots;
 use crate::pipeline::broadphase::Broadphase;
 use crate::pipeline::narrowphase::ContactList;
 use crate::pipeline::sleep::SleepingSet;
@@ -88,17 +89,14 @@ impl Sweep<'_> {
     fn suspects<L: Lanes>(&self, l: L, displacement: &[Row], tile: usize, leaf: usize) -> [u32; 2] {
         let (layout, catalog) = (self.store.layout(), &*self.store.catalog);
         let first = layout.tile_slots(tile).start + leaf * BATCH;
-        let (mut fast, mut deflected, mut has_offset, mut distances) = (0, 0, 0, Column::default());
+        let (mut fast, mut deflected, mut distances) = (0, 0, Column::default());
         for at in l.vectors(BATCH) {
-            let [x, y, ..] = l.load_rows(displacement, 0, first - layout.base + at);
-            let [_, radius, max_lookahead, _] = l.load_rows(&catalog.collider, 0, first + at);
-            let distance = V2::new(x, y).length();
-            fast |= distance.above(radius * SWEEP_THRESHOLD).bits() << at;
-            has_offset |= max_lookahead.negative().bits() << at;
-            l.store(&mut distances, at, distance);
+            let [path, velocity] = self.paths(l, displacement, first + at);
+            let clear = l.load_rows(&catalog.collider, 0, first + at)[1] * SWEEP_THRESHOLD;
+            fast |= path.length().above(clear).bits() << at;
+            l.store(&mut distances, at, path.length());
             if let Some(horizon) = self.horizon {
-                let [vx, vy, ..] = l.load_rows(&self.store.motion, 0, first + at);
-                let (off, clear) = (V2::new(x - vx * horizon, y - vy * horizon), radius * SWEEP_THRESHOLD);
+                let off = path - velocity * l.splat(horizon);
                 deflected |= off.dot(off).above(clear * clear).bits() << at;
             }
         }
@@ -109,19 +107,22 @@ impl Sweep<'_> {
                 fast = 0;
             }
         }
-        for lane in set_bits(has_offset) {
-            let path = collider_displacement(self.store, displacement, first + lane);
-            let radius = catalog.collider[first + lane].inner_radius;
-            let far = path.length() > radius * SWEEP_THRESHOLD;
-            fast = fast & !(1 << lane) | u32::from(far) << lane;
-            let is_off = |horizon: f32| {
-                let [vx, vy, spin, _] = self.store.motion[self.store.root(first + lane)];
-                let foreseen = (Vec2::new(vx, vy) + self.store.frame[first + lane].arm.perp() * spin) * horizon;
-                path.distance(foreseen) > radius * SWEEP_THRESHOLD
-            };
-            deflected = deflected & !(1 << lane) | u32::from(self.horizon.is_some_and(is_off)) << lane;
-        }
         [fast, deflected]
+    }
+
+    /// The displacements of the colliders from `slot` on, and the velocities that they began with.
+    #[inline(always)]
+    fn paths<L: Lanes>(&self, l: L, displacement: &[Row], slot: usize) -> [V2<L::F>; 2] {
+        let (store, base) = (self.store, self.store.layout().base);
+        if !store.catalog.seen.has(Flags::MOVING_OFFSET) {
+            let ([x, y, ..], [vx, vy, ..]) =
+                (l.load_rows(displacement, 0, slot - base), l.load_rows(&store.motion, 0, slot));
+            return [V2::new(x, y), V2::new(vx, vy)];
+        }
+        let (roots, [.., arm_x, arm_y]) = (roots(l, &store.catalog, slot), l.load_rows(&store.frame, 1, slot));
+        let [x, y, turn, _] = l.gather(displacement, 0, &roots.map(|root| root.wrapping_sub(base as u32)), 0);
+        let ([vx, vy, spin, _], arm) = (l.gather(&store.motion, 0, &roots, 0), V2::new(arm_x, arm_y));
+        [V2::new(x, y) + (arm.rotate(V2::from_angle(turn)) - arm), V2::new(vx, vy) + arm.perp() * spin]
     }
 
     #[inline(never)]
