@@ -46,5 +46,9 @@ pub(crate) const SLEEP_SPEED: [f32; 2] = [5.0, 0.02];
 pub(crate) const SLEEP_TIME: f32 = 0.5;
 /// Steps between two searches for islands that can sleep.
 pub(crate) const SLEEP_PERIOD: u64 = 4;
+/// To put a collider to sleep costs as much as stepping it a few times. So beyond this many, a step takes at most...
+pub(crate) const SLEEP_FEW: usize = 1024;
+/// ...one in this many of those that are awake, and leaves the rest to the next.
+pub(crate) const SLEEP_SHARE: usize = 3;
 /// A motor is stalled, and lets its bodies sleep, under this share of its speed.
 pub(crate) const STALL_SHARE: f32 = 1e-3;

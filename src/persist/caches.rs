@@ -22,7 +22,7 @@ use crate::{Error, validate};
 
 /// Raise it with any change to these records, to what they mean, or to what a contact model keeps. Caches of any other
 /// version are dropped, and 0 is never used.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 struct CachedSlot {
     /// The number of its collider in the state.
@@ -56,7 +56,7 @@ record!(Aabb { min: Vec2, max: Vec2 });
 record!(RebuildCost { baseline: u64, debt: u64 });
 
 pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
-    let State { store, broadphase, sleeping, .. } = &simulation.state;
+    let State { store, broadphase, sleeping, sleep_is_due, .. } = &simulation.state;
     put_slots(store, out);
     simulation.model.put_state(out);
     let cached = |pair: &Pair| {
@@ -70,6 +70,7 @@ pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
     broadphase.new_statics.put(out);
     broadphase.has_stale_pairs.put(out);
     broadphase.rebuild_cost.put(out);
+    sleep_is_due.put(out);
     put_arena(out, &sleeping.islands, |index, out| {
         let island = &sleeping.islands[index];
         CachedIsland { slots: island.slots.clone(), pairs: island.pairs.iter().map(cached).collect() }.put(out);
@@ -158,7 +159,7 @@ fn take_pairs(
     contacts: &[SavedContact],
     input: &mut Input,
 ) -> Result<(), Error> {
-    let State { store, broadphase, sleeping, .. } = state;
+    let State { store, broadphase, sleeping, sleep_is_due, .. } = state;
     let (mut contacts, mut resting) = (contacts.iter(), resting.into_iter());
     let mut pair = |CachedPair { slots: [a, b], tag, is_lasting, load }| {
         let mut pair = Pair { a, b, tag, ..Zeroable::zeroed() };
@@ -175,6 +176,7 @@ fn take_pairs(
     broadphase.new_statics = take(input, "new_statics")?;
     broadphase.has_stale_pairs = take(input, "has_stale_pairs")?;
     broadphase.rebuild_cost = take(input, "rebuild_cost")?;
+    *sleep_is_due = take(input, "sleep_is_due")?;
 
     let sleeping = Arc::make_mut(sleeping);
     sleeping.islands = take_arena(input, "islands", |cached: Option<CachedIsland>| {

@@ -19,6 +19,8 @@ pub(crate) struct State {
     pub broadphase: Broadphase,
     pub pair_sets: PairSets,
     pub sleeping: Arc<SleepingSet>,
+    /// The last search found more islands than one step puts to sleep.
+    pub sleep_is_due: bool,
 }
 
 impl State {
@@ -29,7 +31,7 @@ impl State {
 
     /// Copies `other`, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { settings, steps, store, forces, broadphase, pair_sets, sleeping } = other;
+        let Self { settings, steps, store, forces, broadphase, pair_sets, sleeping, sleep_is_due } = other;
         self.settings.clone_from(settings);
         self.steps = *steps;
         self.store.copy_from(store);
@@ -37,6 +39,7 @@ impl State {
         self.broadphase.copy_from(broadphase);
         self.pair_sets.copy_from(pair_sets);
         self.sleeping.clone_from(sleeping);
+        self.sleep_is_due = *sleep_is_due;
     }
 
     /// Calls `visit` with each collider whose box the probe meets, in no fixed order. `visit` may shorten the probe.

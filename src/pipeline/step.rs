@@ -6,7 +6,7 @@ use super::advance::Advance;
 use super::colouring::colour;
 use super::events::Recorder;
 use super::narrowphase::Narrowphase;
-use super::sleep::Transfer;
+use super::sleep::{Transfer, keep_one_share};
 use super::solver::{Results, SolverJob, StepContext};
 use super::sort::Sort;
 use super::sweep::Sweep;
@@ -15,7 +15,7 @@ use crate::Error;
 use crate::profile::{Stopwatch, frame, zone};
 use crate::store::Flags;
 use crate::tasks::{Scheduler, each};
-use crate::tuning::SLEEP_PERIOD;
+use crate::tuning::{SLEEP_FEW, SLEEP_PERIOD};
 
 /// Runs a stage inside its zone and its timer.
 macro_rules! stage {
@@ -193,7 +193,8 @@ impl Simulation {
 
     /// Puts to sleep the islands that have been still for long enough.
     fn sleep(&mut self, scheduler: &Scheduler) {
-        if !self.state.settings.sleep || !self.state.steps.is_multiple_of(SLEEP_PERIOD) {
+        let is_due = std::mem::take(&mut self.state.sleep_is_due) || self.state.steps.is_multiple_of(SLEEP_PERIOD);
+        if !(self.state.settings.sleep && is_due) {
             return;
         }
         let mut colliders =
@@ -201,23 +202,35 @@ impl Simulation {
         if colliders.is_empty() {
             return;
         }
+        if self.state.store.catalog.free_inactive.len() < colliders.len() {
+            self.make_room_to_sleep(scheduler, &mut colliders);
+            // That was work enough for one step.
+            if colliders.len() > SLEEP_FEW {
+                self.state.sleep_is_due = true;
+                return;
+            }
+        }
+        self.state.sleep_is_due = keep_one_share(&mut colliders, self.state.store.catalog.awake);
         if 2 * colliders.len() > self.state.store.catalog.awake {
             // The islands can use the memory of the batches that they no longer need.
             self.model.release_memory();
             self.scratch.model = Default::default();
         }
-        if self.state.store.catalog.free_inactive.len() < colliders.len() {
-            self.sorting().sort(scheduler, colliders.len());
-            let sorter = &self.scratch.sorter;
-            colliders.iter_mut().for_each(|[_, slot]| *slot = sorter.target(*slot));
-            colliders.sort_unstable();
-            scheduler.run(each(&mut self.solved.contacts), |_, contacts| contacts.renumber(|slot| sorter.target(slot)));
-            self.model.follow_sort(scheduler, sorter);
-        }
         let transfer = Transfer::new(&mut self.state.store, &colliders);
         let contacts = transfer.contacts(self.results());
         let State { store, broadphase, sleeping, .. } = &mut self.state;
         transfer.finish(scheduler, self.isa, contacts, store, broadphase, Arc::make_mut(sleeping));
+    }
+
+    /// Sorts, so that there are inactive slots for `colliders` and for those that will soon join them.
+    fn make_room_to_sleep(&mut self, scheduler: &Scheduler, colliders: &mut [[u32; 2]]) {
+        let drowsy = self.scratch.islands.drowsy;
+        self.sorting().sort(scheduler, drowsy);
+        let sorter = &self.scratch.sorter;
+        colliders.iter_mut().for_each(|[_, slot]| *slot = sorter.target(*slot));
+        colliders.sort_unstable();
+        scheduler.run(each(&mut self.solved.contacts), |_, contacts| contacts.renumber(|slot| sorter.target(slot)));
+        self.model.follow_sort(scheduler, sorter);
     }
 
     /// Sets aside each body that its force would take past all limits, before it can pass that on.

@@ -163,3 +163,26 @@ fn slow_but_steady_motion_is_not_rest() {
         near!(lab.state(turner).angle, 5e-5, 1e-7, "{model}");
     }
 }
+
+#[test]
+fn a_crowd_falls_asleep_in_shares_and_keeps_its_contacts() {
+    let (mut lab, _) = Lab::with_floor(Settings::default());
+    for (row, column) in pairs(0..3, 0..1500) {
+        lab.put(block(0.1, 0.1, [0.25 * f64::from(column) - 190.0, 0.05 + 0.1 * f64::from(row)]));
+    }
+    let (mut awake, mut shares, mut copy) = (4500, 0, None::<World>);
+    while awake > 0 {
+        let step = lab.tick();
+        assert!(lab.step_count() < 60 && awake - step.awake < 1600, "{awake} awake, and then {}", step.awake);
+        assert_eq!(step.contacts, 4500);
+        assert_eq!(step.awake % 3, 0, "an island was split");
+        if let Some(copy) = &mut copy {
+            assert_eq!((copy.step().unwrap().awake, copy.hash()), (step.awake, lab.hash()));
+        } else if step.awake < awake {
+            copy = Some(World::from_bytes(&lab.to_bytes()).unwrap());
+        }
+        (awake, shares) = (step.awake, shares + usize::from(step.awake < awake));
+    }
+    assert!(shares >= 3);
+    assert_eq!(lab.contacts().count(), 2 * 4500);
+}

@@ -4,14 +4,14 @@
 //! something asleep, and a sleeper is woken before it is touched and not after. The sets come from a lock-free
 //! union-find in which the lower root always wins, so the result does not depend on which thread came first.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use crate::pipeline::broadphase::Broadphase;
 use crate::profile::zone;
 use crate::simd::BATCH;
 use crate::store::{Flags, JointRecord, Store, Wrap};
 use crate::tasks::{Scheduler, atomic, chunks, each};
-use crate::tuning::{SLEEP_TIME, STALL_SHARE};
+use crate::tuning::{SLEEP_FEW, SLEEP_SHARE, SLEEP_TIME, STALL_SHARE};
 
 /// The root of all that must stay awake. It is the first tile's idle slot, and the lowest there is.
 const RESTLESS: u32 = 0;
@@ -25,6 +25,8 @@ pub(crate) struct IslandFinder {
     /// For each tile, the root and the slot of each collider that can sleep.
     found: Vec<Vec<[u32; 2]>>,
     tasks: Vec<()>,
+    /// How many colliders the last search found at least halfway to sleep.
+    pub drowsy: usize,
 }
 
 fn find_set(parents: &[AtomicU32], mut node: u32) -> u32 {
@@ -65,19 +67,23 @@ impl IslandFinder {
         broadphase: &mut Broadphase,
         wrap: Wrap,
     ) -> Vec<[u32; 2]> {
-        let (layout, any_still) = (store.layout(), AtomicBool::new(false));
+        let (layout, any_still, drowsy) = (store.layout(), AtomicBool::new(false), AtomicUsize::new(0));
         self.parents.resize(layout.len(), 0);
         scheduler.run(chunks(&mut self.parents, layout.tile_len), |tile, parents| {
-            let (moved, mut any) = (&broadphase.tree.tiles[tile].moved, false);
+            let (moved, mut any, mut halfway) = (&broadphase.tree.tiles[tile].moved, false, 0);
             for ((local, slot), parent) in layout.tile_slots(tile).enumerate().zip(parents) {
                 let root = store.root(slot);
-                let still = root != 0 && store.still[root / BATCH].0[root % BATCH] >= SLEEP_TIME;
+                let time = if root == 0 { 0.0 } else { store.still[root / BATCH].0[root % BATCH] };
+                let still = time >= SLEEP_TIME;
+                halfway += usize::from(time >= SLEEP_TIME / 2.0);
                 let settled = moved[local / BATCH] >> (local % BATCH) & 1 == 0;
                 *parent = if still && settled { (slot - layout.base) as u32 } else { RESTLESS };
                 any |= still;
             }
             any_still.fetch_or(any, Relaxed);
+            drowsy.fetch_add(halfway, Relaxed);
         });
+        self.drowsy = drowsy.into_inner();
         if !any_still.into_inner() {
             return Vec::new();
         }
@@ -121,4 +127,13 @@ impl IslandFinder {
         colliders.sort_unstable();
         colliders
     }
+}
+
+/// Cuts what [`IslandFinder::find`] listed down to the whole islands that one step takes. Returns whether any are left.
+pub(crate) fn keep_one_share(colliders: &mut Vec<[u32; 2]>, awake: usize) -> bool {
+    let found = colliders.len();
+    if let Some(&[last, _]) = colliders.get(SLEEP_FEW.max(awake / SLEEP_SHARE)) {
+        colliders.truncate(colliders.partition_point(|&[island, _]| island <= last));
+    }
+    colliders.len() < found
 }

@@ -12,7 +12,7 @@ mod wake;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub(crate) use islands::IslandFinder;
+pub(crate) use islands::{IslandFinder, keep_one_share};
 pub(crate) use resting::RestingContact;
 use rstar::RTree;
 pub(crate) use transfer::Transfer;

@@ -14,6 +14,8 @@ pub(crate) struct Transfer {
     targets: Vec<[u32; 2]>,
     /// Each island's inactive slots.
     slots: Vec<Vec<u32>>,
+    /// By region: whether any of the islands may have a pair there.
+    concerned: Vec<bool>,
 }
 
 impl Transfer {
@@ -22,14 +24,16 @@ impl Transfer {
         let (layout, free) = (store.layout(), &mut store.edit().free_inactive);
         debug_assert!(colliders.is_sorted() && colliders.len() <= free.len());
         let (mut targets, mut slots) = (vec![[NONE; 2]; layout.len()], Vec::new());
+        let mut concerned: Vec<_> = (0..layout.regions()).map(|region| region >= layout.tiles).collect();
         for (number, island) in (0..).zip(colliders.chunk_by(|a, b| a[0] == b[0])) {
             let inactive: Vec<u32> = free.drain(free.len() - island.len()..).rev().collect();
             for (&[_, slot], &to) in island.iter().zip(&inactive) {
                 targets[slot as usize - layout.base] = [number, to];
+                concerned[layout.tile_of(slot as usize)] = true;
             }
             slots.push(inactive);
         }
-        Self { layout, targets, slots }
+        Self { layout, targets, slots, concerned }
     }
 
     fn target(&self, slot: u32) -> Option<[u32; 2]> {
@@ -39,7 +43,10 @@ impl Transfer {
 
     /// The contacts of each island.
     pub fn contacts(&self, results: Results) -> Vec<Resting> {
-        let touches = || results.touches().filter_map(|touch| Some((self.target(touch.contact.b)?[0] as usize, touch)));
+        let touches = || {
+            let touches = results.touches_in(|region| self.concerned.get(region) != Some(&false));
+            touches.filter_map(|touch| Some((self.target(touch.contact.b)?[0] as usize, touch)))
+        };
         let mut room = vec![0; self.slots.len()];
         touches().for_each(|(island, touch)| room[island] += 1 + usize::from(touch.contact.kind().has_two_points()));
         let mut resting: Vec<_> =
