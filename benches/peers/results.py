@@ -9,15 +9,23 @@ Json = dict[str, Any]
 
 NAMES = {"jostle": "jostle", "box2d": "Box2D", "rapier": "Rapier"}
 PEERS = ("box2d", "rapier")
+# jostle at the peers' vector width, where the CPU has a wider one.
+NARROW = "jostle_narrow"
 
 
-def lead(row: Json, figure: str) -> float:
+def lead(row: Json, figure: str, engine: str = "jostle") -> float:
     """The better peer's figure over jostle's: at 2, jostle takes half the time or half the memory."""
-    return float(min(row[peer][figure] for peer in PEERS) / row["jostle"][figure])
+    return float(min(row[peer][figure] for peer in PEERS) / row[engine][figure])
 
 
-def mean_lead(rows: list[Json]) -> float:
-    return statistics.geometric_mean(lead(row, "step_ms") for row in rows)
+def spread(row: Json) -> tuple[float, float]:
+    """The least and the greatest lead in speed, of runs that were made side by side."""
+    leads = [min(peers) / own for own, *peers in zip(*(row[engine]["runs_ms"] for engine in NAMES), strict=True)]
+    return min(leads), max(leads)
+
+
+def mean_lead(rows: list[Json], engine: str = "jostle") -> float:
+    return statistics.geometric_mean(lead(row, "step_ms", engine) for row in rows)
 
 
 def size(row: Json) -> str:

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import chart
 import tables
-from results import NAMES, PEERS, Json, counted, lead, mean_lead, rounded, size
+from results import NAMES, NARROW, PEERS, Json, counted, lead, mean_lead, rounded, size
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -74,14 +74,15 @@ def build(folder: Path, *targets: str) -> dict[str, str]:
 
 
 class Bench:
-    def __init__(self, scratch: Path, runs: int) -> None:
+    def __init__(self, scratch: Path, runs: int, width: str) -> None:
         programs = build(ROOT, "--bin", "jostle", "--example", "bench_runner") | build(HERE)
         self.jostle = programs["jostle"]
         self.commands = {"jostle": [programs["bench_runner"]]} | {peer: [programs["peers"], peer] for peer in PEERS}
+        self.commands[NARROW] = ["env", f"BENCH_WIDTH={width}", programs["bench_runner"]]
         self.scene = scratch / "scene.json"
         self.runs = runs
         self.versions: dict[str, str] = {}
-        self.vector_width = ""
+        self.vector_width = json.loads(output(self.jostle, "run", "pile", "--steps", 1, "--json"))["vector_width"]
 
     def cases(self) -> dict[str, Case]:
         rows = (line.split() for line in output(self.jostle, "scene").splitlines()[1:])
@@ -97,17 +98,19 @@ class Bench:
         hashes = set()
         for threads in thread_counts:
             row: Json = {"scene": case.name, "worlds": case.worlds, "steps": case.steps, "threads": threads}
+            reports: dict[str, list[Json]] = {engine: [] for engine in engines}
             for engine in engines * self.runs:
                 text = output(*self.commands[engine], self.scene, case.steps, threads, case.worlds)
                 report = json.loads(text, parse_float=lambda number: float(f"{float(number):.5g}"))
                 self.versions[engine], row["bodies"] = report.pop("version"), report.pop("bodies")
-                if engine == "jostle":
-                    self.vector_width = report.pop("vector_width")
+                if engine not in PEERS:
                     hashes.add(report["hash"])
-                if report["step_ms"] < row.get(engine, {}).get("step_ms", math.inf):
-                    row[engine] = report
+                reports[engine].append(report)
+            for engine, runs in reports.items():
+                median = sorted(runs, key=lambda run: run["step_ms"])[len(runs) // 2]
+                row[engine] = median | {"runs_ms": [run["step_ms"] for run in runs]}
             if len(hashes) > 1:
-                sys.exit(f"error: {case.name}: jostle's final state differs between runs or thread counts")
+                sys.exit(f"error: {case.name}: jostle's final state differs between runs, threads or widths")
             yield row
 
 
@@ -116,11 +119,12 @@ def compare(bench: Bench, options: argparse.Namespace) -> Json:
     names = options.scenes.split(",") if options.scenes else list(cases)
     if unknown := [name for name in names if name not in cases]:
         sys.exit(f"error: --scenes: {unknown[0]!r} is not one of {', '.join(cases)}")
+    engines = [*NAMES, *([NARROW] if options.width != bench.vector_width else [])]
     rows: list[Json] = []
     stages: list[Json] = []
     print(f"{'scene':<12}{'bodies':>12}{'threads':>8}", *(f"{name + ' ms':>10}" for name in NAMES.values()))
     for name in names:
-        for row in bench.measure(cases[name].adjusted(options.scale, options.steps), options.threads, list(NAMES)):
+        for row in bench.measure(cases[name].adjusted(options.scale, options.steps), options.threads, engines):
             times = (f"{rounded(row[engine]['step_ms']):>10}" for engine in NAMES)
             leads = f"  speed {lead(row, 'step_ms'):.2f}x  memory {lead(row, 'peak_mib'):.2f}x"
             print(f"{name:<12}{size(row):>12}{row['threads']:>8}", *times, leads, flush=True)
@@ -134,11 +138,12 @@ def compare(bench: Bench, options: argparse.Namespace) -> Json:
         "cpu": cpu(),
         "cores": len(os.sched_getaffinity(0)),
         "vector_width": bench.vector_width,
+        "compared_width": options.width,
         "versions": bench.versions | {"rustc": output("rustc", "--version").split()[1]},
         "command": " ".join(["benches/peers/run.py", *sys.argv[1:]]),
         "method": (
             "Times are milliseconds for a mean step, counted from the first step of the scene. The engines take turns,"
-            f" each run in a process of its own, with {counted(options.runs, 'run')} for each figure; the quickest"
+            f" each run in a process of its own, with {counted(options.runs, 'run')} for each figure; the median"
             " counts. Memory is that process's peak resident size, loading included. To keep a run short,"
             f" {', '.join(FEWER_STEPS)} have fewer steps than in `jostle bench`,"
             f" and {', '.join(FEWER_BODIES)} fewer bodies."
@@ -168,7 +173,8 @@ def parse_options() -> argparse.Namespace:
     add("--scale", metavar="F", type=float, default=1.0, help="multiplies the number of bodies")
     add("--steps", metavar="N", type=count, help="in place of each scene's own number")
     add("--threads", metavar="T,U", type=lambda text: sorted(set(map(count, text.split(",")))), default=[1, 2])
-    add("--runs", metavar="N", type=count, default=3, help="runs for each figure; the quickest counts (default: 3)")
+    add("--runs", metavar="N", type=count, default=3, help="runs for each figure; the median counts (default: 3)")
+    add("--width", metavar="NAME", default="avx2", help="also time jostle at this vector width (default: the peers')")
     add("--out", metavar="DIR", type=Path, help="default: profiles, or target/peers after --scenes, --scale or --steps")
     add("--redraw", action="store_true", help="measure nothing; make the chart and tables from DIR/results.json")
     options = parser.parse_args()
@@ -185,7 +191,7 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     if not options.redraw:
         with tempfile.TemporaryDirectory() as scratch:
-            measured = compare(Bench(Path(scratch), options.runs), options)
+            measured = compare(Bench(Path(scratch), options.runs, options.width), options)
         data.write_text(json.dumps(measured, indent=1) + "\n", encoding="utf-8")
     results = json.loads(data.read_text(encoding="utf-8"))
     (options.out / "results.svg").write_text(chart.svg(results), encoding="utf-8")

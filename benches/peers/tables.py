@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from results import NAMES, Json, counted, lead, mean_lead, rounded, size, versions
+from results import NAMES, NARROW, Json, counted, lead, mean_lead, rounded, size, spread, versions
 
 BEGIN = "<!-- Written by benches/peers/run.py, down to the next comment. -->"
 END = "<!-- End of the written part. -->"
@@ -19,7 +19,6 @@ def fill_in(page: str, results: Json) -> str:
 
 def blocks(results: Json) -> list[str]:
     rows = results["rows"]
-    min_row = min(rows, key=lambda row: lead(row, "step_ms"))
     parts = [
         "![The speed of jostle, Box2D and Rapier on each scene](results.svg)",
         (
@@ -28,10 +27,10 @@ def blocks(results: Json) -> list[str]:
             f" Versions: {versions(results)}, rustc {results['versions']['rustc']}. {results['method']}"
         ),
         (
-            "A lead is the better peer's figure divided by jostle's. The geometric mean of the leads in speed is"
-            f" **{mean_lead(rows):.2f}**, and the least is {lead(min_row, 'step_ms'):.2f}"
-            f" ({min_row['scene']}, {counted(min_row['threads'], 'thread')})."
+            "A lead is the better peer's figure divided by jostle's. The spread is the least and the greatest lead"
+            " in runs that were made side by side. The peers are built for `avx2`."
         ),
+        summary(results),
         comparison(rows),
     ]
     if results["stages"]:
@@ -46,16 +45,26 @@ def blocks(results: Json) -> list[str]:
     return parts
 
 
+def summary(results: Json) -> str:
+    rows, lines = results["rows"], []
+    for engine, width in (("jostle", results["vector_width"]), (NARROW, results["compared_width"])):
+        if engine in rows[0]:
+            least, scene, threads = min((lead(row, "step_ms", engine), row["scene"], row["threads"]) for row in rows)
+            where = f"{scene}, {counted(threads, 'thread')}"
+            lines.append([f"`{width}`", f"**{mean_lead(rows, engine):.2f}**", f"{least:.2f} ({where})"])
+    return table(["jostle's vector width", "geometric mean of the leads in speed", "least lead"], lines)
+
+
 def comparison(rows: list[Json]) -> str:
-    head = ["scene", "bodies", "steps", "threads"]
-    for unit in ("ms", "MiB"):
-        head += [*(f"{name} {unit}" for name in NAMES.values()), "lead"]
+    times, sizes = ([f"{name} {unit}" for name in NAMES.values()] for unit in ("ms", "MiB"))
+    head = ["scene", "bodies", "steps", "threads", *times, "lead", "spread", *sizes, "lead"]
     return table(head, map(comparison_line, rows))
 
 
 def comparison_line(row: Json) -> list[str]:
     cells = [row["scene"], size(row), str(row["steps"]), str(row["threads"])]
     cells += [*(rounded(row[engine]["step_ms"]) for engine in NAMES), f"**{lead(row, 'step_ms'):.2f}**"]
+    cells.append(" to ".join(f"{end:.1f}" for end in spread(row)))
     return [*cells, *(f"{row[engine]['peak_mib']:,.0f}" for engine in NAMES), f"{lead(row, 'peak_mib'):.1f}"]
 
 

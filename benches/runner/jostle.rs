@@ -1,6 +1,7 @@
 //! jostle's side of the comparison in `benches/peers`.
 //!
 //! It is built here, not there, so that it gets a plain release build and none of the peers' tuning for the CPU.
+//! `BENCH_WIDTH` may name a vector width to use in place of the widest.
 
 mod harness;
 
@@ -18,9 +19,17 @@ struct Single {
     serial_time: Duration,
 }
 
+fn load(job: &Job, threads: Threads) -> Result<World> {
+    let (mut world, _) = Scene::load(&job.scene)?.build_on(threads)?;
+    if let Ok(width) = std::env::var("BENCH_WIDTH") {
+        world.set_vector_width(width.parse()?)?;
+    }
+    Ok(world)
+}
+
 impl Engine for Single {
     fn load(job: &Job) -> Result<Self> {
-        let (world, _) = Scene::load(&job.scene)?.build_on(Threads::Own(job.threads))?;
+        let world = load(job, Threads::Own(job.threads))?;
         Ok(Self { world, last: Step::default(), time: Duration::ZERO, serial_time: Duration::ZERO })
     }
 
@@ -48,8 +57,7 @@ impl Engine for Single {
 
 impl Engine for Worlds {
     fn load(job: &Job) -> Result<Self> {
-        let (template, _) = Scene::load(&job.scene)?.build_on(Threads::One)?;
-        let mut worlds = Worlds::repeat(&template, job.worlds)?;
+        let mut worlds = Worlds::repeat(&load(job, Threads::One)?, job.worlds)?;
         worlds.set_threads(Threads::Own(job.threads))?;
         Ok(worlds)
     }
