@@ -42,6 +42,8 @@ pub(crate) const ONE_WAY_COSINE: f32 = 0.7;
 
 /// Slops per second under which a body counts as still: with weight, and without.
 pub(crate) const SLEEP_SPEED: [f32; 2] = [5.0, 0.02];
+/// Steps after which recycled contacts are made anew.
+pub(crate) const RECYCLE_PERIOD: u64 = 8;
 /// Seconds for which all of an island must be still before it sleeps.
 pub(crate) const SLEEP_TIME: f32 = 0.5;
 /// Steps between two searches for islands that can sleep.

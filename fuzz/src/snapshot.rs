@@ -7,7 +7,7 @@ use jostle_fuzz::kit::{MODELS, files};
 fn seeds() -> impl Iterator<Item = Vec<u8>> {
     let whole = MODELS.into_iter().flat_map(|model| (0..8).map(move |seed| files::sample(model, seed).to_bytes()));
     let old = include_bytes!("../../tests/trust/version_1.jostle").to_vec();
-    whole.flat_map(|bytes| [files::without_caches(&bytes), bytes]).chain([old])
+    whole.flat_map(|bytes| [files::without_caches(&bytes), bytes]).chain([old, files::at_rest().to_bytes()])
 }
 
 libfuzzer_sys::fuzz_target!(init: jostle_fuzz::sow(seeds()), |bytes: &[u8]| {

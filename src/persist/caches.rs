@@ -8,6 +8,7 @@ use rstar::RTree;
 
 use super::bodies::numbers_by_slot;
 use super::records::{put_arena, take_arena};
+use super::recyclable;
 use super::state::{Load, Loaded, SavedContact, is_lasting};
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::geometry::Aabb;
@@ -75,6 +76,7 @@ pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
         let island = &sleeping.islands[index];
         CachedIsland { slots: island.slots.clone(), pairs: island.pairs.iter().map(cached).collect() }.put(out);
     });
+    recyclable::put(simulation, out);
 }
 
 fn put_slots(store: &Store, out: &mut Vec<u8>) {
@@ -107,6 +109,7 @@ pub(super) fn take_caches(loaded: Loaded, input: &mut Input) -> Result<Simulatio
     let mut simulation = Simulation::new(state, model);
     derive(&mut simulation);
     validate::aabbs(&simulation.state, simulation.wrap)?;
+    recyclable::take(&mut simulation, input)?;
     Ok(simulation)
 }
 

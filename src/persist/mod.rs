@@ -13,6 +13,7 @@ pub(crate) mod disk;
 mod envelope;
 mod rebuild;
 mod records;
+mod recyclable;
 mod state;
 mod version_1;
 

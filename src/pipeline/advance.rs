@@ -31,7 +31,7 @@ pub(crate) struct Advance<'a> {
     pub margins: Margins,
     pub wrap: Wrap,
     /// Whether to time how long bodies have been still.
-    pub sleep: bool,
+    pub times_rest: bool,
 }
 
 /// The roots of one tile that need more attention.
@@ -222,7 +222,7 @@ impl TileColumns<'_> {
                 LeafBounds { fat, drift, has_drifts },
             );
 
-            if !advance.sleep {
+            if !advance.times_rest {
                 continue;
             }
 

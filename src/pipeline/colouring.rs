@@ -4,7 +4,7 @@
 //! there are colours, such as a plank under sand, leaves the rest to *scalar* batches, which run lane by lane.
 
 use crate::pipeline::Deepest;
-use crate::pipeline::narrowphase::{ContactList, Kind};
+use crate::pipeline::narrowphase::{ContactList, Kind, Source};
 use crate::profile::zone;
 use crate::simd::{BATCH, Indices, prefetch};
 use crate::store::Layout;
@@ -135,6 +135,10 @@ pub(crate) fn claim(taken: u32) -> (usize, u32) {
 pub(crate) fn colour(scheduler: &Scheduler, layout: Layout, contacts: &[ContactList], plans: &mut Vec<Plan>) {
     plans.resize_with(contacts.len(), Plan::default);
     scheduler.run(each(plans), |region, plan| {
+        if let Source::Recycled(deepest) = contacts[region].source {
+            plan.deepest = deepest;
+            return;
+        }
         zone!("colour region");
         let (contacts, mut deepest) = (&contacts[region], Deepest::default());
         let constraints = contacts.constraints().zip(&contacts.records()[1..]).map(|(constraint, contact)| {

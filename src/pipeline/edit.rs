@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::events::{Break, PairSets};
+use super::narrowphase::Recyclable;
 use super::sleep::Waker;
 use super::{Simulation, State, seams};
 use crate::def::{ColliderDef, Mass, Outline, mass_properties};
@@ -59,6 +60,7 @@ impl Simulation {
             Change::Placed(body) => {
                 if !store.is_mobile(body) {
                     seams::note_edit(store, &broadphase.statics, self.wrap, body);
+                    self.recycler.note_static_edit();
                 }
             }
             Change::Removed(slots) => {
@@ -81,12 +83,16 @@ impl Simulation {
     }
 
     pub fn wake(&mut self, body: u32) {
+        if !self.state.store.is_mobile(body) {
+            self.recycler.note_static_edit();
+        }
         self.waking(|waker| waker.wake(body));
     }
 
-    pub fn restore(&mut self, state: &State) {
+    pub fn restore(&mut self, state: &State, recyclable: &Recyclable) {
         self.state.copy_from(state);
         self.invalidate(Change::State);
+        self.restore_recyclable(recyclable);
     }
 
     /// Wakes every body, too.

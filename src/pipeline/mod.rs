@@ -36,6 +36,7 @@ use crate::simd::Isa;
 use crate::store::Wrap;
 use crate::tasks::{Pool, Scheduler};
 use events::Events;
+use narrowphase::{Recyclable, Recycler};
 use solver::{ContactModel, Erased, Results, Rows, Solved};
 
 /// A state, and all that is needed to step it.
@@ -48,6 +49,8 @@ pub(crate) struct Simulation {
     pub wrap: Wrap,
     pub isa: Isa,
     pub pool: Pool,
+
+    pub recycler: Recycler,
 
     // What the last step left for reading.
     pub solved: Solved,
@@ -81,6 +84,7 @@ impl Simulation {
             wrap: Wrap::new(&state.settings),
             isa: Isa::widest(),
             pool: Pool::default(),
+            recycler: Recycler::default(),
             solved: Solved::default(),
             events: Events::default(),
             set_aside: Vec::new(),
@@ -92,6 +96,14 @@ impl Simulation {
 
     pub fn results(&self) -> Results<'_> {
         Results { store: &self.state.store, wrap: self.wrap, solved: &self.solved, own: self.model.own_contacts() }
+    }
+
+    pub fn save_recyclable(&self, saved: &mut Recyclable) {
+        self.recycler.save(&self.state.store, &self.state.broadphase.lists, &self.solved.contacts, saved);
+    }
+
+    pub fn restore_recyclable(&mut self, saved: &Recyclable) {
+        self.recycler.restore(&self.state.store, &self.state.broadphase.lists, &mut self.solved.contacts, saved);
     }
 
     /// As many threads as there are tiles, now or once the pending colliders are in them.

@@ -15,7 +15,7 @@ use crate::Error;
 use crate::profile::{Stopwatch, frame, zone};
 use crate::store::Flags;
 use crate::tasks::{Scheduler, each};
-use crate::tuning::{SLEEP_FEW, SLEEP_PERIOD};
+use crate::tuning::{RECYCLE_PERIOD, SLEEP_FEW, SLEEP_PERIOD};
 
 /// Runs a stage inside its zone and its timer.
 macro_rules! stage {
@@ -127,7 +127,8 @@ impl Simulation {
         forces.deal_out(scheduler, store);
         self.model.begin(scheduler, self.isa, store, &StepContext::new(settings.substep(), margins, forces));
         let (statics, tree, request) = (&*broadphase.statics, &broadphase.tree, self.model.request(&margins));
-        let narrowphase = Narrowphase { store, statics, tree, margins, request, wrap: self.wrap };
+        let narrowphase =
+            Narrowphase { store, statics, tree, margins, request, wrap: self.wrap, recycler: &self.recycler };
         narrowphase.run(scheduler, self.isa, &mut broadphase.lists, &mut self.solved.contacts);
     }
 
@@ -180,15 +181,23 @@ impl Simulation {
     fn advance(&mut self, scheduler: &Scheduler) {
         let State { settings, steps, store, broadphase, .. } = &mut self.state;
         let rows = self.scratch.rows.bodies(store.layout());
+        let recycles = self.model.request(&self.margins).manifolds;
         let advance = Advance {
             velocity: rows.velocity,
             displacement: rows.displacement,
             elapsed: self.solved.elapsed,
             margins: self.model.margins_after(self.margins, *steps),
-            sleep: settings.sleep,
+            times_rest: settings.sleep || recycles,
             wrap: self.wrap,
         };
         broadphase.has_stale_pairs |= advance.run(store, scheduler, self.isa, &mut self.scratch.exceptions);
+        let is_due = (*steps + 1).is_multiple_of(RECYCLE_PERIOD);
+        self.recycler.record(
+            scheduler,
+            store,
+            (recycles && !is_due).then_some(rows.displacement),
+            self.margins.horizon,
+        );
     }
 
     /// Puts to sleep the islands that have been still for long enough.

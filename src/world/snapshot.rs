@@ -6,6 +6,7 @@ use std::path::Path;
 use super::World;
 use crate::models::{self, soft::CustomLaw};
 use crate::pipeline::State;
+use crate::pipeline::narrowphase::Recyclable;
 use crate::{Error, Model, persist};
 
 /// All that bears on a world's next step. After [`World::restore`] the run is the same, bit for bit.
@@ -17,12 +18,13 @@ pub struct Snapshot {
     state: State,
     /// What the contact model keeps.
     model: Vec<u8>,
+    recyclable: Recyclable,
 }
 
 impl World {
     /// The state now.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot { state: State::default(), model: Vec::new() };
+        let mut snapshot = Snapshot { state: State::default(), model: Vec::new(), recyclable: Recyclable::default() };
         self.snapshot_into(&mut snapshot);
         snapshot
     }
@@ -32,6 +34,7 @@ impl World {
         snapshot.state.copy_from(self.state());
         snapshot.model.clear();
         self.simulation.model.put_state(&mut snapshot.model);
+        self.simulation.save_recyclable(&mut snapshot.recyclable);
     }
 
     /// Goes back, or forward, to a snapshot of this world or of another.
@@ -44,7 +47,7 @@ impl World {
         }
         let taken = self.simulation.model.take_state(&mut &snapshot.model[..]);
         debug_assert!(taken.is_ok(), "a model reads what it wrote");
-        self.simulation.restore(&snapshot.state);
+        self.simulation.restore(&snapshot.state, &snapshot.recyclable);
     }
 
     /// All that bears on the next step, as the bytes of a snapshot file. They are the same on every CPU and any number

@@ -181,6 +181,11 @@ impl DerefMut for Lab {
     }
 }
 
+/// A copy through a file; or with tiny tiles, which a file does not keep, through a snapshot.
+pub fn reloaded(world: &World) -> World {
+    if crate::tiny_tiles::are_on() { world.clone() } else { World::from_bytes(&world.to_bytes()).unwrap() }
+}
+
 /// The defaults, without sleep.
 pub fn awake() -> Settings {
     Settings::default().sleep(false)

@@ -20,6 +20,7 @@ mod machines;
 mod overlaps;
 mod passivity;
 mod queries;
+mod recycling;
 mod resting;
 mod scales;
 mod seams;

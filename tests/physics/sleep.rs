@@ -179,7 +179,7 @@ fn a_crowd_falls_asleep_in_shares_and_keeps_its_contacts() {
         if let Some(copy) = &mut copy {
             assert_eq!((copy.step().unwrap().awake, copy.hash()), (step.awake, lab.hash()));
         } else if step.awake < awake {
-            copy = Some(World::from_bytes(&lab.to_bytes()).unwrap());
+            copy = Some(reloaded(&lab));
         }
         (awake, shares) = (step.awake, shares + usize::from(step.awake < awake));
     }

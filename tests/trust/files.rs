@@ -8,7 +8,7 @@ use jostle::{ErrorKind, ForceLaw, Model, Threads, World};
 
 use crate::kit::MODELS;
 use crate::kit::dice::Dice;
-use crate::kit::files::{resealed, sample, state_of, without_caches};
+use crate::kit::files::{at_rest, resealed, sample, state_of, without_caches};
 
 fn refusal(bytes: &[u8]) -> String {
     let error = World::from_bytes(bytes).unwrap_err();
@@ -51,7 +51,7 @@ fn other_files_are_refused_with_the_cause() {
     let mut bytes = sample(Model::Rigid, 1).to_bytes();
     assert!(refusal(br#"{"bodies": []}"#).contains("not a jostle snapshot"));
     assert!(refusal(&[&bytes[..], b"\n"].concat()).contains("does not end"));
-    assert!(refusal(&resealed(&bytes[..bytes.len() - 9])).contains("islands"));
+    assert!(refusal(&resealed(&bytes[..bytes.len() - 9])).contains("recyclable"));
     bytes[8] = 3;
     assert!(refusal(&bytes).contains("format version 3"));
 }
@@ -87,6 +87,9 @@ fn wrong_contents_under_a_right_checksum_are_refused_or_run_soundly() {
         let refused = spoil(&format!("{model} {seed}"), &whole, 20..whole.len() - 4, &mut dice);
         assert!((0.33..0.92).contains(&refused), "{model} {seed}: {refused} were refused");
     }
+    let whole = at_rest().to_bytes();
+    let refused = spoil("at rest", &whole, whole.len() - 160..whole.len() - 4, &mut dice);
+    assert!((0.1..0.9).contains(&refused), "{refused} of the recyclable contacts were refused");
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub(crate) struct PairList {
     ends: [usize; CLASSES.len()],
     /// Counts the changes to the first class, other than pairs that join its end.
     pub revision: u64,
+    /// Counts all pairs that come, go or move.
+    pub changes: u64,
     /// Pairs sent by other regions. During a sort, those that leave.
     pub inbox: Vec<Pair>,
     /// Loaded pairs that were dropped in this update, sorted.
@@ -49,13 +51,14 @@ impl PairList {
 
     /// Sorts the pairs by class, after they were changed directly. A sorted list stays as it is.
     pub fn regroup(&mut self) {
-        (self.ends, self.revision) = ([0; _], self.revision + 1);
+        (self.ends, self.revision, self.changes) = ([0; _], self.revision + 1, self.changes + 1);
         (0..self.pairs.len()).for_each(|index| self.file(index));
     }
 
     #[inline(always)]
     pub(super) fn insert(&mut self, pair: Pair) {
         debug_assert_eq!(self.ends[CLASSES.len() - 1], self.pairs.len(), "a list that was changed must be regrouped");
+        self.changes += 1;
         self.pairs.push(pair);
         self.file(self.pairs.len() - 1);
     }
@@ -75,6 +78,7 @@ impl PairList {
     /// The reverse of [`PairList::insert`]. No pair before `index` moves.
     #[inline(always)]
     fn remove(&mut self, mut index: usize) {
+        self.changes += 1;
         self.revision += u64::from(index < self.ends[0]);
         for class in self.pairs[index].class()..CLASSES.len() {
             self.ends[class] -= 1;
@@ -157,7 +161,7 @@ impl PairList {
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.pairs.clone_from(&other.pairs);
-        (self.ends, self.revision) = (other.ends, self.revision + 1);
+        (self.ends, self.revision, self.changes) = (other.ends, self.revision + 1, self.changes + 1);
     }
 }
 

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use super::kernel::Groups;
+use super::recycle::{Source, Stamp};
 
 /// 64 bytes, read as four rows. The bodies are roots; if one cannot move, it is `a`.
 ///
@@ -40,6 +41,10 @@ impl Kind {
     /// One point, between two moving bodies.
     pub const FREE_POINT: Self = Self(1);
     pub(super) const SHIFT: u32 = 30;
+
+    pub fn new(has_two_points: bool, is_free: bool) -> Self {
+        Self(u8::from(!has_two_points) | u8::from(!is_free) << 1)
+    }
 
     /// Its bits in a contact's tag.
     pub fn tag(self) -> u32 {
@@ -94,11 +99,14 @@ pub(crate) struct ContactList {
     /// Pairs to look at again, and after how long: for this round and the next.
     pub(super) again: [(Vec<u32>, Vec<f32>); 2],
     pub(super) groups: Groups,
+    /// What they were made for, if they may be recycled.
+    pub(super) stamp: Option<Stamp>,
+    pub source: Source,
 }
 
 impl ContactList {
     pub fn clear(&mut self) {
-        self.end = 1;
+        (self.end, self.stamp, self.source) = (1, None, Source::Kernel);
         self.sensed.clear();
         self.nearing.clear();
         self.sunk.clear();

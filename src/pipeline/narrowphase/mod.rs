@@ -7,9 +7,11 @@
 mod buried;
 mod contact;
 mod kernel;
+mod recycle;
 
 pub(crate) use contact::{Contact, ContactList, Kind};
 pub(crate) use kernel::any_direction;
+pub(crate) use recycle::{Recyclable, Recycler, Source};
 
 use crate::pipeline::Margins;
 use crate::pipeline::broadphase::{CLASSES, PairList, Statics, Tree};
@@ -53,12 +55,16 @@ pub(crate) struct Narrowphase<'a> {
     pub margins: Margins,
     pub request: Request,
     pub wrap: Wrap,
+    pub recycler: &'a Recycler,
 }
 
 impl Narrowphase<'_> {
     pub fn run(&self, scheduler: &Scheduler, isa: Isa, lists: &mut [PairList], contacts: &mut Vec<ContactList>) {
         contacts.resize_with(lists.len(), ContactList::default);
         scheduler.run((each(lists), each(contacts)), |region, (list, contacts)| {
+            if self.recycler.recycle(self.store, region, list, contacts, self.margins.horizon) {
+                return;
+            }
             zone!("collide region");
             let slots = self.store.layout().region_slots(region);
             contacts.clear();
@@ -71,7 +77,8 @@ impl Narrowphase<'_> {
                 prefetch(&self.store.catalog.shape_data[slots.clone()]);
                 prefetch(&self.store.motion[slots.clone()]);
             }
-            let mut kernel = Kernel { stage: self, pairs: &mut list.pairs, out: contacts };
+            let mut kernel =
+                Kernel { stage: self, pairs: &mut list.pairs, out: contacts, recyclable: self.request.manifolds };
             macro_rules! each_class {
                 ($($class:literal)*) => {$(
                     if !classes[$class].is_empty() {
@@ -80,6 +87,8 @@ impl Narrowphase<'_> {
                 )*};
             }
             each_class!(1 2 3 4 5);
+            let recyclable = kernel.recyclable && contacts.end > 1 && contacts.sunk.is_empty();
+            contacts.stamp = recyclable.then(|| self.recycler.stamp(self.store, list));
             contacts.seal(slots.start);
         });
     }

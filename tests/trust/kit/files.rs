@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jostle::{Model, World};
+use jostle::{Body, Model, Settings, Shape, World};
 
 use super::dice::Dice;
 use super::edits::edit;
@@ -23,6 +23,19 @@ pub fn sample(model: Model, seed: u64) -> World {
     }
     for _ in 0..seed % 4 {
         edit(stage, &mut world, &mut dice);
+    }
+    world
+}
+
+/// Awake bodies at rest, whose contacts the next step recycles.
+pub fn at_rest() -> World {
+    let mut world = World::new(Settings::default().sleep(false)).unwrap();
+    world.add(Body::fixed(Shape::rect(20.0, 2.0)).at([0.0, -1.0])).unwrap();
+    for (shape, y) in [(Shape::rect(2.0, 1.0), 0.5), (Shape::rect(1.0, 1.0), 1.5), (Shape::circle(0.5), 2.5)] {
+        world.add(Body::dynamic(shape).at([0.0, y])).unwrap();
+    }
+    for _ in 0..60 {
+        world.step().unwrap();
     }
     world
 }

@@ -25,6 +25,7 @@ use crate::geometry::{
 use crate::pipeline::broadphase::{CLASSES, Pair};
 use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
 use crate::store::{Flags, Wrap};
+use crate::tuning::{RECYCLE_PERIOD, SLEEP_SPEED};
 
 /// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
 const OVERRUN: f32 = 0.5;
@@ -35,6 +36,8 @@ pub(super) struct Kernel<'a> {
     pub stage: &'a Narrowphase<'a>,
     pub pairs: &'a mut [Pair],
     pub out: &'a mut ContactList,
+    /// No pair so far needs a look in every step.
+    pub recyclable: bool,
 }
 
 /// The pairs in the lanes.
@@ -217,6 +220,7 @@ impl Kernel<'_> {
         let (velocity, remaining) = (b.velocity - a.velocity, (l.splat(margins.horizon) - ahead).at_least_zero());
         let apart = self.apart(l, lanes, &a, &b) + velocity * ahead;
         let slop = a.slop.min(b.slop);
+        self.recyclable = self.recyclable && self.can_wait(l, lanes, [&a, &b]);
         let turned = CLASSES[CLASS][0] != Family::Circle;
         let shapes = ShapePair {
             position: if turned { apart.unrotate(a.turn) } else { apart },
@@ -296,6 +300,20 @@ impl Kernel<'_> {
     fn margin<F: Float>(&self, a: &Side<F>, b: &Side<F>) -> F {
         let request = &self.stage.request;
         (a.radius + b.radius) * request.margin_radii + a.slop.min(b.slop) * request.margin_slops + request.margin
+    }
+
+    /// Whether the pairs can go unseen while their region is still. Not if one is special, if a kinematic body from
+    /// elsewhere may move it, or if its larger body can creep across the margin of its smaller.
+    #[inline(always)]
+    fn can_wait<L: Lanes>(&self, l: L, lanes: &PairLanes, [a, b]: [&Side<L::F>; 2]) -> bool {
+        let store = self.stage.store;
+        let is_kinematic = |end: usize| {
+            set_bits(lanes.immovable[end] & lanes.used)
+                .any(|lane| lanes.slots[end][lane] as usize >= store.layout().base)
+        };
+        let slops = a.slop.masked(l.mask(!lanes.immovable[0])) + b.slop.masked(l.mask(!lanes.immovable[1]));
+        let creep = slops * (SLEEP_SPEED[0] * self.stage.margins.horizon * RECYCLE_PERIOD as f32);
+        lanes.special == 0 && !creep.above(self.margin(a, b)).any() && !is_kinematic(0) && !is_kinematic(1)
     }
 
     /// Turns a manifold into the world's axes, and finds the points that may touch in the `remaining` seconds.
