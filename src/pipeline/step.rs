@@ -84,7 +84,13 @@ impl Simulation {
         stage!(clock, "sort", self.sort_pending(scheduler));
         stage!(clock, "sort", self.sort(scheduler));
         stage!(clock, "sleep", self.wake_disturbed(scheduler));
-        stage!(clock, "broadphase", self.state.broadphase.update(scheduler, self.isa, &mut self.state.store, self.wrap))
+        stage!(clock, "broadphase", self.update_pairs(scheduler))
+    }
+
+    fn update_pairs(&mut self, scheduler: &Scheduler) -> Result<(), Error> {
+        let State { store, broadphase, .. } = &mut self.state;
+        let rows = self.scratch.rows.bodies(store.layout()).spare;
+        broadphase.update(scheduler, self.isa, store, self.wrap, rows)
     }
 
     /// Runs the sort stage ahead of the next step.

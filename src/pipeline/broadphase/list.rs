@@ -103,7 +103,12 @@ impl PairList {
     /// Adds the pairs in the inbox and those found.
     pub(super) fn add(&mut self, found: &[NewPair]) {
         self.orphans.sort_by_key(|pair| (colliders(pair), pair.tag));
-        for index in 0..self.inbox.len() + found.len() {
+        let (added, len) = (self.inbox.len() + found.len(), self.pairs.len());
+        if self.pairs.capacity() < len + added {
+            // Pairs are much of a world's memory, and doubling would waste a third of it.
+            self.pairs.reserve_exact(added + (len + added) / 4 + BATCH);
+        }
+        for index in 0..added {
             let mut pair = self.inbox.get(index).copied().unwrap_or_else(|| found[index - self.inbox.len()].into());
             // A body that crosses a wrapped edge finds its pairs anew, and their load should carry over.
             if let Ok(orphan) = self.orphans.binary_search_by_key(&colliders(&pair), colliders) {

@@ -39,6 +39,8 @@ use list::Review;
 
 /// With more new static colliders than this, every awake collider looks around.
 const FEW_NEW_STATICS: usize = 64;
+/// Room for more new pairs than this is given back once a tile has its first.
+const MAX_KEPT_FINDS: usize = 256;
 /// What sorting one leaf costs, in visits to a pair of leaves.
 const SORT_COST: u64 = 40;
 /// Few colliders have moved if it is less than one in this many.
@@ -60,8 +62,6 @@ pub(crate) struct Broadphase {
     pub rebuild_cost: RebuildCost,
     found: Vec<Found>,
     affinities: Affinities,
-    /// The boxes of the tiles' slots, one to a row, for gathering.
-    boxes: Vec<Row>,
 }
 
 /// What disorder in the store has cost since the last sort, counted in work and not in time, so that every run sorts
@@ -88,7 +88,6 @@ impl Broadphase {
     /// Asks for all that a step of a small world reads.
     pub fn prefetch(&self) {
         prefetch(&self.tree.top);
-        prefetch(&self.boxes);
         for tile in &self.tree.tiles {
             prefetch(std::slice::from_ref(&tile.root));
             prefetch(&tile.branches[..1]);
@@ -108,8 +107,16 @@ impl Broadphase {
         self.rebuild_cost.debt = SORT_COST * store.layout().leaves().len() as u64 + 1;
     }
 
-    /// Brings the pair lists up to date with the boxes. On an error nothing has changed.
-    pub fn update(&mut self, scheduler: &Scheduler, isa: Isa, store: &mut Store, wrap: Wrap) -> Result<(), Error> {
+    /// Brings the pair lists up to date with the boxes. On an error nothing has changed. `rows` are scratch, one for each
+    /// slot of the tiles.
+    pub fn update(
+        &mut self,
+        scheduler: &Scheduler,
+        isa: Isa,
+        store: &mut Store,
+        wrap: Wrap,
+        rows: &mut [Row],
+    ) -> Result<(), Error> {
         debug_assert!(store.pending().is_empty() && self.woken_pairs.is_empty(), "the sort stage comes first");
         store.has_drifts = self.tree.tiles.iter().any(|tile| tile.drifting != 0);
         let everything = self.rebuild_cost.baseline == 0 || self.new_statics.len() > FEW_NEW_STATICS;
@@ -118,8 +125,9 @@ impl Broadphase {
         }
         self.affinities.update(scheduler, store);
         let prune = self.has_stale_pairs || self.tree.tiles.iter().any(|tile| tile.any_shrunk);
-        let search =
-            |this: &mut Self, limit: usize| this.search(scheduler, isa, store, wrap, [everything, prune], limit);
+        let mut search = |this: &mut Self, limit: usize| {
+            this.search(scheduler, isa, store, wrap, ([everything, prune], rows), limit)
+        };
         if !search(self, usual_limit(store)) {
             let cause = Cause::find(store, self);
             if cause == Cause::Overlap || !search(self, cause.limit(store)) {
@@ -127,20 +135,21 @@ impl Broadphase {
                 return Err(cause.error(store));
             }
         }
-        self.commit(scheduler, isa, store, wrap, prune);
+        self.commit(scheduler, isa, store, wrap, prune.then_some(rows));
         self.record_rebuild_cost(store);
         self.remember_aabbs(scheduler, store);
         Ok(())
     }
 
-    /// Finds the new pairs, and returns whether the world then has at most `limit`.
+    /// Finds the new pairs, and returns whether the world then has at most `limit`. To prune, it writes out the
+    /// `boxes` for gathering, while they are in the cache.
     fn search(
         &mut self,
         scheduler: &Scheduler,
         isa: Isa,
         store: &Store,
         wrap: Wrap,
-        [everything, prune]: [bool; 2],
+        ([everything, prune], boxes): ([bool; 2], &mut [Row]),
         limit: usize,
     ) -> bool {
         let (layout, total) = (store.layout(), AtomicUsize::new(self.pairs()));
@@ -159,40 +168,41 @@ impl Broadphase {
             limit,
         };
         self.found.resize_with(layout.tiles, Found::default);
-        self.boxes.resize(layout.len(), [0.0; 4]);
-        scheduler.reverse().run(
-            (each(&mut self.found), chunks(&mut self.boxes, layout.tile_len)),
-            |tile, (found, boxes)| {
-                zone!("find pairs");
-                with_simd!(isa, |l| {
-                    finder.search_tile(l, tile, found);
-                    if prune {
-                        transpose(l, store, layout.tile_slots(tile).start / BATCH, boxes);
-                    }
-                });
-            },
-        );
+        scheduler.reverse().run((each(&mut self.found), chunks(boxes, layout.tile_len)), |tile, (found, boxes)| {
+            zone!("find pairs");
+            with_simd!(isa, |l| {
+                finder.search_tile(l, tile, found);
+                if prune {
+                    transpose(l, store, layout.tile_slots(tile).start / BATCH, boxes);
+                }
+            });
+        });
         total.into_inner() <= limit
     }
 
-    fn commit(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, wrap: Wrap, prune: bool) {
+    fn commit(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, wrap: Wrap, boxes: Option<&[Row]>) {
         for &(region, pair) in self.found.iter().flat_map(|found| &found.elsewhere) {
             self.lists[region as usize].inbox.push(pair.into());
         }
-        let (tiles, found) = (&self.tree.tiles, &self.found);
-        let (boxes, has_stale_pairs) = (&self.boxes, self.has_stale_pairs);
+        let (tiles, has_stale_pairs) = (&self.tree.tiles, self.has_stale_pairs);
         // A kinematic collider, or a part of a compound, need not lie in the region of its pairs.
         let all = has_stale_pairs || store.catalog.seen.has(Flags::KINEMATIC | Flags::MOVING_OFFSET);
-        scheduler.run(each(&mut self.lists), |region, list| {
+        // The borders find nothing themselves.
+        self.found.resize_with(self.lists.len(), Found::default);
+        scheduler.run((each(&mut self.lists), each(&mut self.found)), |region, (list, found)| {
             zone!("update pairs");
-            let found = found.get(region).map_or(&[][..], |found| &found.here);
-            let parted = prune && (all || tiles.get(region).is_none_or(|tile| tile.any_shrunk));
-            if parted {
+            if let Some(boxes) = boxes.filter(|_| all || tiles.get(region).is_none_or(|tile| tile.any_shrunk)) {
                 let has_drifts = store.has_drifts && (all || tiles.get(region).is_none_or(|tile| tile.drifting != 0));
                 with_simd!(isa, |l| list.prune(l, &Review { store, boxes, wrap, has_stale_pairs, has_drifts }));
             }
-            list.add(found);
+            let is_first = list.pairs.is_empty();
+            list.add(&found.here);
+            // No later search is likely to find as many.
+            if is_first && found.here.len() > MAX_KEPT_FINDS {
+                found.here = Vec::new();
+            }
         });
+        self.found.truncate(tiles.len());
     }
 
     fn record_rebuild_cost(&mut self, store: &Store) {

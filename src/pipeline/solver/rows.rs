@@ -4,7 +4,7 @@ use crate::simd::{BATCH, Column, Row};
 use crate::store::Layout;
 use crate::tasks::{Scheduler, chunks, each};
 
-/// Three rows for each slot of the tiles. Between steps they are scratch for sorting.
+/// Three rows for each slot of the tiles. Before the solver, they are scratch for the sort and the broadphase.
 #[derive(Clone, Default)]
 pub(crate) struct Rows(pub Vec<Column>);
 

@@ -36,8 +36,8 @@ const MIN_PARALLEL: usize = 48;
 /// The stage's scratch that no region owns.
 #[derive(Default)]
 pub(super) struct Impacts {
-    /// By slot of the tiles.
-    states: Vec<BodyState>,
+    /// A [`BodyState`] for each slot of the tiles. Plain zeros take no memory until a hit comes near.
+    states: Vec<u32>,
     /// By slot of the tiles: a bit for each level in which the body has contacts. Empty until a step needs it.
     levels: Vec<u16>,
     /// The slots of the jointed bodies that have bounced in this round.
@@ -107,7 +107,11 @@ impl Impacts {
             self.states.clear();
             schedule.regions.iter_mut().for_each(|region| region.impacts.begin_step());
         }
-        self.states.resize(self.states.len().max(layout.len()), BodyState::default());
+        // One more, to align them.
+        let words = (layout.len() + 1) * size_of::<BodyState>() / size_of::<u32>();
+        if self.states.len() < words {
+            self.states = vec![0; words + words / 8];
+        }
         if !self.levels.is_empty() {
             return;
         }
@@ -146,7 +150,8 @@ impl Impacts {
             let Bodies { velocity, displacement, spare } = &mut schedule.bodies;
             let rows = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
             let scheduler = if items < MIN_PARALLEL { &alone } else { schedule.scheduler };
-            scheduler.run((each(regions), rows, chunks(&mut self.states, span)), |number, (region, rows, states)| {
+            let states = &mut bytemuck::pod_align_to_mut::<_, BodyState>(&mut self.states).1[..layout.len()];
+            scheduler.run((each(regions), rows, chunks(states, span)), |number, (region, rows, states)| {
                 if work(&region.impacts) > 0 {
                     let (bodies, levels) = (rows.into(), &self.levels[number * span..][..span]);
                     let RigidRegion { contacts, impacts: list, .. } = region;

@@ -2,6 +2,8 @@
 
 mod admit;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::graph::{Graph, Role};
 use super::kernel::Impact;
 use crate::models::rigid::constants::MIN_DEFLECTED_SHARE;
@@ -72,8 +74,8 @@ impl WorkList {
 }
 
 /// What the impacts of this substep have done to a body.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct BodyState {
     /// To its velocity, in this round.
     change: [f32; 3],
