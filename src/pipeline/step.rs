@@ -225,12 +225,12 @@ impl Simulation {
                 return;
             }
         }
-        self.state.sleep_is_due = keep_one_share(&mut colliders, self.state.store.catalog.awake);
         if 2 * colliders.len() > self.state.store.catalog.awake {
             // The islands can use the memory of the batches that they no longer need.
             self.model.release_memory();
             self.scratch.model = Default::default();
         }
+        self.state.sleep_is_due = keep_one_share(&mut colliders, self.state.store.catalog.awake);
         let transfer = Transfer::new(&mut self.state.store, &colliders);
         let contacts = transfer.contacts(self.results());
         let State { store, broadphase, sleeping, .. } = &mut self.state;
