@@ -310,6 +310,9 @@ impl Finder<'_> {
         for &slot in found.candidates.as_flattened() {
             prefetch(&self.store.catalog.collider[slot as usize..=slot as usize]);
         }
+        if self.store.catalog.joints.len() > 0 {
+            self.store.catalog.prefetch_joints(found.candidates.as_flattened());
+        }
         for [shifted, other] in found.candidates.drain(..).map(|slots| slots.map(|slot| slot as usize)) {
             if self.store.should_collide(shifted, other) {
                 let pair = NewPair::new(self.store, shifted, image, other);

@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2};
 pub(crate) use record::{JointBits, JointRecord, JointState, JointTraits};
 
 use super::{Catalog, Flags, Key, NONE, Store, Wrap, rotation};
+use crate::simd::{prefetch, prefetch_at};
 
 impl Catalog {
     pub fn joints_of(&self, body: u32) -> impl Iterator<Item = u32> {
@@ -15,6 +16,15 @@ impl Catalog {
             let record = &self.joints[joint];
             link(record.next[record.end(body)])
         })
+    }
+
+    /// Asks for what [`Catalog::kept_apart`] reads first for the bodies of some colliders, one link of the chain at a time.
+    pub fn prefetch_joints(&self, slots: &[u32]) {
+        let bodies = || slots.iter().map(|&slot| self.collider[slot as usize].body);
+        bodies().for_each(|body| prefetch_at(&self.bodies.records, body as usize));
+        for joint in bodies().map(|body| self.bodies[body].first_joint).filter(|&joint| joint != NONE) {
+            prefetch(&self.joints[joint].next);
+        }
     }
 
     /// Whether a joint keeps two bodies from colliding.
