@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::Vec2;
-use rstar::RTree;
 
 use super::bodies::numbers_by_slot;
 use super::records::{put_arena, take_arena};
@@ -13,7 +12,7 @@ use super::state::{Load, Loaded, SavedContact, is_lasting};
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::geometry::Aabb;
 use crate::models::{self, soft::CustomLaw};
-use crate::pipeline::broadphase::{Pair, PairList, RebuildCost, entry};
+use crate::pipeline::broadphase::{Pair, PairList, RebuildCost};
 use crate::pipeline::sleep::{Island, Resting};
 use crate::pipeline::{Simulation, State};
 use crate::simd::BATCH;
@@ -219,11 +218,11 @@ fn derive(simulation: &mut Simulation) {
     broadphase.lists.iter_mut().for_each(PairList::regroup);
     Arc::make_mut(&mut broadphase.statics).add(store, &store.static_slots().collect::<Vec<_>>());
 
-    let (sleeping, mut entries) = (Arc::make_mut(sleeping), Vec::new());
-    for key in sleeping.islands.keys().collect::<Vec<_>>() {
-        let island = &mut sleeping.islands[key.index];
+    let sleeping = Arc::make_mut(sleeping);
+    let indices: Vec<_> = sleeping.islands.keys().map(|key| key.index).collect();
+    for &index in &indices {
+        let island = &mut sleeping.islands[index];
         *island = Arc::new(Island::new(store, island.slots.clone(), island.pairs.clone(), island.contacts.clone()));
-        entries.push(entry(island.bounds(), key.index));
     }
-    sleeping.tree = RTree::bulk_load(entries);
+    sleeping.index(&indices);
 }

@@ -93,16 +93,20 @@ impl Simulation {
 
     fn validate_inactive(&self) -> Verdict {
         let (store, sleeping) = (&self.state.store, &self.state.sleeping);
-        let holds = |tree: &RTree<Entry>, expected: Vec<Entry>| {
-            let mut found: Vec<_> = tree.iter().map(|entry| (entry.data, entry.envelope())).collect();
+        let holds = |trees: Vec<&RTree<Entry>>, expected: Vec<Entry>| {
+            let mut found: Vec<_> = trees.into_iter().flatten().map(|entry| (entry.data, entry.envelope())).collect();
             found.sort_by_key(|&(data, _)| data);
             found.into_iter().eq(expected.iter().map(|entry| (entry.data, entry.envelope())))
         };
         let statics = (0..store.layout().base).filter(|&slot| store.flags(slot).has(Flags::STATIC));
         let statics = statics.map(|slot| entry(store.fat_aabb(slot), slot as u32));
-        ensure!(holds(&self.state.broadphase.statics.tree, statics.collect()), "the tree of static colliders is stale");
+        ensure!(
+            holds(vec![&self.state.broadphase.statics.tree], statics.collect()),
+            "the tree of static colliders is stale"
+        );
         let islands = sleeping.islands.keys().map(|key| entry(sleeping.islands[key.index].bounds(), key.index));
-        ensure!(holds(&sleeping.tree, islands.collect()), "the tree of islands is stale");
+        let forest = sleeping.forest.0.iter().map(|(_, tree)| tree).collect();
+        ensure!(holds(forest, islands.collect()), "the trees of the islands are stale");
         let deepest = sleeping.islands.records.iter().map(|island| island.contacts.deepest()).max();
         ensure!(deepest.unwrap_or_default() == sleeping.deepest(), "the overlaps of the islands are stale");
         Ok(())

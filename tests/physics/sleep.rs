@@ -186,3 +186,21 @@ fn a_crowd_falls_asleep_in_shares_and_keeps_its_contacts() {
     assert!(shares >= 3);
     assert_eq!(lab.contacts().count(), 2 * 4500);
 }
+
+#[test]
+fn sleepers_with_many_filters_wake_for_just_what_they_can_meet() {
+    for chosen in [0, 7, 39] {
+        let (mut lab, _) = Lab::with_floor(Settings::default());
+        let kind = |bit: usize| Filter::new(2 << bit, 2 << bit | 1);
+        let sleepers: Vec<_> = (0..40).map(|bit| lab.put(block(1.0, 1.0, [0.0, 0.5]).filter(kind(bit)))).collect();
+        lab.run(1.0);
+        assert_eq!((lab.tick().awake, lab.bodies_at([0.0, 0.5], QueryFilter::default()).unwrap().len()), (0, 40));
+        let top = lab.put(block(1.0, 1.0, [0.0, 2.0]).filter(kind(chosen)));
+        lab.run(0.5);
+        let woken: Vec<_> = (0..40).filter(|&bit| !lab.get(sleepers[bit]).is_asleep()).collect();
+        assert_eq!(woken, [chosen]);
+        lab.run(2.0);
+        near!(lab.at(top).y, 1.5, 0.005);
+        assert_eq!(lab.tick().awake, 0);
+    }
+}

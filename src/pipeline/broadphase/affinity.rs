@@ -6,8 +6,8 @@ use crate::store::{Flags, MAX_BRANCHES, Store};
 use crate::tasks::{Scheduler, each};
 
 /// The union of some colliders' filters and roles.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Affinity {
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Affinity {
     category: u64,
     mask: u64,
     /// Dynamic, or a sensor.
@@ -16,15 +16,16 @@ pub(super) struct Affinity {
 }
 
 impl Affinity {
-    const ALL: Self = Self { category: u64::MAX, mask: u64::MAX, any_seeker: true, any_solid: true };
+    pub const ALL: Self = Self { category: u64::MAX, mask: u64::MAX, any_seeker: true, any_solid: true };
 
-    fn of(store: &Store, slot: usize) -> Self {
+    #[inline(always)]
+    pub fn of(store: &Store, slot: usize) -> Self {
         let (flags, [category, mask]) = (store.flags(slot), store.catalog.filter[slot]);
         let any_solid = flags.has(Flags::LIVE) && !flags.has(Flags::SENSOR);
         Self { category, mask, any_seeker: flags.has(Flags::DYNAMIC | Flags::SENSOR), any_solid }
     }
 
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             category: self.category | other.category,
             mask: self.mask | other.mask,

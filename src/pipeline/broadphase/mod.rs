@@ -19,6 +19,7 @@ mod tree;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
+pub(crate) use affinity::Affinity;
 pub(crate) use descent::Descent;
 pub(crate) use list::PairList;
 pub(crate) use pairs::{CLASSES, Pair};

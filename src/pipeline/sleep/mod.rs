@@ -4,6 +4,7 @@
 //! [`islands`] finds the islands, [`transfer`] puts them to sleep, and [`wake`] brings them back. The advance stage
 //! times how long each body has been still, since it has the velocities at hand.
 
+mod forest;
 mod islands;
 mod resting;
 mod transfer;
@@ -12,14 +13,14 @@ mod wake;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use forest::Forest;
 pub(crate) use islands::{IslandFinder, keep_one_share};
 pub(crate) use resting::RestingContact;
-use rstar::RTree;
 pub(crate) use transfer::Transfer;
 pub(crate) use wake::Waker;
 
 use super::Overlap;
-use super::broadphase::{Entry, Pair, entry, rtree};
+use super::broadphase::{Affinity, Entry, Pair, entry, rtree};
 use crate::Contact;
 use crate::geometry::{Aabb, Node, Probe};
 use crate::simd::{BATCH, set_bits};
@@ -30,7 +31,7 @@ use crate::store::{Arena, Store};
 pub(crate) struct SleepingSet {
     pub islands: Arena<Arc<Island>>,
     /// One entry for a whole island, so that waking one is a single removal.
-    pub tree: RTree<Entry>,
+    pub forest: Forest,
     /// Pairs that touch, in all islands.
     pub touching: usize,
     /// The deepest of each island.
@@ -43,6 +44,7 @@ pub(crate) struct Island {
     pub slots: Vec<u32>,
     pub pairs: Vec<Pair>,
     pub contacts: Resting,
+    affinity: Affinity,
     /// A packed R-tree over `slots`, leaves first.
     levels: Vec<Vec<Node>>,
 }
@@ -94,18 +96,23 @@ impl SleepingSet {
         let mut insert = |island: Island| {
             self.touching += island.contacts.pairs;
             self.overlaps.insert(island.contacts.deepest());
-            entry(island.bounds(), self.islands.insert(Arc::new(island)).index)
+            self.islands.insert(Arc::new(island)).index
         };
-        let entries: Vec<_> = islands.map(&mut insert).collect();
-        let indices = entries.iter().map(|entry| entry.data).collect();
-        rtree::extend(&mut self.tree, entries);
+        let indices: Vec<_> = islands.map(&mut insert).collect();
+        self.index(&indices);
         indices
+    }
+
+    /// Enters islands in the forest.
+    pub fn index(&mut self, islands: &[u32]) {
+        self.forest
+            .extend(islands.iter().map(|&index| (self.islands[index].affinity, self.islands[index].entry(index))));
     }
 
     fn remove(&mut self, index: u32) -> Arc<Island> {
         let island = std::mem::take(&mut self.islands[index]);
         self.islands.remove(index);
-        self.tree.remove(&entry(island.bounds(), index));
+        self.forest.remove(island.affinity, &island.entry(index));
         self.touching -= island.contacts.pairs;
         self.overlaps.remove(&island.contacts.deepest());
         island
@@ -113,7 +120,9 @@ impl SleepingSet {
 
     /// Calls `visit` with each sleeping collider whose box the probe meets.
     pub fn search(&self, probe: &mut Probe, visit: &mut impl FnMut(usize, &mut Probe)) {
-        rtree::search(self.tree.root(), probe, &mut |island, probe| self.islands[island as u32].search(probe, visit));
+        for (_, tree) in &self.forest.0 {
+            rtree::search(tree.root(), probe, &mut |island, probe| self.islands[island as u32].search(probe, visit));
+        }
     }
 
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
@@ -129,7 +138,13 @@ impl Island {
         {
             levels.push(pack(below.iter().map(Node::bounds)));
         }
-        Self { slots, pairs, contacts, levels }
+        let affinities = slots.iter().map(|&slot| Affinity::of(store, slot as usize));
+        let affinity = affinities.fold(Affinity::default(), Affinity::union);
+        Self { slots, pairs, contacts, affinity, levels }
+    }
+
+    fn entry(&self, index: u32) -> Entry {
+        entry(self.bounds(), index)
     }
 
     pub fn bounds(&self) -> Aabb {

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use rstar::RTree;
+
 use super::{SleepingSet, set_island};
 use crate::geometry::{Aabb, Probe};
-use crate::pipeline::broadphase::{Broadphase, Descent, Entry, Pair, Tree};
+use crate::pipeline::broadphase::{Affinity, Broadphase, Descent, Entry, Pair, Tree};
 use crate::pipeline::events::PairSets;
 use crate::profile::zone;
 use crate::simd::{BATCH, Isa, Lanes, set_bits, with_simd};
-use crate::store::{NONE, Store, Wrap, moved_to};
+use crate::store::{Flags, NONE, Store, Wrap, moved_to};
 use crate::tasks::{Scheduler, each};
 
 /// Moves islands to the pending slots, and hands their pairs back to the broadphase with their impulses.
@@ -64,7 +66,10 @@ impl Waker<'_> {
         found.resize_with(store.layout().tiles, Vec::new);
         scheduler.run(each(found), |tile, islands| {
             zone!("probe sleepers");
-            with_simd!(isa, |l| probe_sleepers(l, store, tree, sleeping, wrap, tile, islands));
+            islands.clear();
+            with_simd!(isa, |l| for part in &sleeping.forest.0 {
+                probe_sleepers(l, store, tree, (sleeping, part), wrap, tile, islands);
+            });
         });
         self.wake_islands(found.concat());
     }
@@ -91,25 +96,27 @@ impl Waker<'_> {
     }
 }
 
-/// Lists the islands with a collider that one of the tile's moved colliders overlaps and may meet.
+/// Lists the islands of one tree with a collider that one of the tile's moved colliders overlaps and may meet.
 #[inline(always)]
 fn probe_sleepers<L: Lanes>(
     l: L,
     store: &Store,
     tree: &Tree,
-    sleeping: &SleepingSet,
+    (sleeping, (affinity, sleepers)): (&SleepingSet, &(Affinity, RTree<Entry>)),
     wrap: Wrap,
     tile: usize,
     islands: &mut Vec<u32>,
 ) {
-    islands.clear();
-    let mut descent = Descent::new(&sleeping.tree);
+    let (mut descent, is_choosy) = (Descent::new(sleepers), store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR));
     for (first, &moved) in store.layout().tile_slots(tile).step_by(BATCH).zip(&tree.tiles[tile].moved) {
+        let strangers = set_bits(if is_choosy { moved.into() } else { 0 })
+            .filter(|lane| !Affinity::of(store, first + lane).may_meet(*affinity));
+        let moved = strangers.fold(u32::from(moved), |moved, lane| moved & !(1 << lane));
         // An overlap across an edge is decided by rounding on one side or the other, so look a little wider there.
         for shift in wrap.images().map(|image| wrap.box_shift(image)) {
-            descent.start(moved.into());
+            descent.start(moved);
             while let Some((&Entry { data: island, .. }, bits)) =
-                descent.next(l, &store.fat[first / BATCH], moved.into(), shift)
+                descent.next(l, &store.fat[first / BATCH], moved, shift)
             {
                 for slot in set_bits(bits).map(|lane| first + lane) {
                     let mut probe = Probe::at_rest(
