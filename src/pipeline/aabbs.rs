@@ -91,6 +91,11 @@ impl<F: Float> Size<F> {
             };
         Self { half: V2::new(half_x, half_y), radius, slop, bounding_radius, max_lookahead }
     }
+
+    #[inline(always)]
+    pub fn has_offset(&self) -> F::Mask {
+        self.max_lookahead.negative()
+    }
 }
 
 /// The boxes and the drifts of one leaf.

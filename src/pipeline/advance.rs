@@ -229,7 +229,13 @@ impl TileColumns<'_> {
             let weighty = (gravity_scale.abs() * advance.margins.gravity.length_squared()).positive();
             let calm = size.slop * L::F::select(weighty, l.splat(SLEEP_SPEED[0]), l.splat(SLEEP_SPEED[1]));
             let creep = V2::new(l.load(&step[0], at), l.load(&step[1], at)).length() * (0.5 / advance.elapsed);
-            let speed = (velocity.length() + spin.abs() * size.bounding_radius).max(creep);
+            let mut reach = size.bounding_radius;
+            if catalog.seen.has(Flags::MOVING_OFFSET) {
+                // The root may be a small part of its body. This is the half length of a rod with the same inertia.
+                let whole = (inverse_mass * l.load_rows(&catalog.inertia, 0, slot + at)[0].inverse() * 3.0).sqrt();
+                reach = reach.max(whole.masked(size.has_offset()));
+            }
+            let speed = (velocity.length() + spin.abs() * reach).max(creep);
             let still = l.load(&self.still[leaf], at) + advance.elapsed;
             l.store(&mut self.still[leaf], at, still.masked(speed.at_most(calm.masked(inverse_mass.positive()))));
         }

@@ -91,3 +91,19 @@ fn a_copy_runs_on_alike() {
     let sizes: std::collections::BTreeSet<_> = sizes.collect();
     assert!(sizes.len() > 1, "no contact was ever recycled");
 }
+
+#[test]
+fn a_kinematic_body_that_was_near_is_seen_as_it_comes() {
+    let corner = |number: u8| DVec2::from_angle((f64::from(number) + 0.5) * std::f64::consts::FRAC_PI_4) * 0.5;
+    let octagon = || Shape::polygon((0..8).map(|number| corner(number).to_array()));
+    for phase in PHASES {
+        let (mut lab, _) = Lab::with_floor(awake());
+        let resting = lab.put(Body::dynamic(octagon()).at([0.0, 0.462]));
+        // Their boxes overlap, and their bounding circles do not.
+        let pusher = lab.put(Body::kinematic(octagon()).at([0.85, 1.15]));
+        lab.run(1.0 + phase as f64 / 60.0);
+        lab.edit(pusher).set_velocity([-4.0, 0.0], 0.0).unwrap();
+        at_most!(highest((0..10).map(|_| lab.tick().max_overlap)), 0.02, "phase {phase}");
+        at_most!(lab.at(resting).x, -0.1, "phase {phase}");
+    }
+}

@@ -204,3 +204,16 @@ fn sleepers_with_many_filters_wake_for_just_what_they_can_meet() {
         assert_eq!(lab.tick().awake, 0);
     }
 }
+
+#[test]
+fn a_long_compound_that_turns_slowly_stays_awake_whichever_part_comes_first() {
+    for hub_first in [true, false] {
+        let (mut lab, ground) = rig(Settings::default());
+        let mut parts = [Part::new(Shape::circle(0.1)), Part::new(Shape::rect(10.0, 0.1))];
+        parts.rotate_left(usize::from(!hub_first));
+        let rotor = lab.put(Body::dynamic(Shape::compound(parts)).spin(0.05));
+        lab.link(ground, rotor, Joint::revolute([0.0, 0.0]));
+        lab.run(4.0);
+        near!(lab.state(rotor).angle, 0.2, 0.005, "hub first: {hub_first}");
+    }
+}

@@ -25,7 +25,7 @@ use crate::geometry::{
 use crate::pipeline::broadphase::{CLASSES, Pair};
 use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, set_bits, used_bits};
 use crate::store::{Flags, Wrap};
-use crate::tuning::{RECYCLE_PERIOD, SLEEP_SPEED};
+use crate::tuning::{RECYCLE_PERIOD, SLEEP_SPEED, SLOP_PER_RADIUS};
 
 /// Share of a step beyond its end for which an impact is looked at closely: the solver brakes a substep early.
 const OVERRUN: f32 = 0.5;
@@ -311,7 +311,9 @@ impl Kernel<'_> {
             set_bits(lanes.immovable[end] & lanes.used)
                 .any(|lane| lanes.slots[end][lane] as usize >= store.layout().base)
         };
-        let slops = a.slop.masked(l.mask(!lanes.immovable[0])) + b.slop.masked(l.mask(!lanes.immovable[1]));
+        // A body that counts as still may turn slowly, and its outer parts then move faster.
+        let (of_a, of_b) = (a.slop + a.arm.length() * SLOP_PER_RADIUS, b.slop + b.arm.length() * SLOP_PER_RADIUS);
+        let slops = of_a.masked(l.mask(!lanes.immovable[0])) + of_b.masked(l.mask(!lanes.immovable[1]));
         let creep = slops * (SLEEP_SPEED[0] * self.stage.margins.horizon * RECYCLE_PERIOD as f32);
         lanes.special == 0 && !creep.above(self.margin(a, b)).any() && !is_kinematic(0) && !is_kinematic(1)
     }
