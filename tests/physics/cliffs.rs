@@ -138,3 +138,16 @@ fn no_overlap_is_missed() {
         at_least!(overlaps, 100);
     }
 }
+
+#[test]
+fn a_wall_that_is_moved_away_leaves_no_pair_behind() {
+    let mut lab = Lab::new(weightless());
+    for at in lattice(40, 40) {
+        lab.put(wall(0.5, 0.5, at + DVec2::new(0.0, 100.0)));
+    }
+    let door = lab.put(wall(0.2, 2.0, [2.0, 0.0]));
+    lab.put(ball(0.5, [0.0, 0.0]).velocity([3.0, 0.0]));
+    lab.run(0.2);
+    lab.edit(door).set_pose([0.0, -50.0], 0.0).unwrap();
+    assert_eq!(mean_pairs(&mut lab, 60), 0.0);
+}

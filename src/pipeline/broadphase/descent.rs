@@ -116,8 +116,8 @@ impl StaticCache {
         for &(entry @ Entry { band, data: slot, .. }, near) in &self.statics {
             let aabb = entry.envelope().into();
             let new = fat.reaching(l, aabb, band) & !previous.reaching(l, aabb, band) & near;
-            // The collider may have been removed since, and its slot given to a sleeper.
-            if new != 0 && store.flags(slot as usize).has(Flags::STATIC) {
+            // The collider may have been removed since, and its slot given to a sleeper, or to a static one elsewhere.
+            if new != 0 && store.flags(slot as usize).has(Flags::STATIC) && store.fat_aabb(slot as usize) == aabb {
                 candidates.extend(set_bits(new).map(|lane| [slot, (first + lane) as u32]));
             }
         }
