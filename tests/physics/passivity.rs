@@ -109,6 +109,14 @@ impl Machine {
         (gain - fall * (2.0 * mass * scale).sqrt()) / scale
     }
 
+    /// Moves a body by up to a kilometre, and turns it.
+    fn teleport(&mut self, seed: u64) {
+        let mut dice = Dice(seed);
+        let body = self.bodies[1 + dice.below(self.bodies.len() - 1)];
+        let to = self.lab.at(body) + DVec2::from(dice.point(1.0)) * ratio(&mut dice, 0.1, 1000.0);
+        self.lab.edit(body).set_pose(to.into(), dice.between(-3.0, 3.0)).unwrap();
+    }
+
     fn widest_pin(&self) -> f64 {
         highest(self.pins.iter().map(|&pin| self.lab.joint(pin).unwrap().translation()).chain([0.0]))
     }
@@ -149,18 +157,33 @@ fn random_tangles_gain_no_energy() {
 
 #[test]
 fn a_teleport_is_undone_without_energy() {
-    // The last leaves behind a stop at which its joint was held.
-    for recipe in recipes(60, false).chain([Recipe { seed: 494, bodies: 2, loops: 0, springs: false }]) {
-        let (mut machine, mut dice) = (Machine::new(weightless(), recipe), Dice(recipe.seed));
+    // The first leaves behind a stop at which its joint was held. The next four stretch the arm of a spinning body's
+    // slider, and the last two are loops whose modes do not settle.
+    let rare = [(494, 2, 0), (1398, 13, 1), (1822, 19, 1), (2421, 10, 0), (4545, 6, 0), (3075, 18, 4), (294, 20, 12)];
+    let rare = rare.map(|(seed, bodies, loops)| Recipe { seed, bodies, loops, springs: false });
+    for recipe in recipes(200, false).chain(rare) {
+        let mut machine = Machine::new(weightless(), recipe);
         machine.lab.run(0.5);
-        let body = machine.bodies[1 + dice.below(recipe.bodies - 1)];
-        let to = machine.lab.at(body) + DVec2::from(dice.point(1.0)) * ratio(&mut dice, 0.1, 1000.0);
-        machine.lab.edit(body).set_pose(to.into(), dice.between(-3.0, 3.0)).unwrap();
+        machine.teleport(recipe.seed);
         at_most!(machine.gain(2.0, recipe), MAX_GAIN, "{recipe:?}");
         // A loop may be left folded the wrong way, against its limits.
         if recipe.loops == 0 {
             at_most!(machine.widest_pin(), 0.05, "{recipe:?}");
         }
+    }
+}
+
+#[test]
+fn a_tangle_at_rest_stays_so_after_a_teleport() {
+    for seed in (0..12).chain([116, 288]) {
+        let mut machine = Machine::new(weightless(), Recipe { seed, bodies: 60, loops: 60, springs: false });
+        // The first may be static.
+        machine.bodies.iter().for_each(|&body| _ = machine.lab.edit(body).set_velocity([0.0; 2], 0.0));
+        machine.lab.run(0.1);
+        machine.teleport(seed);
+        let mass: f64 = machine.bodies.iter().map(|&id| machine.lab.get(id).mass()).sum();
+        let energy = highest(machine.lab.watch(3.0, |lab| lab.energy().kinetic));
+        at_most!((2.0 * energy / mass).sqrt(), 0.02, "seed {seed}");
     }
 }
 

@@ -48,7 +48,7 @@ pub(super) const JOINT_CYCLES: f32 = 0.22;
 pub(super) const JOINT_DAMPING: f32 = 2.0;
 /// By how much the error of a joint in a net may grow between steps, in radians or in radii of its smaller body: unhidden,
 /// and before it is torn.
-pub(super) const NET_PLAY: [f32; 2] = [0.002, 0.2];
+pub(super) const NET_PLAY: [f32; 2] = [1e-4, 0.2];
 /// The other joints that one of a net may meet at a body: before its spring is weakened, before it sees only a piece of
 /// the body, and at most that are counted.
 pub(super) const NET_CROWD: [usize; 3] = [3, 7, 255];

@@ -143,7 +143,8 @@ pub(crate) struct JointState<F = f32> {
     /// In a group, the size and the tension of the impulse that ballast is added for. In a net, the linear and the
     /// angular error that its spring has.
     pub strain: [F; 2],
-    /// The rest is for groups alone: the slow part of each body's spin, and of a tether's sideways speed.
+    /// The rest is for groups alone: the slow part of each body's spin, and of a tether's sideways speed, each
+    /// times the root of its ballast.
     pub trends: [F; 3],
     /// 1 if the last substep upset its group.
     pub upset: F,

@@ -53,7 +53,8 @@ pub(super) struct Constraint<F> {
     pub law: Law<F>,
 }
 
-/// How fast a solve lets a gap close, and how fast it undoes an error, in shares a second.
+/// How fast a solve lets a gap close, and how fast it undoes an error, in shares a second. With no `gap`, the modes are
+/// not trusted, and a motor that is off its speed coasts.
 #[derive(Clone, Copy)]
 pub(super) struct Pace<F> {
     pub gap: F,
@@ -162,7 +163,7 @@ impl<F: Float> Constraint<F> {
                 let (corners, mode) = (self.corners(form, row, position[row], pace), self.state.modes[row / 2]);
                 let (is_held, speed) = corners.held(mode);
                 compliance[row] = F::select(is_held, held[row], compliance[row]);
-                known[row] = F::select(is_held, zero, known[row] - mode * corners.most);
+                known[row] = F::select(is_held, zero, known[row] - mode * corners.most.masked(pace.gap.positive()));
                 aims[row] = speed.masked(is_held);
             }
         });

@@ -19,10 +19,22 @@ pub(super) struct Ballast<F> {
 }
 
 impl<F: Float> Ballast<F> {
-    /// With all that it is about to be [`set`](Self::set) to.
+    /// From what was [`stored`](Self::stored). It must be [`set`](Self::set), and then [resumed](Self::resume).
     #[inline(always)]
-    pub fn new(trend: F) -> Self {
-        Self { inertia: trend.all(f32::MAX), speed: trend, trend }
+    pub fn new(stored: F) -> Self {
+        Self { inertia: stored.all(f32::MAX), speed: stored, trend: stored }
+    }
+
+    /// What lasts between steps is its energy, since an edit may change the inertia that it needs.
+    #[inline(always)]
+    pub fn stored(&self) -> F {
+        self.trend * self.inertia.sqrt()
+    }
+
+    #[inline(always)]
+    pub fn resume(&mut self) {
+        self.trend = self.trend * self.inertia.sqrt().inverse();
+        self.speed = self.trend;
     }
 
     /// What brings `own` up to the stiffness `h k`.

@@ -94,7 +94,7 @@ impl<F: Float> Group<F> {
     pub fn end_step<L: Lanes<F = F, M = F::Mask>>(&mut self, l: L, pattern: &Pattern, source: &JointSource) {
         for (node, joint) in pattern.nodes.iter().zip(&self.joints) {
             let ([a, b], mut state) = (pattern.links[node.links.start].bodies, joint.constraint.state);
-            state.trends = [self.bodies[a].ballast.trend, self.bodies[b].ballast.trend, joint.sideways.trend];
+            state.trends = [self.bodies[a].ballast.stored(), self.bodies[b].ballast.stored(), joint.sideways.stored()];
             state.upset = l.splat(1.0).masked(l.mask(self.upset));
             source.write_back::<L, 4>(l, &self.bindings[node.links.start], self.len, state);
         }

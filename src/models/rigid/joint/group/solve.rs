@@ -118,6 +118,9 @@ impl<F: Float> Group<F> {
                     .map(|body| End { inverse_inertia: self.bodies[body].inverse_inertia, ..self.bodies[body].now });
                 joint.own_mass = linked.jacobian.response(&a, &b).diagonal[ACROSS].inverse();
                 joint.sideways.set(Ballast::needed(joint.sideways_stiffness(tension, h), joint.own_mass));
+                if !have_moved {
+                    joint.sideways.resume();
+                }
             }
             for (end, body) in [a, b].into_iter().enumerate() {
                 let ([x, y], body) = (linked.jacobian.levers[end], &mut self.bodies[body]);
@@ -128,6 +131,9 @@ impl<F: Float> Group<F> {
         }
         for body in &mut self.bodies[..pattern.moving] {
             body.weigh(h);
+            if !have_moved {
+                body.ballast.resume();
+            }
         }
         self.is_stale = true;
     }
@@ -241,7 +247,7 @@ impl<F: Float> Group<F> {
                 for joint in &mut self.joints {
                     joint.constraint.switch(unsettled);
                 }
-                // The last answer must stand. A stop that holds its row still does no work, even if it is wrong.
+                // The last answer must stand. Whatever the modes, stops that hold still and motors that coast do no work.
                 if round + 1 == MAX_JOINT_ROUNDS {
                     pace.gap = pace.gap.masked(!unsettled);
                 }

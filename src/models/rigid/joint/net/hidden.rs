@@ -40,9 +40,10 @@ impl<F: Float> Vector<F> {
             *impulse = impulse.masked(is_whole);
         }
         self.firmness = self.full_firmness.masked(is_whole);
-        let excess = (length - linear - self.play.masked(is_whole)).at_least_zero();
-        let angular = angular + angle.all(NET_PLAY[0]).masked(is_whole);
-        let turned = (angle - angle.clamp(-angular, angular)) + 0.0;
+        // All or nothing: an error that cannot be undone would else seep into the spring, by the play in each step.
+        let (excess, turned) = (length - linear, angle - angle.clamp(-angular, angular));
+        let excess = excess.masked(excess.above(self.play.masked(is_whole)));
+        let turned = turned.masked(turned.abs().above(angle.all(NET_PLAY[0]).masked(is_whole)));
         self.has_hidden = (excess + turned.abs()).positive().any();
         if self.has_hidden {
             let share = excess * length.inverse();
