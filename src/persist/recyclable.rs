@@ -9,6 +9,7 @@ use crate::pipeline::Simulation;
 use crate::pipeline::broadphase::{Pair, PairList};
 use crate::pipeline::narrowphase::{Contact, Kind, Recyclable};
 use crate::store::Store;
+use crate::validate::bounded;
 
 struct CachedContact {
     /// In its region's list. The bodies follow from it.
@@ -47,9 +48,9 @@ impl CachedContact {
     }
 
     fn is_sound(&self) -> bool {
-        let mut lengths = self.first.iter().chain(self.second.iter().flatten()).chain(&self.tangent_arms);
+        let lengths = self.first.iter().chain(self.second.iter().flatten()).chain(&self.tangent_arms);
         let is_coefficient = |number: &f32| (0.0..=2.0 * MAX_COEFFICIENT as f32).contains(number);
-        lengths.all(|length| length.is_finite())
+        bounded(lengths.copied(), f32::MAX.into())
             && self.material.iter().all(is_coefficient)
             && (self.slop > 0.0 && self.slop.is_finite())
             && self.normal.length_squared() < 2.0
@@ -96,11 +97,15 @@ pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
 pub(super) fn take(simulation: &mut Simulation, input: &mut Input) -> Result<(), Error> {
     let (store, lists) = (&simulation.state.store, &simulation.state.broadphase.lists);
     let regions = take_list(input, "recyclable", |region, input| {
-        let pairs = lists.get(region).filter(|list| is_current(store, list)).map_or(&[][..], |list| &list.pairs);
-        let mut unused: Vec<_> = pairs.iter().map(|pair| (pair.tag & Pair::SENSOR == 0).then_some(pair)).collect();
+        // Most regions have no contacts here.
+        let mut unused = None;
+        let solid_pairs = || -> Vec<_> {
+            let pairs = lists.get(region).filter(|list| is_current(store, list)).map_or(&[][..], |list| &list.pairs);
+            pairs.iter().map(|pair| (pair.tag & Pair::SENSOR == 0).then_some(pair)).collect()
+        };
         take_list(input, "contacts", |_, input| {
             let cached = CachedContact::take(input)?;
-            match unused.get_mut(cached.pair as usize).and_then(Option::take) {
+            match unused.get_or_insert_with(solid_pairs).get_mut(cached.pair as usize).and_then(Option::take) {
                 Some(pair) if cached.is_sound() => Ok(cached.contact(store, pair)),
                 Some(_) => Err(damaged("a number is out of range")),
                 None => Err(damaged("it has no pair of its own")),

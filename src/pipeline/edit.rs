@@ -13,7 +13,7 @@ use crate::geometry::Hulls;
 use crate::limits::MAX_COLLIDERS;
 use crate::simd::BATCH;
 use crate::store::{BodyRecord, Flags, JointRecord, JointTraits, Key, Wrap, rotation};
-use crate::{Body, BodyId, BodyKind, Error, ErrorKind, Joint, Settings};
+use crate::{Body, BodyId, BodyKind, Error, ErrorKind, Joint, Material, Settings};
 
 /// Periods that a dynamic body may reach from its centre of mass. Contacts are only sought in the neighbouring cells,
 /// and this leaves a quarter of the way there to the other body.
@@ -26,6 +26,8 @@ enum Change<'a> {
     Filtered(u32),
     /// A body has come, or is about to go.
     Placed(u32),
+    /// A body is of another material.
+    Material(u32),
     /// These slots have been emptied.
     Removed(&'a [usize]),
     Settings,
@@ -63,6 +65,11 @@ impl Simulation {
                     self.recycler.note_static_edit();
                 }
             }
+            Change::Material(body) => {
+                if !store.is_mobile(body) {
+                    self.recycler.note_static_edit();
+                }
+            }
             Change::Removed(slots) => {
                 slots.iter().for_each(|&slot| broadphase.tree.refit_slot(self.isa, store, slot));
                 (broadphase.has_stale_pairs, pair_sets.review) = (true, true);
@@ -83,10 +90,13 @@ impl Simulation {
     }
 
     pub fn wake(&mut self, body: u32) {
-        if !self.state.store.is_mobile(body) {
-            self.recycler.note_static_edit();
-        }
         self.waking(|waker| waker.wake(body));
+    }
+
+    pub fn change_material(&mut self, body: u32, change: impl Fn(Material) -> Material) {
+        self.wake(body);
+        self.state.store.change_material(body, change);
+        self.invalidate(Change::Material(body));
     }
 
     pub fn restore(&mut self, state: &State, recyclable: &Recyclable) {

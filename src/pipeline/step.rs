@@ -187,7 +187,7 @@ impl Simulation {
     fn advance(&mut self, scheduler: &Scheduler) {
         let State { settings, steps, store, broadphase, .. } = &mut self.state;
         let rows = self.scratch.rows.bodies(store.layout());
-        let recycles = self.model.request(&self.margins).manifolds;
+        let recycles = self.model.request(&self.margins).recycles;
         let advance = Advance {
             velocity: rows.velocity,
             displacement: rows.displacement,

@@ -17,6 +17,7 @@ mod tests;
 use crate::pipeline::State;
 use crate::store::{Arena, Wrap};
 use crate::{Error, Model};
+pub(crate) use numbers::bounded;
 
 type Verdict = Result<(), Error>;
 

@@ -24,7 +24,7 @@ const AWAKE_BOX: f64 = LEEWAY * MAX_ACCELERATION * MAX_COEFFICIENT * MAX_DT * MA
 const RESTING_BOX: f64 = 1e17;
 
 /// Whether all values lie within `limit` of zero. NaN does not.
-pub(super) fn bounded<T: Into<f64>>(values: impl IntoIterator<Item = T>, limit: f64) -> bool {
+pub(crate) fn bounded<T: Into<f64>>(values: impl IntoIterator<Item = T>, limit: f64) -> bool {
     values.into_iter().all(|value| value.into().abs() <= limit)
 }
 

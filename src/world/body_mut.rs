@@ -101,8 +101,7 @@ impl BodyMut<'_> {
     fn change_material(&mut self, change: impl Fn(Material) -> Material) -> Result<(), Error> {
         // The default suits every model, so this checks just what changes.
         change(Material::default()).validate(self.world.settings().model)?;
-        self.world.simulation.wake(self.body);
-        self.world.simulation.state.store.change_material(self.body, change);
+        self.world.simulation.change_material(self.body, change);
         Ok(())
     }
 

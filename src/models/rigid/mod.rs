@@ -93,7 +93,7 @@ struct SolverConstants {
 
 impl ContactModel for Rigid {
     fn request(&self, margins: &Margins) -> Request {
-        Request::speculative(margins, true)
+        Request { recycles: true, ..Request::speculative(margins, true) }
     }
 
     fn margins(&self, settings: &Settings) -> Margins {

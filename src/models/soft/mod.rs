@@ -86,7 +86,15 @@ impl Soft {
 impl ContactModel for Soft {
     fn request(&self, margins: &Margins) -> Request {
         let margin_radii = margins.skin;
-        Request { manifolds: false, at_impact: false, first_class: 1, margin_radii, margin_slops: 0.0, margin: 0.0 }
+        Request {
+            manifolds: false,
+            recycles: false,
+            at_impact: false,
+            first_class: 1,
+            margin_radii,
+            margin_slops: 0.0,
+            margin: 0.0,
+        }
     }
 
     fn check_body(&self, body: &Body, colliders: &[ColliderDef]) -> Result<(), Error> {

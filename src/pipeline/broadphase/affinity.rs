@@ -42,6 +42,12 @@ impl Affinity {
             & (self.any_seeker | other.any_seeker)
             & (self.any_solid | other.any_solid)
     }
+
+    /// Those of the `chosen` colliders of the leaf at slot `first` that may meet these.
+    #[inline(always)]
+    pub fn among_slots(self, store: &Store, first: usize, chosen: u32) -> u32 {
+        if is_choosy(store) { among(|lane| Self::of(store, first + lane), chosen, self) } else { chosen }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -65,7 +71,7 @@ impl Affinities {
     }
 
     pub fn update(&mut self, scheduler: &Scheduler, store: &Store) {
-        if !store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR | Flags::KINEMATIC) {
+        if !is_choosy(store) {
             return self.tiles.clear();
         }
         if self.structure.replace(store.revision.structure) == Some(store.revision.structure) && !self.tiles.is_empty()
@@ -101,17 +107,23 @@ impl Affinities {
     /// Those of the `chosen` branches of a tile that may meet `other`.
     #[inline(always)]
     pub fn among_branches(&self, tile: usize, chosen: u32, other: Affinity) -> u32 {
-        self.tiles.get(tile).map_or(chosen, |tile| among(&tile.branches, chosen, other))
+        self.tiles.get(tile).map_or(chosen, |tile| among(|branch| tile.branches[branch], chosen, other))
     }
 
     /// The same for the leaves of a branch.
     #[inline(always)]
     pub fn among_leaves(&self, tile: usize, branch: usize, chosen: u32, other: Affinity) -> u32 {
-        self.tiles.get(tile).map_or(chosen, |tile| among(&tile.leaves[branch * BATCH..], chosen, other))
+        self.tiles.get(tile).map_or(chosen, |tile| among(|leaf| tile.leaves[branch * BATCH + leaf], chosen, other))
     }
 }
 
+/// Whether some awake colliders may not meet.
 #[inline(always)]
-fn among(nodes: &[Affinity], chosen: u32, other: Affinity) -> u32 {
-    crate::simd::set_bits(chosen).fold(0, |bits, node| bits | u32::from(nodes[node].may_meet(other)) << node)
+fn is_choosy(store: &Store) -> bool {
+    store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR | Flags::KINEMATIC)
+}
+
+#[inline(always)]
+fn among(affinity: impl Fn(usize) -> Affinity, chosen: u32, other: Affinity) -> u32 {
+    crate::simd::set_bits(chosen).fold(0, |bits, node| bits | u32::from(affinity(node).may_meet(other)) << node)
 }

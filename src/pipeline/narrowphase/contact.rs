@@ -40,13 +40,15 @@ impl Kind {
     pub const COUNT: usize = 4;
     /// One point, between two moving bodies.
     pub const FREE_POINT: Self = Self(1);
-    pub(super) const SHIFT: u32 = 30;
+    const SHIFT: u32 = 30;
 
+    #[inline(always)]
     pub fn new(has_two_points: bool, is_free: bool) -> Self {
         Self(u8::from(!has_two_points) | u8::from(!is_free) << 1)
     }
 
     /// Its bits in a contact's tag.
+    #[inline(always)]
     pub fn tag(self) -> u32 {
         u32::from(self.0) << Self::SHIFT
     }

@@ -27,6 +27,8 @@ use kernel::Kernel;
 pub(crate) struct Request {
     /// Up to two points, which follow the bodies' spin and keep their impulses. Otherwise a contact is one plane.
     pub manifolds: bool,
+    /// Whether a still region may keep its contacts from step to step.
+    pub recycles: bool,
     /// Whether a pair is looked at as it will be at the moment of impact, and dropped if it only grazes.
     pub at_impact: bool,
     /// The model reads the pairs of the earlier classes by itself.
@@ -43,7 +45,15 @@ impl Request {
     /// For a model that is given every contact, with a margin for what gravity can add meanwhile.
     pub fn speculative(margins: &Margins, manifolds: bool) -> Self {
         let margin = margins.gravity.length() * margins.horizon * margins.horizon;
-        Self { manifolds, at_impact: true, first_class: 0, margin_radii: 0.0, margin_slops: CONTACT_MARGIN, margin }
+        Self {
+            manifolds,
+            recycles: false,
+            at_impact: true,
+            first_class: 0,
+            margin_radii: 0.0,
+            margin_slops: CONTACT_MARGIN,
+            margin,
+        }
     }
 }
 
@@ -77,8 +87,8 @@ impl Narrowphase<'_> {
                 prefetch(&self.store.catalog.shape_data[slots.clone()]);
                 prefetch(&self.store.motion[slots.clone()]);
             }
-            let mut kernel =
-                Kernel { stage: self, pairs: &mut list.pairs, out: contacts, recyclable: self.request.manifolds };
+            let recyclable = self.request.recycles && recycle::is_settling(self.store, region, self.margins.horizon);
+            let mut kernel = Kernel { stage: self, pairs: &mut list.pairs, out: contacts, recyclable };
             macro_rules! each_class {
                 ($($class:literal)*) => {$(
                     if !classes[$class].is_empty() {

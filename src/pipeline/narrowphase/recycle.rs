@@ -57,6 +57,11 @@ fn is_still(store: &Store, slots: Range<usize>, dt: f32) -> bool {
     })
 }
 
+/// Whether a region was still in the last step, and so may be still for long enough after this one.
+pub(super) fn is_settling(store: &Store, region: usize, dt: f32) -> bool {
+    is_still(store, store.layout().region_slots(region), dt * (1.0 - 1.0 / STILL_STEPS))
+}
+
 fn tiles_of(layout: Layout, region: usize) -> Range<usize> {
     let slots = layout.region_slots(region);
     layout.tile_of(slots.start)..layout.tile_of(slots.end - 1) + 1

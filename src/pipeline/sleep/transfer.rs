@@ -85,7 +85,10 @@ impl Transfer {
     fn take_pairs(&self, scheduler: &Scheduler, lists: &mut [PairList]) -> Vec<Vec<Pair>> {
         scheduler.run(each(lists), |_, list| {
             list.inbox.extend(list.pairs.extract_if(.., |pair| self.target(pair.a.max(pair.b)).is_some()));
-            list.regroup();
+            // A list that stays as it was may go on recycling its contacts.
+            if !list.inbox.is_empty() {
+                list.regroup();
+            }
         });
         let mut pairs = vec![Vec::new(); self.slots.len()];
         for pair in lists.iter_mut().flat_map(|list| std::mem::take(&mut list.inbox)) {

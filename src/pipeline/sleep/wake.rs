@@ -10,7 +10,7 @@ use crate::pipeline::broadphase::{Affinity, Broadphase, Descent, Entry, Pair, Tr
 use crate::pipeline::events::PairSets;
 use crate::profile::zone;
 use crate::simd::{BATCH, Isa, Lanes, set_bits, with_simd};
-use crate::store::{Flags, NONE, Store, Wrap, moved_to};
+use crate::store::{NONE, Store, Wrap, moved_to};
 use crate::tasks::{Scheduler, each};
 
 /// Moves islands to the pending slots, and hands their pairs back to the broadphase with their impulses.
@@ -107,11 +107,9 @@ fn probe_sleepers<L: Lanes>(
     tile: usize,
     islands: &mut Vec<u32>,
 ) {
-    let (mut descent, is_choosy) = (Descent::new(sleepers), store.catalog.seen.has(Flags::FILTERED | Flags::SENSOR));
+    let mut descent = Descent::new(sleepers);
     for (first, &moved) in store.layout().tile_slots(tile).step_by(BATCH).zip(&tree.tiles[tile].moved) {
-        let strangers = set_bits(if is_choosy { moved.into() } else { 0 })
-            .filter(|lane| !Affinity::of(store, first + lane).may_meet(*affinity));
-        let moved = strangers.fold(u32::from(moved), |moved, lane| moved & !(1 << lane));
+        let moved = affinity.among_slots(store, first, moved.into());
         // An overlap across an edge is decided by rounding on one side or the other, so look a little wider there.
         for shift in wrap.images().map(|image| wrap.box_shift(image)) {
             descent.start(moved);

@@ -45,8 +45,8 @@ impl Kernel<'_> {
         let (mut places, mut tags, end) = ([0; BATCH], Column::default(), out.end as u32);
         let one_sided = lanes.immovable[0] | lanes.immovable[1];
         for (lane, place) in places.iter_mut().enumerate().take(L::WIDTH) {
-            let kind = (!two_points >> lane & 1) | (one_sided >> lane & 1) << 1;
-            tags.0[lane] = f32::from_bits(lanes.pairs[lane] | kind << Kind::SHIFT);
+            let kind = Kind::new(two_points >> lane & 1 != 0, one_sided >> lane & 1 == 0);
+            tags.0[lane] = f32::from_bits(lanes.pairs[lane] | kind.tag());
             *place = (end + (touching & ((1 << lane) - 1)).count_ones()) * (touching >> lane & 1);
         }
         out.end += touching.count_ones() as usize;

@@ -220,7 +220,8 @@ impl Kernel<'_> {
         let (velocity, remaining) = (b.velocity - a.velocity, (l.splat(margins.horizon) - ahead).at_least_zero());
         let apart = self.apart(l, lanes, &a, &b) + velocity * ahead;
         let slop = a.slop.min(b.slop);
-        self.recyclable = self.recyclable && self.can_wait(l, lanes, [&a, &b]);
+        // The sift has asked of the pairs that it saw.
+        self.recyclable = self.recyclable && (CLASSES[CLASS][1] == Family::Hull || self.can_wait(l, lanes, [&a, &b]));
         let turned = CLASSES[CLASS][0] != Family::Circle;
         let shapes = ShapePair {
             position: if turned { apart.unrotate(a.turn) } else { apart },
