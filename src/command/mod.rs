@@ -8,5 +8,6 @@ pub mod input;
 pub mod interrupt;
 pub mod output;
 pub mod progress;
+pub mod recording;
 pub mod run;
 pub mod statistics;

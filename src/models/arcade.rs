@@ -44,14 +44,18 @@ impl ContactModel for Arcade {
 
     fn begin(&mut self, scheduler: &Scheduler, isa: Isa, store: &mut Store, context: &StepContext) {
         let (layout, catalog) = (store.layout(), &*store.catalog);
-        scheduler.run(chunks(&mut store.motion[layout.slots()], layout.tile_len), |tile, motion| {
-            with_simd!(isa, |l| context.in_tile(tile).integrate_velocities(
-                l,
-                catalog,
-                layout.tile_slots(tile).start,
-                motion
-            ));
-        });
+        scheduler.run(
+            zone!("accelerate"),
+            chunks(&mut store.motion[layout.slots()], layout.tile_len),
+            |tile, motion| {
+                with_simd!(isa, |l| context.in_tile(tile).integrate_velocities(
+                    l,
+                    catalog,
+                    layout.tile_slots(tile).start,
+                    motion
+                ));
+            },
+        );
     }
 
     fn solve(&mut self, job: SolverJob) -> u32 {
@@ -59,7 +63,6 @@ impl ContactModel for Arcade {
         let (isa, contacts, plans, sticking) =
             (job.isa, job.contacts, job.plans, job.settings.static_friction_speed as f32);
         let respond = |region: usize, outcomes: &mut Outcomes, bodies: &mut Bodies| {
-            zone!("respond region");
             let first = layout.region_slots(region).start;
             Responder { contacts: contacts[region].records(), motion, first, h, sticking }.run(
                 isa,
@@ -75,14 +78,14 @@ impl ContactModel for Arcade {
             bodies: job.rows.bodies(layout),
             is_busy: |_| true,
         };
-        schedule.tiles(|tile, _, bodies| {
+        schedule.tiles(zone!("start tiles"), |tile, _, bodies| {
             bodies.velocity.copy_from_slice(&motion[layout.tile_slots(tile)]);
             bodies.spare.fill([0.0; 4]);
             find_first_hits(contacts[tile].records(), motion, layout.tile_slots(tile).start, h, bodies.displacement);
         });
         // The tiles come last because they hold the walls, which must have the last word.
-        schedule.borders(respond);
-        schedule.tiles(|tile, outcomes, bodies| {
+        schedule.borders(zone!("respond borders"), respond);
+        schedule.tiles(zone!("respond tiles"), |tile, outcomes, bodies| {
             respond(tile, outcomes, bodies);
             for ((displacement, &[vx, vy, spin, _]), &[x, y, lag_x, lag_y]) in
                 bodies.displacement.iter_mut().zip(&*bodies.velocity).zip(&*bodies.spare)

@@ -25,7 +25,7 @@ pub(super) fn rebuild(Loaded { mut state, islands, contacts, .. }: Loaded) -> Re
     let (mut simulation, scheduler) = (Simulation::new(state, model), Scheduler::default());
     place(&mut simulation, &island_of, &islands)?;
     validate::state(&simulation.state)?;
-    if simulation.find_pairs(&scheduler, &mut Clock::new(Stopwatch::OFF)).is_err() {
+    if simulation.find_pairs(&scheduler, &mut Clock::new(&scheduler, Stopwatch::OFF)).is_err() {
         // It has too many pairs to step. It opens all the same, awake, so that some bodies can be removed.
         return Ok(simulation);
     }

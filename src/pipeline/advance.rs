@@ -74,9 +74,9 @@ impl Advance<'_> {
         let batches =
             (chunks(&mut store.still[layout.leaves()], leaves), chunks(&mut store.fat[layout.leaves()], leaves));
         scheduler.reverse().run(
+            zone!("advance tiles"),
             (pose, rows, batches, each(exceptions)),
             |number, (pose, (motion, frame, drift), (still, fat), exceptions)| {
-                zone!("advance tile");
                 exceptions.wrapped.clear();
                 exceptions.quarantined.clear();
                 exceptions.has_drifts = store.has_drifts;
@@ -119,7 +119,7 @@ impl Advance<'_> {
             chunks(&mut drift[layout.slots()], layout.tile_len),
             each(exceptions),
         );
-        scheduler.run(work, |tile, (frames, fat, drift, Exceptions { has_drifts, .. })| {
+        scheduler.run(zone!("place parts"), work, |tile, (frames, fat, drift, Exceptions { has_drifts, .. })| {
             let (follower, mut last) = (Follower { catalog, margins: &self.margins, motion }, (0, DVec2::X));
             with_simd!(isa, |l| for (leaf, first) in layout.tile_slots(tile).step_by(BATCH).enumerate() {
                 let (frames, mut chosen) = (&mut frames[leaf * BATCH..][..BATCH], 0);

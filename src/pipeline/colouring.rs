@@ -134,12 +134,11 @@ pub(crate) fn claim(taken: u32) -> (usize, u32) {
 
 pub(crate) fn colour(scheduler: &Scheduler, layout: Layout, contacts: &[ContactList], plans: &mut Vec<Plan>) {
     plans.resize_with(contacts.len(), Plan::default);
-    scheduler.run(each(plans), |region, plan| {
+    scheduler.run(zone!("colour"), each(plans), |region, plan| {
         if let Source::Recycled(deepest) = contacts[region].source {
             plan.deepest = deepest;
             return;
         }
-        zone!("colour region");
         let (contacts, mut deepest) = (&contacts[region], Deepest::default());
         let constraints = contacts.constraints().zip(&contacts.records()[1..]).map(|(constraint, contact)| {
             deepest.consider(contact);

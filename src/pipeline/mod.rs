@@ -32,6 +32,7 @@ pub(crate) use state::State;
 
 use crate::BodyId;
 use crate::def::ColliderDef;
+use crate::profile::Timeline;
 use crate::simd::Isa;
 use crate::store::Wrap;
 use crate::tasks::{Pool, Scheduler};
@@ -56,6 +57,8 @@ pub(crate) struct Simulation {
     pub solved: Solved,
     pub events: Events,
     pub set_aside: Vec<BodyId>,
+    /// Steps are recorded while there is one.
+    pub timeline: Option<Timeline>,
 
     pub scratch: Scratch,
 }
@@ -88,6 +91,7 @@ impl Simulation {
             solved: Solved::default(),
             events: Events::default(),
             set_aside: Vec::new(),
+            timeline: None,
             scratch: Scratch::default(),
             state,
             model,

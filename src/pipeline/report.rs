@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::profile::Stopwatch;
+use crate::tasks::Scheduler;
 
 const STAGES: [&str; 9] =
     ["sort", "broadphase", "narrowphase", "colouring", "solver", "sweep", "events", "advance", "sleep"];
@@ -31,7 +32,8 @@ pub struct Step {
     pub set_aside: usize,
     /// Wall time. All times are zero on WebAssembly without an operating system.
     pub time: Duration,
-    /// The part of `time` in which there was work for one thread only.
+    /// The part of `time` that more threads could not shorten: all that ran on one, and a `k`th of the work of each
+    /// phase that has only `k` tasks.
     pub serial_time: Duration,
     pub(super) stages: [Duration; STAGES.len()],
 }
@@ -44,19 +46,21 @@ impl Step {
 }
 
 /// Sums the time of each stage.
-pub(crate) struct Clock {
+pub(crate) struct Clock<'a> {
+    scheduler: &'a Scheduler,
     stopwatch: Stopwatch,
     pub(super) stages: [Duration; STAGES.len()],
 }
 
-impl Clock {
-    pub fn new(stopwatch: Stopwatch) -> Self {
-        Self { stopwatch, stages: Default::default() }
+impl<'a> Clock<'a> {
+    pub fn new(scheduler: &'a Scheduler, stopwatch: Stopwatch) -> Self {
+        Self { scheduler, stopwatch, stages: Default::default() }
     }
 
     /// Gives the time since the last lap to a stage.
     #[inline(always)]
-    pub fn lap(&mut self, stage: &str) {
+    pub fn lap(&mut self, stage: &'static str) {
+        self.scheduler.end_stage(stage);
         debug_assert!(STAGES.contains(&stage));
         self.stages[STAGES.iter().position(|&name| name == stage).unwrap_or_default()] += self.stopwatch.lap();
     }

@@ -34,7 +34,6 @@ pub(super) fn update(scheduler: &Scheduler, store: &mut Store, statics: &Statics
     if store.catalog.covers.new_bodies.is_empty() && store.catalog.covers.stale_slots.is_empty() {
         return;
     }
-    zone!("mark seams");
     let covers = &mut store.edit().covers;
     let (mut bodies, mut slots) = (std::mem::take(&mut covers.new_bodies), std::mem::take(&mut covers.stale_slots));
     bodies.sort_unstable();
@@ -59,7 +58,7 @@ pub(super) fn update(scheduler: &Scheduler, store: &mut Store, statics: &Statics
 
 fn mark(scheduler: &Scheduler, store: &mut Store, slots: &[u32], tree: &RTree<Entry>, wrap: Wrap) {
     let (mut found, shared) = (vec![None; slots.len()], &*store);
-    scheduler.run(chunks(&mut found, CHUNK), |chunk, found| {
+    scheduler.run(zone!("mark seams"), chunks(&mut found, CHUNK), |chunk, found| {
         let (store, mut marker, mut neighbours) = (shared, Marker::default(), Vec::new());
         let slots = slots[chunk * CHUNK..].iter().map(|&slot| slot as usize);
         for (found, slot) in found.iter_mut().zip(slots).filter(|&(_, slot)| has_faces(store, slot)) {

@@ -2,6 +2,7 @@
 
 use super::aabbs::{Follower, LeafBounds};
 use super::{Simulation, State};
+use crate::profile::zone;
 use crate::simd::{BATCH, Float, Lanes, with_simd};
 use crate::store::{Flags, Store};
 use crate::tasks::{chunks, each};
@@ -47,7 +48,7 @@ impl Simulation {
             chunks(&mut drift[layout.slots()], layout.tile_len),
             each(drifting),
         );
-        scheduler.run(work, |tile, (still, fat, drift, has_drifts)| {
+        scheduler.run(zone!("steer"), work, |tile, (still, fat, drift, has_drifts)| {
             let follower = Follower { catalog, margins, motion };
             with_simd!(isa, |l| for (leaf, first) in layout.tile_slots(tile).step_by(BATCH).enumerate() {
                 let chosen = u32::from(steered[(first - layout.base) / BATCH]);

@@ -12,7 +12,7 @@ use super::sort::Sort;
 use super::sweep::Sweep;
 use super::{Clock, Overlap, Simulation, State, Step, seams};
 use crate::Error;
-use crate::profile::{Stopwatch, frame, zone};
+use crate::profile::{Recording, Stopwatch, frame, zone};
 use crate::store::Flags;
 use crate::tasks::{Scheduler, each};
 use crate::tuning::{RECYCLE_PERIOD, SLEEP_FEW, SLEEP_PERIOD};
@@ -20,8 +20,7 @@ use crate::tuning::{RECYCLE_PERIOD, SLEEP_FEW, SLEEP_PERIOD};
 /// Runs a stage inside its zone and its timer.
 macro_rules! stage {
     ($clock:ident, $name:literal, $work:expr) => {{
-        zone!($name);
-        let result = $work;
+        let result = zone!($name).around(|| $work);
         $clock.lap($name);
         result
     }};
@@ -29,14 +28,20 @@ macro_rules! stage {
 
 impl Simulation {
     pub fn step(&mut self, start: Stopwatch) -> Result<Step, Error> {
-        zone!("step");
-        let (scheduler, clock) = (self.scheduler(), &mut Clock::new(start));
+        let scheduler = self.scheduler().recording(self.timeline.take().map(|old| Recording::new(old, start)));
+        let step = zone!("step").around(|| self.run_stages(&scheduler, start));
+        self.timeline = scheduler.into_timeline();
+        step
+    }
+
+    fn run_stages(&mut self, scheduler: &Scheduler, start: Stopwatch) -> Result<Step, Error> {
+        let clock = &mut Clock::new(scheduler, start);
         self.events.clear();
         self.set_aside.clear();
         self.quarantine_forced();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
         while due > 0 {
-            due -= self.pass(&scheduler, clock, due, &mut deepest)?;
+            due -= self.pass(scheduler, clock, due, &mut deepest)?;
         }
         self.state.steps += 1;
         self.state.forces.clear();
@@ -46,11 +51,11 @@ impl Simulation {
         let mut step = self.count(deepest.max(self.state.sleeping.deepest()));
         // A body that has just been quarantined has no place yet, and a sort for sleep would not index it.
         if self.state.store.pending().is_empty() {
-            stage!(clock, "sleep", self.sleep(&scheduler));
+            stage!(clock, "sleep", self.sleep(scheduler));
         }
         frame!("bodies" => step.bodies, "awake" => step.awake, "pairs" => step.pairs, "contacts" => step.contacts, "colours" => step.colours);
         (step.time, step.stages) = (start.elapsed(), clock.stages);
-        step.serial_time = step.time.saturating_sub(scheduler.parallel_time());
+        step.serial_time = step.time.saturating_sub(scheduler.shared_time());
         Ok(step)
     }
 
@@ -244,7 +249,9 @@ impl Simulation {
         let sorter = &self.scratch.sorter;
         colliders.iter_mut().for_each(|[_, slot]| *slot = sorter.target(*slot));
         colliders.sort_unstable();
-        scheduler.run(each(&mut self.solved.contacts), |_, contacts| contacts.renumber(|slot| sorter.target(slot)));
+        scheduler.run(zone!("renumber contacts"), each(&mut self.solved.contacts), |_, contacts| {
+            contacts.renumber(|slot| sorter.target(slot))
+        });
         self.model.follow_sort(scheduler, sorter);
     }
 

@@ -53,8 +53,7 @@ impl Sweep<'_> {
             return;
         }
         stops.resize_with(layout.tiles, Vec::new);
-        scheduler.run(each(stops), |tile, stops| {
-            zone!("sweep tile");
+        scheduler.run(zone!("sweep tiles"), each(stops), |tile, stops| {
             stops.clear();
             with_simd!(isa, |l| for leaf in 0..layout.tile_leaves() {
                 let first = layout.tile_slots(tile).start + leaf * BATCH;

@@ -42,7 +42,6 @@ impl Query<'_> {
     }
 
     pub fn cast_rays(&self, rays: &[Ray], hits: &mut [Option<CastHit>], pool: &Pool) -> Result<(), Error> {
-        zone!("cast rays");
         if rays.len() != hits.len() {
             return Err(Error::invalid("hits", format!("has room for {} rays, not {}", hits.len(), rays.len())));
         }
@@ -50,7 +49,7 @@ impl Query<'_> {
         for (row, ray) in rays.iter().enumerate() {
             self.check_ray(ray).map_err(|error| error.within(format_args!("rays[{row}]")))?;
         }
-        scheduler.run(chunks(hits, RAYS_PER_TASK), |task, hits| {
+        scheduler.run(zone!("cast rays"), chunks(hits, RAYS_PER_TASK), |task, hits| {
             hits.iter_mut().zip(&rays[task * RAYS_PER_TASK..]).for_each(|(hit, ray)| *hit = self.trace(ray));
         });
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::Store;
 use crate::limits::{MAX_SPEED, MAX_SPIN};
+use crate::profile::zone;
 use crate::simd::Row;
 use crate::tasks::{Scheduler, chunks};
 
@@ -83,7 +84,7 @@ impl Forces {
             self.tiles[layout.tile_of(root)] = true;
         }
         self.by_slot.resize(layout.len(), [0.0; 4]);
-        scheduler.run(chunks(&mut self.by_slot, layout.tile_len), |tile, rows| {
+        scheduler.run(zone!("deal forces"), chunks(&mut self.by_slot, layout.tile_len), |tile, rows| {
             let colliders = &store.catalog.collider[layout.tile_slots(tile)];
             for (row, collider) in rows.iter_mut().zip(colliders).take_while(|_| self.tiles[tile]) {
                 *row = self.rows.get(collider.body as usize).copied().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The rayon pools that helpers run on, and the job queues that belong to each.
+//! The pools that helpers run on, and the job queues that belong to each.
 //!
 //! A helper is called only for a vacant worker of a queue, and queues are used again by whichever world comes next.
 //! So however short the calls are, and however busy the pool, only a few helpers are ever waiting in it.
@@ -14,9 +14,13 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::queue::JobQueue;
 
+/// Work for another thread.
+pub(crate) type Job = Box<dyn FnOnce() + Send>;
+type Spawn = Box<dyn Fn(Job) + Send + Sync>;
+
 pub(crate) struct Executor {
-    /// Without one, helpers go to the calling thread's pool, or to the global one.
-    rayon: Option<ThreadPool>,
+    /// Hands a helper to the pool.
+    spawn: Spawn,
     /// The most workers that a queue can have, the calling thread included.
     pub threads: usize,
     /// Queues that no scheduler is using.
@@ -62,13 +66,24 @@ impl Executor {
     /// Stands in for a global pool that has no threads.
     fn like_global() -> Self {
         match build(0) {
-            Ok(rayon) => Self { threads: rayon.current_num_threads(), rayon: Some(rayon), idle: Mutex::default() },
+            Ok(rayon) => {
+                let threads = rayon.current_num_threads();
+                Self::new(Some(rayon), threads)
+            }
             Err(_) => Self::up_to(std::thread::available_parallelism().map_or(1, usize::from)),
         }
     }
 
+    /// Without a pool, helpers go to that of the calling thread, or to the global one.
     fn new(rayon: Option<ThreadPool>, threads: usize) -> Self {
-        Self { rayon, threads, idle: Mutex::default() }
+        match rayon {
+            Some(rayon) => Self::lent(threads, Box::new(move |job| rayon.spawn(job))),
+            None => Self::lent(threads, Box::new(rayon::spawn)),
+        }
+    }
+
+    pub fn lent(threads: usize, spawn: Spawn) -> Self {
+        Self { spawn, threads, idle: Mutex::default() }
     }
 
     pub(super) fn take_queue(&self) -> Arc<JobQueue> {
@@ -84,13 +99,9 @@ impl Executor {
     }
 
     pub(super) fn call_helpers(&self, jobs: &Arc<JobQueue>) {
-        while let Some(worker) = jobs.take_vacant_worker() {
+        for worker in jobs.take_vacant_workers() {
             let jobs = Arc::clone(jobs);
-            let job = move || jobs.help(worker);
-            match &self.rayon {
-                Some(rayon) => rayon.spawn(job),
-                None => rayon::spawn(job),
-            }
+            (self.spawn)(Box::new(move || jobs.help(worker)));
         }
     }
 }

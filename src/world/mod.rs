@@ -121,6 +121,25 @@ impl World {
         Ok(())
     }
 
+    /// Steps on the host's own job system, on up to `threads` threads with the calling one, until [`World::set_threads`].
+    ///
+    /// `spawn` is to queue a job for another thread. A job helps with the step for as long as there is work, and a step
+    /// never waits for one to start, so it may run late, or after the world is gone.
+    ///
+    /// ```
+    /// let mut world = jostle::World::default();
+    /// world.lend_threads(4, |job| drop(std::thread::spawn(job)))?;
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn lend_threads(
+        &mut self,
+        threads: usize,
+        spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
+    ) -> Result<(), Error> {
+        self.simulation.pool = Pool::lent(threads, spawn)?;
+        Ok(())
+    }
+
     /// How many threads a step may use. A small world uses fewer.
     pub fn threads(&self) -> usize {
         self.simulation.pool.threads()

@@ -93,7 +93,7 @@ impl World {
         each_row(bodies, |&id| self.resolve(id).map(drop)).map_err(|error| error.within("bodies"))?;
         bodies.iter().for_each(|id| self.simulation.wake(id.0.index));
         let scheduler = self.simulation.scheduler();
-        self.simulation.find_pairs(&scheduler, &mut Clock::new(Stopwatch::OFF))?;
+        self.simulation.find_pairs(&scheduler, &mut Clock::new(&scheduler, Stopwatch::OFF))?;
 
         let mut starts: Vec<_> = starts.iter().map(|start| (start.key(), start)).collect();
         starts.sort_by_key(|&(key, _)| key);

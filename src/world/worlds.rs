@@ -8,6 +8,7 @@ use super::bulk::check_rows;
 use super::bulk::edits::{Edit, Force, MotorSpeed, State, each_row};
 use crate::def::check;
 use crate::limits::MAX_WORLDS;
+use crate::profile::zone;
 use crate::store::rotation;
 use crate::tasks::{Pool, chunks, each};
 use crate::{
@@ -253,8 +254,10 @@ fn share_stretches<T: Send>(
     let runs = items.len() / width;
     let per_task = runs.div_ceil(pool.threads() * TASKS_PER_THREAD);
     let mut errors = vec![None; runs.div_ceil(per_task)];
-    pool.scheduler(runs).run((chunks(items, per_task * width), each(&mut errors)), |task, (items, error)| {
-        work(task * per_task, items, error)
-    });
+    pool.scheduler(runs).run(
+        zone!("serve worlds"),
+        (chunks(items, per_task * width), each(&mut errors)),
+        |task, (items, error)| work(task * per_task, items, error),
+    );
     errors.into_iter().flatten().next().map_or(Ok(()), Err)
 }

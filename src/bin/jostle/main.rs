@@ -1,10 +1,12 @@
 //! The `jostle` command. `docs/command.md` is its manual.
 
 mod bench;
+mod chart;
 mod heap;
 mod local;
 mod markup;
 mod picture;
+mod profile;
 mod scene;
 
 use std::process::ExitCode;
@@ -21,6 +23,7 @@ Examples:
   jostle run pile --steps 200                      run one and print a summary
   jostle run my.json --steps 600 --state end.csv   run a file and save the final state
   jostle bench gas --threads 1,2,4                 see how the speed scales
+  jostle profile pile --timeline pile.svg          see what each thread does
 
 Exit status: 0 done; 2 bad arguments or a bad scene; 1 anything else.";
 
@@ -42,6 +45,8 @@ enum Command {
     View(picture::view::Arguments),
     /// Time a scene, stage by stage
     Bench(bench::Arguments),
+    /// Record every task of a run, and project it onto more cores
+    Profile(profile::Arguments),
     /// Write a built-in scene as JSON, or list them
     Scene(scene::Arguments),
     /// Print a script that makes a shell complete jostle's arguments
@@ -61,6 +66,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => picture::render::main(&arguments),
         Command::View(arguments) => picture::view::main(&arguments),
         Command::Bench(arguments) => bench::main(&arguments),
+        Command::Profile(arguments) => profile::main(&arguments),
         Command::Scene(arguments) => scene::main(&arguments),
         Command::Completions { shell } => completions(shell),
     };

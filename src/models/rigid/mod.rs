@@ -146,7 +146,6 @@ impl ContactModel for Rigid {
         };
         let first_constants = constants;
         let prepare = |number: usize, region: &mut RigidRegion| {
-            zone!("prepare region");
             let slots = layout.region_slots(number);
             let source = ContactSource {
                 store,
@@ -160,16 +159,18 @@ impl ContactModel for Rigid {
             region.impacts.begin_step();
             region.joints.prepare(isa, &joints, slots);
         };
-        job.scheduler.run(each(&mut regions[layout.tiles..]), |border, region| prepare(layout.tiles + border, region));
+        job.scheduler.run(zone!("prepare borders"), each(&mut regions[layout.tiles..]), |border, region| {
+            prepare(layout.tiles + border, region)
+        });
 
         let bodies = job.rows.bodies(layout);
         let mut schedule =
             Schedule { scheduler: job.scheduler, layout, regions, bodies, is_busy: RigidRegion::is_busy };
-        schedule.tiles(|tile, _, bodies| {
+        schedule.tiles(zone!("start tiles"), |tile, _, bodies| {
             with_simd!(isa, |l| start(l, &context.in_tile(tile), store, layout.tile_slots(tile).start, bodies))
         });
-        schedule.borders(|_, region, bodies| region.warm_start(isa, &constants, bodies));
-        schedule.tiles(|tile, region, bodies| {
+        schedule.borders(zone!("warm start borders"), |_, region, bodies| region.warm_start(isa, &constants, bodies));
+        schedule.tiles(zone!("prepare tiles"), |tile, region, bodies| {
             prepare(tile, region);
             region.warm_start(isa, &constants, bodies);
             if fused {
@@ -177,7 +178,6 @@ impl ContactModel for Rigid {
             }
         });
         let finish = |region: &mut RigidRegion, constants: &SolverConstants, bodies: &mut Bodies| {
-            zone!("finish region");
             region.separate(isa, constants, bodies);
             region.contacts.write_back(isa, &mut region.pairs);
             region.joints.write_back(&joints);
@@ -185,19 +185,19 @@ impl ContactModel for Rigid {
         for substep in 1..=job.substeps {
             if !fused {
                 groups.run(scheduler, GroupPass::Lead, &joints, &constants, &mut schedule.bodies);
-                schedule.tiles(|_, region, bodies| region.solve(isa, &constants, bodies));
+                schedule.tiles(zone!("solve tiles"), |_, region, bodies| region.solve(isa, &constants, bodies));
             }
-            schedule.borders(|_, region, bodies| region.solve(isa, &constants, bodies));
+            schedule.borders(zone!("solve borders"), |_, region, bodies| region.solve(isa, &constants, bodies));
             impacts.solve(&mut schedule, isa, &constants, groups, &joints);
             groups.run(scheduler, GroupPass::Follow, &joints, &constants, &mut schedule.bodies);
             constants.elapsed = h * substep as f32;
-            schedule.tiles(|_, region, bodies| {
+            schedule.tiles(zone!("relax tiles"), |_, region, bodies| {
                 with_simd!(isa, |l| integrate_positions(l, h, bodies));
                 region.relax(isa, &constants, bodies);
             });
-            schedule.borders(|_, region, bodies| region.relax(isa, &constants, bodies));
+            schedule.borders(zone!("relax borders"), |_, region, bodies| region.relax(isa, &constants, bodies));
             groups.run(scheduler, GroupPass::Relax, &joints, &constants, &mut schedule.bodies);
-            schedule.tiles(|tile, region, bodies| {
+            schedule.tiles(zone!("integrate tiles"), |tile, region, bodies| {
                 if substep == job.substeps {
                     floors.report(tile, &mut region.contacts.outcomes);
                     return finish(region, &constants, bodies);
@@ -209,7 +209,7 @@ impl ContactModel for Rigid {
                 }
             });
         }
-        schedule.borders(|_, region, bodies| finish(region, &constants, bodies));
+        schedule.borders(zone!("finish borders"), |_, region, bodies| finish(region, &constants, bodies));
         *job.overloaded = overloaded.into_inner().unwrap_or_default();
         job.store.joint_states = stored;
         self.exchange(regions, &mut job);

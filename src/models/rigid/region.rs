@@ -8,7 +8,6 @@ use super::joint::{Net, NetPass};
 use super::passes::{Relax, Separate, Solve, WarmStart};
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::solver::rows::Bodies;
-use crate::profile::zone;
 use crate::simd::{Isa, prefetch};
 
 #[derive(Default)]
@@ -31,14 +30,12 @@ impl RigidRegion {
     }
 
     pub fn solve(&mut self, isa: Isa, constants: &SolverConstants, bodies: &mut Bodies) {
-        zone!("solve region");
         self.joints.walk(NetPass::Solve, constants, bodies);
         self.contacts.walk(isa, &mut Solve { constants, hits: &mut self.impacts.suspects, lanes: 0 }, bodies);
         self.impacts.expect_suspects(isa, &self.contacts, bodies.velocity.len());
     }
 
     pub fn relax(&mut self, isa: Isa, constants: &SolverConstants, bodies: &mut Bodies) {
-        zone!("relax region");
         self.joints.walk(NetPass::Relax, constants, bodies);
         if bodies.displacement.len() < self.contacts.lanes() {
             prefetch(bodies.velocity);

@@ -152,7 +152,7 @@ impl ContactModel for Soft {
         let mut schedule =
             Schedule { scheduler: job.scheduler, layout, regions: &mut self.regions, bodies, is_busy: |_| true };
 
-        schedule.tiles(|number, region, bodies| {
+        schedule.tiles(zone!("prepare tiles"), |number, region, bodies| {
             with_simd!(isa, |l| region.predictions.start(l, tile(number), skin, bodies));
             prepare(number, region, bodies);
         });
@@ -161,7 +161,7 @@ impl ContactModel for Soft {
         while done < job.substeps && max_deviation.load(Relaxed) <= skin.to_bits() {
             // The tiles come last, so that each can move while it is in the cache.
             let last = done + 1 == job.substeps;
-            schedule.borders(|number, region, bodies| {
+            schedule.borders(zone!("push borders"), |number, region, bodies| {
                 if done == 0 {
                     prepare(number, region, bodies);
                 }
@@ -170,7 +170,7 @@ impl ContactModel for Soft {
                     region.report(isa);
                 }
             });
-            schedule.tiles(|number, region, bodies| {
+            schedule.tiles(zone!("push tiles"), |number, region, bodies| {
                 let time = (done as f32 + 0.5) * h;
                 region.push(isa, &law, bodies);
                 region.walls.push(store, &law, tile(number).first, time, bodies.spare);
@@ -184,8 +184,10 @@ impl ContactModel for Soft {
             done += 1;
         }
         if done < job.substeps {
-            schedule.borders(|_, region, _| region.report(isa));
-            schedule.tiles(|number, region, bodies| region.finish(isa, tile(number), done, true, bodies));
+            schedule.borders(zone!("report borders"), |_, region, _| region.report(isa));
+            schedule.tiles(zone!("finish tiles"), |number, region, bodies| {
+                region.finish(isa, tile(number), done, true, bodies)
+            });
         }
         exchange(&mut self.regions, job.outcomes);
         let max_deviation = if done < job.substeps { SKIN[1] } else { f32::from_bits(max_deviation.into_inner()) };
@@ -198,7 +200,9 @@ impl ContactModel for Soft {
     }
 
     fn follow_sort(&mut self, scheduler: &Scheduler, sorter: &Sorter) {
-        scheduler.run(each(&mut self.regions), |_, region| region.active.renumber(|slot| sorter.target(slot)));
+        scheduler.run(zone!("renumber contacts"), each(&mut self.regions), |_, region| {
+            region.active.renumber(|slot| sorter.target(slot))
+        });
     }
 
     fn has_slow_impacts(&self) -> bool {
@@ -263,14 +267,12 @@ fn exchange(regions: &mut [SoftRegion], outcomes: &mut [Outcomes]) {
 
 impl SoftRegion {
     fn prepare(&mut self, isa: Isa, source: PairSource, plan: &Plan) {
-        zone!("prepare region");
         self.outcomes.reset(plan);
         self.active.reset(source.first);
         with_simd!(isa, |l| filter::filter_pairs(l, &self.colouring, source, &mut self.active, &mut self.terms));
     }
 
     fn push(&mut self, isa: Isa, law: &Law, bodies: &mut Bodies) {
-        zone!("push region");
         let active = &mut self.active;
         prefetch(if bodies.spare.len() < 2 * BATCH * active.batches.len() { bodies.spare } else { &[] });
         with_simd!(isa, |l| batch::push(l, *law, active, &self.terms, bodies.spare));

@@ -1,6 +1,7 @@
 //! What the colliders under each node of the tree may meet, so that the search passes over a crowd whose filters keep
 //! it apart.
 
+use crate::profile::zone;
 use crate::simd::BATCH;
 use crate::store::{Flags, MAX_BRANCHES, Store};
 use crate::tasks::{Scheduler, each};
@@ -80,7 +81,7 @@ impl Affinities {
         }
         self.tiles.resize_with(store.layout().tiles, TileAffinities::default);
         let union = |all: &[Affinity]| all.iter().copied().fold(Affinity::default(), Affinity::union);
-        scheduler.run(each(&mut self.tiles), |number, tile| {
+        scheduler.run(zone!("unite filters"), each(&mut self.tiles), |number, tile| {
             let leaf =
                 |first: usize| union(&std::array::from_fn::<_, BATCH, _>(|lane| Affinity::of(store, first + lane)));
             tile.leaves.clear();

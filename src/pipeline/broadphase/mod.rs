@@ -169,15 +169,18 @@ impl Broadphase {
             limit,
         };
         self.found.resize_with(layout.tiles, Found::default);
-        scheduler.reverse().run((each(&mut self.found), chunks(boxes, layout.tile_len)), |tile, (found, boxes)| {
-            zone!("find pairs");
-            with_simd!(isa, |l| {
-                finder.search_tile(l, tile, found);
-                if prune {
-                    transpose(l, store, layout.tile_slots(tile).start / BATCH, boxes);
-                }
-            });
-        });
+        scheduler.reverse().run(
+            zone!("find pairs"),
+            (each(&mut self.found), chunks(boxes, layout.tile_len)),
+            |tile, (found, boxes)| {
+                with_simd!(isa, |l| {
+                    finder.search_tile(l, tile, found);
+                    if prune {
+                        transpose(l, store, layout.tile_slots(tile).start / BATCH, boxes);
+                    }
+                });
+            },
+        );
         total.into_inner() <= limit
     }
 
@@ -190,19 +193,23 @@ impl Broadphase {
         let all = has_stale_pairs || store.catalog.seen.has(Flags::KINEMATIC | Flags::MOVING_OFFSET);
         // The borders find nothing themselves.
         self.found.resize_with(self.lists.len(), Found::default);
-        scheduler.run((each(&mut self.lists), each(&mut self.found)), |region, (list, found)| {
-            zone!("update pairs");
-            if let Some(boxes) = boxes.filter(|_| all || tiles.get(region).is_none_or(|tile| tile.any_shrunk)) {
-                let has_drifts = store.has_drifts && (all || tiles.get(region).is_none_or(|tile| tile.drifting != 0));
-                with_simd!(isa, |l| list.prune(l, &Review { store, boxes, wrap, has_stale_pairs, has_drifts }));
-            }
-            let is_first = list.pairs.is_empty();
-            list.add(&found.here);
-            // No later search is likely to find as many.
-            if is_first && found.here.len() > MAX_KEPT_FINDS {
-                found.here = Vec::new();
-            }
-        });
+        scheduler.run(
+            zone!("update pairs"),
+            (each(&mut self.lists), each(&mut self.found)),
+            |region, (list, found)| {
+                if let Some(boxes) = boxes.filter(|_| all || tiles.get(region).is_none_or(|tile| tile.any_shrunk)) {
+                    let has_drifts =
+                        store.has_drifts && (all || tiles.get(region).is_none_or(|tile| tile.drifting != 0));
+                    with_simd!(isa, |l| list.prune(l, &Review { store, boxes, wrap, has_stale_pairs, has_drifts }));
+                }
+                let is_first = list.pairs.is_empty();
+                list.add(&found.here);
+                // No later search is likely to find as many.
+                if is_first && found.here.len() > MAX_KEPT_FINDS {
+                    found.here = Vec::new();
+                }
+            },
+        );
         self.found.truncate(tiles.len());
     }
 
@@ -219,6 +226,7 @@ impl Broadphase {
         let layout = store.layout();
         let (fat, leaves) = (&store.fat[layout.leaves()], layout.tile_leaves());
         scheduler.run(
+            zone!("remember boxes"),
             (
                 each(&mut self.tree.tiles),
                 chunks(&mut store.previous[layout.leaves()], leaves),
@@ -244,7 +252,8 @@ impl Broadphase {
     /// Follows a sort of the store: pairs get their new slots and regions, and the tree is built anew.
     pub fn follow_sort(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, target: impl Fn(u32) -> u32 + Sync) {
         let layout = store.layout();
-        scheduler.run(each(&mut self.lists), |region, list| list.renumber(store, &target, region));
+        scheduler
+            .run(zone!("renumber pairs"), each(&mut self.lists), |region, list| list.renumber(store, &target, region));
         let old_regions = self.lists.len();
         self.lists.resize_with(old_regions.max(layout.regions()), PairList::default);
         for region in 0..old_regions {
@@ -263,7 +272,7 @@ impl Broadphase {
     /// Drops stale pairs ahead of time, before their slots go to colliders that bring a previous box along.
     pub fn purge(&mut self, scheduler: &Scheduler, store: &Store) {
         if self.has_stale_pairs {
-            scheduler.run(each(&mut self.lists), |_, list| {
+            scheduler.run(zone!("purge pairs"), each(&mut self.lists), |_, list| {
                 list.pairs.retain(|pair| !pair.is_stale(store));
                 list.regroup();
             });

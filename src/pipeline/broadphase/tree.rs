@@ -153,8 +153,7 @@ impl Tree {
 
     pub fn refit(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store) {
         let layout = store.layout();
-        scheduler.reverse().run(each(&mut self.tiles), |number, tile| {
-            zone!("refit tile");
+        scheduler.reverse().run(zone!("refit"), each(&mut self.tiles), |number, tile| {
             with_simd!(isa, |l| tile.refit(l, store, layout.tile_slots(number)));
         });
         for (number, tile) in self.tiles.iter().enumerate() {

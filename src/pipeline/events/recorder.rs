@@ -39,8 +39,7 @@ impl Recorder<'_> {
         sets.admit(self.results.store);
         sightings.resize_with(self.pairs.len(), Sightings::default);
         let (touching, sensing) = (sets.touching.checklist(), sets.sensing.checklist());
-        scheduler.run(each(sightings), |region, sightings| {
-            zone!("record events");
+        scheduler.run(zone!("record events"), each(sightings), |region, sightings| {
             self.note_touches(region, &touching, sightings);
             self.note_sensors(region, &sensing, sightings);
         });

@@ -71,11 +71,10 @@ pub(crate) struct Narrowphase<'a> {
 impl Narrowphase<'_> {
     pub fn run(&self, scheduler: &Scheduler, isa: Isa, lists: &mut [PairList], contacts: &mut Vec<ContactList>) {
         contacts.resize_with(lists.len(), ContactList::default);
-        scheduler.run((each(lists), each(contacts)), |region, (list, contacts)| {
+        scheduler.run(zone!("collide"), (each(lists), each(contacts)), |region, (list, contacts)| {
             if self.recycler.recycle(self.store, region, list, contacts, self.margins.horizon) {
                 return;
             }
-            zone!("collide region");
             let slots = self.store.layout().region_slots(region);
             contacts.clear();
             let mut classes: [_; CLASSES.len()] = std::array::from_fn(|class| list.class(class));

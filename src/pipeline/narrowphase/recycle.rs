@@ -86,7 +86,7 @@ impl Recycler {
         let may_be_still =
             || layout.slots().step_by(layout.tile_len.max(1)).any(|slot| is_still(store, slot..slot + BATCH, dt));
         let Some(displacement) = displacement.filter(|_| may_be_still()) else { return };
-        scheduler.run(each(&mut self.displacements), |tile, kept| {
+        scheduler.run(zone!("keep displacements"), each(&mut self.displacements), |tile, kept| {
             if is_still(store, layout.tile_slots(tile), dt) {
                 kept.extend_from_slice(&displacement[tile * layout.tile_len..][..layout.tile_len]);
             }
@@ -112,7 +112,6 @@ impl Recycler {
         {
             return false;
         }
-        zone!("recycle region");
         contacts.source = match contacts.source {
             Source::Restored => Source::Kernel,
             _ => Source::Recycled(self.follow(store.layout(), region, &mut contacts.records[1..contacts.end])),

@@ -69,7 +69,7 @@ impl IslandFinder {
     ) -> Vec<[u32; 2]> {
         let (layout, any_still, drowsy) = (store.layout(), AtomicBool::new(false), AtomicUsize::new(0));
         self.parents.resize(layout.len(), 0);
-        scheduler.run(chunks(&mut self.parents, layout.tile_len), |tile, parents| {
+        scheduler.run(zone!("seed islands"), chunks(&mut self.parents, layout.tile_len), |tile, parents| {
             let (moved, mut any, mut halfway) = (&broadphase.tree.tiles[tile].moved, false, 0);
             for ((local, slot), parent) in layout.tile_slots(tile).enumerate().zip(parents) {
                 let root = store.root(slot);
@@ -94,8 +94,7 @@ impl IslandFinder {
                 unite(parents, (a - layout.base) as u32, (b - layout.base) as u32);
             }
         };
-        scheduler.run(each(&mut broadphase.lists), |region, list| {
-            zone!("link islands");
+        scheduler.run(zone!("link pairs"), each(&mut broadphase.lists), |region, list| {
             list.pairs.iter().for_each(|pair| link(pair.a as usize, pair.b as usize));
             if region < layout.tiles && store.catalog.seen.has(Flags::MOVING_OFFSET) {
                 layout.tile_slots(region).for_each(|slot| link(slot, store.root(slot)));
@@ -103,7 +102,7 @@ impl IslandFinder {
         });
         let joints = &store.catalog.joints;
         self.tasks.resize(joints.records.len().div_ceil(CHUNK), ());
-        scheduler.run(each(&mut self.tasks), |chunk, ()| {
+        scheduler.run(zone!("link joints"), each(&mut self.tasks), |chunk, ()| {
             for joint in
                 (chunk * CHUNK..(chunk + 1) * CHUNK).map(|joint| joint as u32).filter(|&joint| joints.is_live(joint))
             {
@@ -117,7 +116,7 @@ impl IslandFinder {
         });
 
         self.found.resize_with(layout.tiles, Vec::new);
-        scheduler.run(each(&mut self.found), |tile, found| {
+        scheduler.run(zone!("list islands"), each(&mut self.found), |tile, found| {
             found.clear();
             let rooted =
                 layout.tile_slots(tile).map(|slot| [find_set(parents, (slot - layout.base) as u32), slot as u32]);

@@ -3,6 +3,7 @@
 use super::{Island, Resting, RestingContact, SleepingSet, set_island};
 use crate::pipeline::broadphase::{Broadphase, Pair, PairList};
 use crate::pipeline::solver::Results;
+use crate::profile::zone;
 use crate::simd::Isa;
 use crate::store::{Layout, NONE, Store};
 use crate::tasks::{Scheduler, each};
@@ -83,7 +84,7 @@ impl Transfer {
 
     /// Takes the pairs of each island out of the lists, and gives them their inactive slots.
     fn take_pairs(&self, scheduler: &Scheduler, lists: &mut [PairList]) -> Vec<Vec<Pair>> {
-        scheduler.run(each(lists), |_, list| {
+        scheduler.run(zone!("take pairs"), each(lists), |_, list| {
             list.inbox.extend(list.pairs.extract_if(.., |pair| self.target(pair.a.max(pair.b)).is_some()));
             // A list that stays as it was may go on recycling its contacts.
             if !list.inbox.is_empty() {

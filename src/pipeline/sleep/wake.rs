@@ -64,8 +64,7 @@ impl Waker<'_> {
         }
         let (store, tree, sleeping, wrap) = (&*self.store, &self.broadphase.tree, &**self.sleeping, self.wrap);
         found.resize_with(store.layout().tiles, Vec::new);
-        scheduler.run(each(found), |tile, islands| {
-            zone!("probe sleepers");
+        scheduler.run(zone!("probe sleepers"), each(found), |tile, islands| {
             islands.clear();
             with_simd!(isa, |l| for part in &sleeping.forest.0 {
                 probe_sleepers(l, store, tree, (sleeping, part), wrap, tile, islands);

@@ -1,5 +1,6 @@
 //! The solver's working copy of the awake bodies, and how it is shared out among regions.
 
+use crate::profile::Zone;
 use crate::simd::{BATCH, Column, Row};
 use crate::store::Layout;
 use crate::tasks::{Scheduler, chunks, each};
@@ -39,21 +40,21 @@ pub(crate) struct Schedule<'a, R> {
 }
 
 impl<R: Send> Schedule<'_, R> {
-    pub fn tiles(&mut self, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
+    pub fn tiles(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         self.scheduler.reverse();
-        self.level(0, &task);
+        self.level(zone, 0, &task);
     }
 
     /// The regions above the tiles, one level after another.
-    pub fn borders(&mut self, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
+    pub fn borders(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         for level in 1..self.layout.levels() {
             if self.regions[self.layout.level(level)].iter().any(self.is_busy) {
-                self.level(level, &task);
+                self.level(zone, level, &task);
             }
         }
     }
 
-    fn level(&mut self, level: usize, task: &(impl Fn(usize, &mut R, &mut Bodies) + Sync)) {
+    fn level(&mut self, zone: Zone, level: usize, task: &(impl Fn(usize, &mut R, &mut Bodies) + Sync)) {
         let (regions, span, Bodies { velocity, displacement, spare }) =
             (self.layout.level(level), self.layout.span(level), &mut self.bodies);
         let work = (
@@ -62,7 +63,7 @@ impl<R: Send> Schedule<'_, R> {
             chunks(displacement, span),
             chunks(spare, span),
         );
-        self.scheduler.run(work, |number, (region, velocity, displacement, spare)| {
+        self.scheduler.run(zone, work, |number, (region, velocity, displacement, spare)| {
             task(regions.start + number, region, &mut Bodies { velocity, displacement, spare });
         });
     }

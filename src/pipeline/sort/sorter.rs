@@ -77,13 +77,12 @@ impl Sorter {
         let moving =
             (self.first..store.catalog.used).filter(|&slot| store.flags(slot).has(Flags::DYNAMIC | Flags::KINEMATIC));
         items.iter_mut().zip(moving).for_each(|(item, slot)| item.slot = slot as u32);
-        scheduler.run(chunks(items, CHUNK), |_, items| {
+        scheduler.run(zone!("find centres"), chunks(items, CHUNK), |_, items| {
             items.iter_mut().for_each(|item| item.centre = store.box_position(item.slot as usize).into());
         });
         let per_tile = items.len().div_ceil(layout.tiles.max(1));
         for tiles in (0..layout.tiles.max(1).ilog2()).rev().map(|level| 1 << level) {
-            scheduler.run(chunks(items, 2 * tiles * per_tile), |_, items| {
-                zone!("halve");
+            scheduler.run(zone!("halve"), chunks(items, 2 * tiles * per_tile), |_, items| {
                 cut(items, tiles * per_tile);
             });
         }
@@ -91,8 +90,7 @@ impl Sorter {
         // Too few colliders for all the tiles are spread out, so that they meet at every level.
         let stride = layout.tiles / items.len().div_ceil(per_tile.max(1)).next_power_of_two();
         let tiles = chunks(&mut self.source[layout.base - self.first..], stride * layout.tile_len);
-        scheduler.run((chunks(items, per_tile), tiles), |_, (items, source)| {
-            zone!("sort tile");
+        scheduler.run(zone!("sort tiles"), (chunks(items, per_tile), tiles), |_, (items, source)| {
             fill_leaves(items, &mut source[..layout.tile_len]);
         });
     }
@@ -101,7 +99,7 @@ impl Sorter {
         self.target.clear();
         self.target.resize(old_len - self.first, 0);
         let (first, target) = (self.first, atomic(&mut self.target));
-        scheduler.run(chunks(&mut self.source, CHUNK), |chunk, source| {
+        scheduler.run(zone!("invert order"), chunks(&mut self.source, CHUNK), |chunk, source| {
             for (new, &mut old) in (first + chunk * CHUNK..).zip(source).filter(|(_, old)| **old != 0) {
                 target[old as usize - first].store(new as u32, Relaxed);
             }
@@ -115,7 +113,7 @@ impl Sorter {
         self.permute_column::<f32>(scheduler, bytemuck::cast_slice_mut(&mut store.still), scratch);
         for boxes in [&mut store.fat, &mut store.previous] {
             let sorted: &mut [Node] = bytemuck::cast_slice_mut(&mut scratch[..4 * (end - first) / BATCH]);
-            scheduler.run(chunks(sorted, CHUNK / BATCH), |chunk, nodes| {
+            scheduler.run(zone!("permute boxes"), chunks(sorted, CHUNK / BATCH), |chunk, nodes| {
                 for (node, source) in nodes.iter_mut().zip(self.source[chunk * CHUNK..].chunks(BATCH)) {
                     for (lane, &old) in source.iter().enumerate() {
                         node.set(lane, boxes[old as usize / BATCH].get(old as usize));
@@ -129,7 +127,7 @@ impl Sorter {
 
     fn permute_column<T: Pod + Send + Sync>(&self, scheduler: &Scheduler, column: &mut [T], scratch: &mut [Column]) {
         let sorted = &mut bytemuck::cast_slice_mut(scratch)[..self.source.len()];
-        scheduler.run(chunks(sorted, CHUNK), |chunk, sorted| {
+        scheduler.run(zone!("permute"), chunks(sorted, CHUNK), |chunk, sorted| {
             sorted.iter_mut().zip(&self.source[chunk * CHUNK..]).for_each(|(new, &old)| *new = column[old as usize]);
         });
         copy(scheduler, sorted, &mut column[self.first..]);
@@ -141,7 +139,7 @@ impl Sorter {
         let root_of = atomic(&mut catalog.root_of);
         let work =
             (chunks(&mut catalog.shape_data[self.first..], CHUNK), chunks(&mut catalog.collider[self.first..], CHUNK));
-        scheduler.run(work, |chunk, (shapes, colliders)| {
+        scheduler.run(zone!("relink"), work, |chunk, (shapes, colliders)| {
             for (slot, (shape_data, collider)) in (self.first + chunk * CHUNK..).zip(shapes.iter_mut().zip(colliders)) {
                 (shape_data.root, collider.next) = (self.target(shape_data.root), self.target(collider.next));
                 if shape_data.root as usize == slot {
@@ -154,7 +152,7 @@ impl Sorter {
 
 fn copy<T: Copy + Send + Sync>(scheduler: &Scheduler, from: &[T], to: &mut [T]) {
     let chunk = 32 * CHUNK / size_of::<T>();
-    scheduler.run(chunks(&mut to[..from.len()], chunk), |number, to| {
+    scheduler.run(zone!("copy back"), chunks(&mut to[..from.len()], chunk), |number, to| {
         to.copy_from_slice(&from[number * chunk..][..to.len()])
     });
 }

@@ -6,34 +6,29 @@
 
 #[cfg(all(test, loom))]
 mod model;
+mod patience;
+#[cfg(feature = "_command")]
+pub(crate) mod replay;
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::{LazyLock, Mutex, PoisonError};
 
 #[cfg(all(test, loom))]
-use loom::{hint, sync::atomic, thread};
+use loom::sync::{Condvar, Mutex, atomic};
 #[cfg(not(all(test, loom)))]
-use std::{hint, sync::atomic, thread};
+use std::sync::{Condvar, Mutex, atomic};
 
 use self::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+use self::patience::Patience;
 use super::Share;
 
-/// Loom explores every poll, so it gets few.
-const IS_MODEL: bool = cfg!(all(test, loom));
-/// Polls before a waiting thread starts to yield its core: when each worker has a core, and when not. Yielding to
-/// another process costs milliseconds, but spinning while a thread of the scheduler waits for the core costs as much.
-const SPINS: [u32; 2] = if IS_MODEL { [0; 2] } else { [50_000, 64] };
-/// Yields before an idle helper gives up on a step and goes back to its pool.
-const PATIENCE: u32 = if IS_MODEL { 1 } else { 20_000 };
-/// Polls for which a helper waits for the next step.
-const LINGER: u32 = 4_000;
+/// Marks the count of tasks while the poster sleeps.
+const PARKED: usize = 1 << (usize::BITS - 1);
 
-/// Asking the system reads files, so it is done once.
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-
-type Task<'a> = &'a (dyn Fn(usize) + Sync);
+type Task<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 #[derive(Default)]
 #[repr(align(128))]
@@ -47,63 +42,56 @@ pub(super) struct JobQueue {
     phase: Padded<AtomicUsize>,
     /// Points at a [`Task`] on the poster's stack, for as long as a task is unfinished.
     job: AtomicPtr<()>,
+    /// Tasks, plus [`PARKED`].
     unfinished: Padded<AtomicUsize>,
+    parking: (Mutex<()>, Condvar),
     /// How many take part in the present call. The other queues are empty, so a stale value does no harm.
     workers: AtomicUsize,
-    /// These two only set how long a thread waits, so loom need not explore them.
-    spins: std::sync::atomic::AtomicU32,
-    open: std::sync::atomic::AtomicBool,
     backwards: AtomicBool,
     posting: AtomicBool,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    panic: std::sync::Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 impl JobQueue {
     pub fn new(max_workers: usize) -> Self {
         Self {
             queues: (0..max_workers).map(|_| Padded::default()).collect(),
-            taken: (0..max_workers).map(|worker| AtomicBool::new(worker == 0)).collect(),
+            taken: (0..max_workers).map(|_| AtomicBool::new(false)).collect(),
             workers: AtomicUsize::new(1),
             ..Self::default()
         }
     }
 
-    /// Begins a step or a bulk call, during which helpers wait long for the next phase.
+    /// Begins a step or a bulk call.
     pub fn open(&self, workers: usize) {
         self.workers.store(workers.clamp(1, self.queues.len()), Relaxed);
-        self.spins.store(SPINS[usize::from(workers > *CORES)], Relaxed);
-        self.open.store(true, Relaxed);
     }
 
-    pub fn close(&self) {
-        self.open.store(false, Relaxed);
-    }
-
-    fn workers(&self) -> usize {
+    pub fn workers(&self) -> usize {
         self.workers.load(Relaxed)
     }
 
-    pub fn take_vacant_worker(&self) -> Option<usize> {
-        self.taken[..self.workers()].iter().position(|taken| !taken.load(Relaxed) && !taken.swap(true, Relaxed))
+    pub fn take_vacant_workers(&self) -> impl Iterator<Item = usize> {
+        let takes = |taken: &AtomicBool| !taken.load(Relaxed) && !taken.swap(true, Relaxed);
+        (1..self.workers()).filter(move |&worker| takes(&self.taken[worker]))
     }
 
-    pub fn run<W: Share>(&self, work: W, backwards: bool, task: impl Fn(usize, W::Item) + Sync) {
-        let (count, workers) = (work.tasks() as u64, self.workers() as u64);
-        assert!(count <= u32::MAX.into() && !self.posting.swap(true, Acquire), "one phase at a time");
+    /// `task` gets the worker, and the number and the item of a task.
+    pub fn run<W: Share>(&self, work: W, backwards: bool, task: impl Fn(usize, usize, W::Item) + Sync) {
+        let (count, workers) = (work.tasks(), self.workers());
+        assert!(u32::try_from(count).is_ok() && !self.posting.swap(true, Acquire), "one phase at a time");
         // SAFETY: the queues below hold each number under `count` once, and a claim removes it.
-        let job: Task = &|number| task(number, unsafe { work.take(number) });
+        let job: Task = &|worker, number| task(worker, number, unsafe { work.take(number) });
         self.job.store((&raw const job).cast_mut().cast(), Relaxed);
         self.backwards.store(backwards, Relaxed);
-        self.unfinished.0.store(count as usize, Relaxed);
+        self.unfinished.0.store(count, Relaxed);
         for (worker, queue) in (0..workers).zip(&self.queues) {
-            queue.0.store((worker * count).div_ceil(workers) | ((worker + 1) * count).div_ceil(workers) << 32, Release);
+            let Range { start, end } = share_of(worker, workers, count);
+            queue.0.store(start as u64 | (end as u64) << 32, Release);
         }
         self.phase.0.fetch_add(1, Release);
         self.work(0);
-        let mut waited = 0;
-        while self.unfinished.0.load(Acquire) != 0 {
-            self.pause(&mut waited);
-        }
+        self.wait_for_tasks();
         self.posting.store(false, Release);
         let panic = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some(payload) = panic {
@@ -111,42 +99,51 @@ impl JobQueue {
         }
     }
 
-    /// Works on phases as they come, and gives up the worker when none has come for a while.
+    fn wait_for_tasks(&self) {
+        let mut patience = Patience::new(self.workers());
+        while self.unfinished.0.load(Acquire) != 0 {
+            if !patience.waits() {
+                let mut lock = self.parking.0.lock().unwrap_or_else(PoisonError::into_inner);
+                while self.unfinished.0.fetch_or(PARKED, Acquire) & !PARKED != 0 {
+                    lock = self.parking.1.wait(lock).unwrap_or_else(PoisonError::into_inner);
+                }
+                return;
+            }
+        }
+    }
+
+    /// Works on phases as they come. When none has come for a while, it goes back to its pool, which parks the thread.
     pub fn help(&self, worker: usize) {
-        let (mut seen, mut waited) = (usize::MAX, 0);
+        let (mut seen, mut patience) = (usize::MAX, Patience::new(self.workers()));
         loop {
             let phase = self.phase.0.load(Acquire);
-            // One that a small call has no use for waits as it does between calls.
-            let is_wanted = worker < self.workers();
-            if is_wanted && phase != seen {
-                (seen, waited) = (phase, 0);
+            // A small call may have no use for it.
+            if phase != seen && worker < self.workers() {
+                (seen, patience) = (phase, Patience::new(self.workers()));
                 self.work(worker);
-                continue;
+            } else if !patience.waits() {
+                return self.taken[worker].store(false, Relaxed);
             }
-            let spins = self.spins.load(Relaxed);
-            if waited >= if is_wanted && self.open.load(Relaxed) { spins + PATIENCE } else { LINGER.min(4 * spins) } {
-                break;
-            }
-            self.pause(&mut waited);
         }
-        self.taken[worker].store(false, Relaxed);
     }
 
     fn work(&self, worker: usize) {
         let mut done = 0;
-        for queue in (worker..self.workers()).chain(0..worker) {
+        for queue in rounds_of(worker, self.workers()) {
             while let Some(task) = self.claim(queue, (queue == worker) != self.backwards.load(Relaxed)) {
                 // SAFETY: the claim read a queue that `run` filled after it stored the job, and `run` cannot return
                 // or post again until this task is counted as finished, below.
                 let job = unsafe { *self.job.load(Relaxed).cast::<Task>() };
-                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job(task))) {
+                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job(worker, task))) {
                     self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
                 }
                 done += 1;
             }
         }
-        if done > 0 {
-            self.unfinished.0.fetch_sub(done, Release);
+        if done > 0 && self.unfinished.0.fetch_sub(done, Release) == PARKED + done {
+            // With the lock, the poster is either waiting or has yet to look.
+            drop(self.parking.0.lock());
+            self.parking.1.notify_one();
         }
     }
 
@@ -165,9 +162,15 @@ impl JobQueue {
             }
         }
     }
+}
 
-    fn pause(&self, waited: &mut u32) {
-        *waited = waited.saturating_add(1);
-        if *waited < self.spins.load(Relaxed) { hint::spin_loop() } else { thread::yield_now() }
-    }
+/// The tasks that a worker's queue starts with.
+fn share_of(worker: usize, workers: usize, tasks: usize) -> Range<usize> {
+    let first = |worker: usize| (worker as u64 * tasks as u64).div_ceil(workers as u64) as usize;
+    first(worker)..first(worker + 1)
+}
+
+/// The queues that a worker takes from, in order.
+fn rounds_of(worker: usize, workers: usize) -> impl Iterator<Item = usize> {
+    (worker..workers).chain(0..worker)
 }

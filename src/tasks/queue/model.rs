@@ -51,7 +51,7 @@ fn opened(workers: usize) -> Arc<JobQueue> {
 fn phase(jobs: &JobQueue, tasks: usize, backwards: bool, mark: usize) {
     let (frame, mut items) = (Plain::default(), Vec::from_iter((0..tasks).map(|_| Plain::default())));
     frame.set(mark);
-    jobs.run(each(&mut items), backwards, |task, item| item.set(item.get() + frame.get() + task));
+    jobs.run(each(&mut items), backwards, |_, task, item| item.set(item.get() + frame.get() + task));
     // This stands for the end of the closure's life.
     frame.set(0);
     assert!(items.iter().map(Plain::get).eq(mark..mark + tasks));
@@ -91,16 +91,15 @@ fn a_helper_may_outlast_the_call_that_had_room_for_it() {
 }
 
 #[test]
-fn a_panic_reaches_the_poster_and_the_helper_leaves_when_the_queue_closes() {
+fn a_panic_reaches_the_poster_and_the_helper_leaves() {
     model(3, || {
         let (jobs, mut items) = (opened(2), [Plain::default(), Plain::default()]);
-        let (worker, helper_jobs) = (jobs.take_vacant_worker().unwrap(), Arc::clone(&jobs));
+        let (worker, helper_jobs) = (jobs.take_vacant_workers().next().unwrap(), Arc::clone(&jobs));
         let helper = thread::spawn(move || helper_jobs.help(worker));
-        let task = |task, item: &mut Plain| if task == 1 { resume_unwind(Box::new(())) } else { item.set(1) };
+        let task = |_, task, item: &mut Plain| if task == 1 { resume_unwind(Box::new(())) } else { item.set(1) };
         assert!(catch_unwind(AssertUnwindSafe(|| jobs.run(each(&mut items), false, task))).is_err());
         assert_eq!(items[0].get(), 1);
-        jobs.close();
         helper.join().unwrap();
-        assert_eq!(jobs.take_vacant_worker(), Some(worker));
+        assert_eq!(jobs.take_vacant_workers().next(), Some(worker));
     });
 }

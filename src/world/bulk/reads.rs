@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::{Real, check_rows};
 use crate::def::check;
+use crate::profile::zone;
 use crate::simd::{prefetch, prefetch_at, set_bits};
 use crate::store::Flags;
 use crate::tasks::chunks;
@@ -77,7 +78,7 @@ impl World {
         check_rows(place, rows.len(), self.row_count())?;
         let catalog = &*self.store().catalog;
         let scheduler = self.simulation.pool.scheduler(rows.len() / TASK_ROWS);
-        scheduler.run(chunks(rows, TASK_ROWS), |task, rows| {
+        scheduler.run(zone!("read rows"), chunks(rows, TASK_ROWS), |task, rows| {
             for (first, rows) in (task * TASK_ROWS..).step_by(BLOCK).zip(rows.chunks_mut(BLOCK)) {
                 let ahead = catalog.root_of.get(first + BLOCK..).unwrap_or_default();
                 ahead.iter().take(BLOCK).for_each(|&root| fetch(root as usize));

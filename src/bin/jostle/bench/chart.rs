@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use super::Measurement;
-use crate::markup::escape;
+use crate::chart::{COLOURS, axis, key, label, open, rectangle};
 use jostle::command::statistics::counted;
 
 const WIDTH: f64 = 880.0;
@@ -14,9 +14,6 @@ const BAR_SPAN: f64 = 510.0;
 const TOP: f64 = 48.0;
 const ROW: f64 = 30.0;
 const LEGEND_COLUMNS: usize = 5;
-/// Okabe and Ito's palette, which colour-blind readers can tell apart, and three more.
-const COLOURS: [&str; 10] =
-    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288", "#8c6d31", "#555555"];
 
 pub fn svg(results: &[Measurement]) -> String {
     let Some(first) = results.first() else { return String::new() };
@@ -24,41 +21,24 @@ pub fn svg(results: &[Measurement]) -> String {
     let scale = BAR_SPAN / longest;
     let bottom = TOP + ROW * results.len() as f64;
     let height = bottom + 70.0 + 20.0 * first.stats.stages.len().div_ceil(LEGEND_COLUMNS) as f64;
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{WIDTH}' height='{height}' viewBox='0 0 {WIDTH} {height}' \
-         font-family='sans-serif' font-size='13'>\n"
-    );
-    svg += &rectangle([0.0, 0.0, WIDTH, height], "#ffffff");
+    let mut svg = open(WIDTH, height);
     let title = format!("{}: {} model, {}", first.scene, first.model, first.width);
     svg += &label([LEFT, 28.0], "font-size='16' font-weight='bold'", &title);
-    svg += &axis(longest, scale, bottom);
+    svg += &label([LEFT + BAR_SPAN / 2.0, bottom + 40.0], "text-anchor='middle'", "nanoseconds per body and step");
+    svg += &axis([LEFT, TOP, bottom], longest, scale);
     for (row, result) in results.iter().enumerate() {
         svg += &bar(result, scale, TOP + ROW * row as f64);
     }
     for (index, ((name, _), colour)) in first.stats.stages.iter().zip(COLOURS.iter().cycle()).enumerate() {
         let (row, column) = (index / LEGEND_COLUMNS, index % LEGEND_COLUMNS);
         let (x, y) = (LEFT + 125.0 * column as f64, bottom + 70.0 + 20.0 * row as f64);
-        svg += &(rectangle([x, y - 11.0, 12.0, 12.0], colour) + &label([x + 17.0, y], "", name));
+        svg += &key([x, y], colour, name);
     }
     svg + "</svg>\n"
 }
 
 fn ns_per_body(result: &Measurement, time: Duration) -> f64 {
     time.as_nanos() as f64 / result.stats.steps as f64 / result.bodies.max(1) as f64
-}
-
-fn axis(longest: f64, scale: f64, bottom: f64) -> String {
-    let decade = 10f64.powf((longest / 8.0).log10().floor());
-    let spacing = decade * [1.0, 2.0, 5.0].into_iter().find(|step| longest <= 8.0 * step * decade).unwrap_or(10.0);
-    let decimals = (-spacing.log10()).ceil().max(0.0) as usize;
-    let mut svg =
-        label([LEFT + BAR_SPAN / 2.0, bottom + 40.0], "text-anchor='middle'", "nanoseconds per body and step");
-    for tick in (0..=(longest / spacing) as u32).map(|index| f64::from(index) * spacing) {
-        let x = LEFT + tick * scale;
-        svg += &rectangle([x - 0.5, TOP - 4.0, 1.0, bottom - TOP + 8.0], "#dddddd");
-        svg += &label([x, bottom + 19.0], "text-anchor='middle'", &format!("{tick:.decimals$}"));
-    }
-    svg
 }
 
 fn bar(result: &Measurement, scale: f64, top: f64) -> String {
@@ -74,13 +54,4 @@ fn bar(result: &Measurement, scale: f64, top: f64) -> String {
         x += width;
     }
     svg + &label([LEFT + BAR_SPAN + 14.0, top + 20.0], "", &format!("{:.3} ms a step", result.stats.ms_per_step()))
-}
-
-fn rectangle([x, y, width, height]: [f64; 4], colour: &str) -> String {
-    format!("<rect x='{x:.1}' y='{y:.1}' width='{width:.1}' height='{height:.1}' fill='{colour}'/>\n")
-}
-
-fn label([x, y]: [f64; 2], attributes: &str, text: &str) -> String {
-    let text = escape(text);
-    format!("<text x='{x:.1}' y='{y:.1}' {attributes}>{text}</text>\n")
 }

@@ -68,7 +68,6 @@ impl Impacts {
         if !has_work(schedule, WorkList::suspects) {
             return;
         }
-        zone!("impacts");
         self.prepare(schedule);
         let first_round = self.next_stamp();
         for round in 0..=MAX_ROUNDS {
@@ -151,15 +150,19 @@ impl Impacts {
             let rows = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
             let scheduler = if items < MIN_PARALLEL { &alone } else { schedule.scheduler };
             let states = &mut bytemuck::pod_align_to_mut::<_, BodyState>(&mut self.states).1[..layout.len()];
-            scheduler.run((each(regions), rows, chunks(states, span)), |number, (region, rows, states)| {
-                if work(&region.impacts) > 0 {
-                    let (bodies, levels) = (rows.into(), &self.levels[number * span..][..span]);
-                    let RigidRegion { contacts, impacts: list, .. } = region;
-                    let (colliders, seats) =
-                        (&colliders[number * span..], seats.get(number * span..).unwrap_or_default());
-                    task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
-                }
-            });
+            scheduler.run(
+                zone!("impacts"),
+                (each(regions), rows, chunks(states, span)),
+                |number, (region, rows, states)| {
+                    if work(&region.impacts) > 0 {
+                        let (bodies, levels) = (rows.into(), &self.levels[number * span..][..span]);
+                        let RigidRegion { contacts, impacts: list, .. } = region;
+                        let (colliders, seats) =
+                            (&colliders[number * span..], seats.get(number * span..).unwrap_or_default());
+                        task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
+                    }
+                },
+            );
             self.post(schedule, level);
         }
     }

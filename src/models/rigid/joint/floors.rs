@@ -12,6 +12,7 @@ use super::super::constants::FLOOR_DEPTH;
 use crate::pipeline::colouring::Plan;
 use crate::pipeline::narrowphase::{Contact, ContactList};
 use crate::pipeline::solver::Outcomes;
+use crate::profile::zone;
 use crate::simd::BATCH;
 use crate::store::{Layout, Store};
 use crate::tasks::{Scheduler, chunks, each};
@@ -91,23 +92,27 @@ impl Floors {
     /// Picks the floors among a step's contacts. One with an immovable body lies in the tile of the other.
     pub fn find(&mut self, scheduler: &Scheduler, store: &Store, plans: &[Plan], contacts: &[ContactList]) {
         let layout = self.layout;
-        scheduler.run((each(&mut self.tiles), chunks(&mut self.slots, layout.tile_len)), |tile, (footings, slots)| {
-            footings.drain(..).for_each(|footing| slots[footing.slot] = NO_FLOORS);
-            for (batch, number) in plans[tile].batches.iter().zip(0..).filter(|(batch, _)| !batch.kind.is_free()) {
-                for (&member, lane) in batch.members[..batch.len.into()].iter().zip(0..) {
-                    let contact = &contacts[tile].records()[member as usize];
-                    let slot = contact.b as usize - layout.tile_slots(tile).start;
-                    if slots[slot] == NO_FLOORS {
-                        slots[slot] = FIRST_FOOTING + footings.len() as u32;
-                        footings.push(Footing { slot, floors: [Floor::NONE; 2], impulses: Default::default() });
-                    }
-                    let Some(footing) = slots[slot].checked_sub(FIRST_FOOTING) else { continue };
-                    for point in 0..1 + u32::from(batch.kind.has_two_points()) {
-                        footings[footing as usize].consider(Floor::new(store, contact, [number, lane, point]));
+        scheduler.run(
+            zone!("find floors"),
+            (each(&mut self.tiles), chunks(&mut self.slots, layout.tile_len)),
+            |tile, (footings, slots)| {
+                footings.drain(..).for_each(|footing| slots[footing.slot] = NO_FLOORS);
+                for (batch, number) in plans[tile].batches.iter().zip(0..).filter(|(batch, _)| !batch.kind.is_free()) {
+                    for (&member, lane) in batch.members[..batch.len.into()].iter().zip(0..) {
+                        let contact = &contacts[tile].records()[member as usize];
+                        let slot = contact.b as usize - layout.tile_slots(tile).start;
+                        if slots[slot] == NO_FLOORS {
+                            slots[slot] = FIRST_FOOTING + footings.len() as u32;
+                            footings.push(Footing { slot, floors: [Floor::NONE; 2], impulses: Default::default() });
+                        }
+                        let Some(footing) = slots[slot].checked_sub(FIRST_FOOTING) else { continue };
+                        for point in 0..1 + u32::from(batch.kind.has_two_points()) {
+                            footings[footing as usize].consider(Floor::new(store, contact, [number, lane, point]));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     pub(super) fn footing(&self, slot: u32) -> Option<&Footing> {

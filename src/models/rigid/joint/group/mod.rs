@@ -134,7 +134,6 @@ impl Groups {
             .map(|rows| SharedRows::new(rows, source.store.layout().base));
         let task = |batches: &mut [Batch], scratch: &mut [Erased; 2]| {
             let is_alone = batches.len() == 1;
-            zone!("solve groups");
             let mut due = batches
                 .iter_mut()
                 .filter(|batch| batch.due != 0 || pass == GroupPass::Follow || pass == GroupPass::Relax)
@@ -156,7 +155,7 @@ impl Groups {
         self.scratch.resize_with(tasks, Default::default);
         let per_task = self.batches.len().div_ceil(tasks);
         let work = (chunks(&mut self.batches, per_task), each(&mut self.scratch));
-        scheduler.reverse().run(work, |_, (batches, scratch)| task(batches, scratch));
+        scheduler.reverse().run(zone!("solve groups"), work, |_, (batches, scratch)| task(batches, scratch));
         task(&mut self.gears, &mut self.scratch[0]);
     }
 }

@@ -1,6 +1,17 @@
-//! Stage timers, which are always on, and Tracy's zones, which exist only with the `tracy` feature.
+//! Timers, which are always on; the timeline of a step, on request; and zones, which Tracy sees.
+
+mod timeline;
+mod zone;
 
 use std::time::Duration;
+
+#[cfg(feature = "_command")]
+pub use timeline::Phase;
+pub(crate) use timeline::Recording;
+pub use timeline::{Task, Timeline};
+#[cfg(feature = "tracy")]
+pub(crate) use zone::listener;
+pub(crate) use zone::{Zone, frame, zone};
 
 /// Reads zero on WebAssembly without an operating system, which has no clock.
 #[derive(Clone, Copy)]
@@ -18,6 +29,10 @@ impl Stopwatch {
         self.0.map_or(Duration::ZERO, |start| start.elapsed())
     }
 
+    pub fn seconds(self) -> f64 {
+        self.elapsed().as_secs_f64()
+    }
+
     /// The time since the start or the last lap.
     pub fn lap(&mut self) -> Duration {
         let (before, now) = (*self, Self(self.0.map(|_| std::time::Instant::now())));
@@ -25,25 +40,3 @@ impl Stopwatch {
         now.0.zip(before.0).map_or(Duration::ZERO, |(now, before)| now - before)
     }
 }
-
-/// Opens a Tracy zone that lasts to the end of the block.
-macro_rules! zone {
-    ($name:expr) => {
-        #[cfg(feature = "tracy")]
-        let _zone = tracy_client::Client::start().span(tracy_client::span_location!($name), 0);
-    };
-}
-pub(crate) use zone;
-
-/// Ends a Tracy frame, with a point on each named plot.
-macro_rules! frame {
-    ($($name:literal => $value:expr),*) => {
-        #[cfg(feature = "tracy")]
-        {
-            let client = tracy_client::Client::start();
-            $(client.plot(tracy_client::plot_name!($name), $value as f64);)*
-            client.frame_mark();
-        }
-    };
-}
-pub(crate) use frame;
