@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::advance::Advance;
 use super::colouring::colour;
-use super::events::Recorder;
+use super::events::{self, Recorder};
 use super::narrowphase::Narrowphase;
 use super::sleep::{Transfer, keep_one_share};
 use super::solver::{Results, SolverJob, StepContext};
@@ -31,12 +31,16 @@ impl Simulation {
         let scheduler = self.scheduler().recording(self.timeline.take().map(|old| Recording::new(old, start)));
         let step = zone!("step").around(|| self.run_stages(&scheduler, start));
         self.timeline = scheduler.into_timeline();
+        if step.is_err() || !self.state.settings.events {
+            self.events.clear_pairs();
+            self.scratch.event_parts.clear();
+        }
         step
     }
 
     fn run_stages(&mut self, scheduler: &Scheduler, start: Stopwatch) -> Result<Step, Error> {
         let clock = &mut Clock::new(scheduler, start);
-        self.events.clear();
+        self.events.broken.clear();
         self.set_aside.clear();
         self.quarantine_forced();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
@@ -46,7 +50,7 @@ impl Simulation {
         self.state.steps += 1;
         self.state.forces.clear();
         if self.state.settings.events {
-            stage!(clock, "events", self.state.pair_sets.close(&self.state.store, &mut self.events));
+            stage!(clock, "events", self.close_events(scheduler));
         }
         let mut step = self.count(deepest.max(self.state.sleeping.deepest()));
         // A body that has just been quarantined has no place yet, and a sort for sleep would not index it.
@@ -120,8 +124,8 @@ impl Simulation {
 
     pub fn sorting(&mut self) -> Sort<'_> {
         let (State { store, broadphase, .. }, scratch) = (&mut self.state, &mut self.scratch);
-        let (sorter, moves, columns) = (&mut scratch.sorter, &mut scratch.moves, &mut scratch.rows.0);
-        Sort { isa: self.isa, store, broadphase, sorter, moves, columns }
+        let (sorter, moves, rows) = (&mut scratch.sorter, &mut scratch.moves, &mut scratch.rows);
+        Sort { isa: self.isa, store, broadphase, sorter, moves, rows }
     }
 
     fn wake_disturbed(&mut self, scheduler: &Scheduler) {
@@ -186,7 +190,12 @@ impl Simulation {
             settings,
             slow_impacts: self.model.has_slow_impacts(),
         };
-        recorder.run(scheduler, &mut self.scratch.sightings, pair_sets, &mut self.events);
+        recorder.run(scheduler, &mut self.scratch.hints, pair_sets, &mut self.scratch.event_parts);
+    }
+
+    fn close_events(&mut self, scheduler: &Scheduler) {
+        let State { store, pair_sets, .. } = &mut self.state;
+        events::close(scheduler, store, pair_sets, &mut self.scratch.event_parts, &mut self.events);
     }
 
     fn advance(&mut self, scheduler: &Scheduler) {

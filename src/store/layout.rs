@@ -20,9 +20,9 @@ pub(crate) const MAX_BRANCHES: usize = 8;
 pub(crate) const LEAF_FILL: usize = BATCH - 1;
 /// The levels of regions grow by two to this power.
 const FAN_BITS: usize = 3;
-/// A tile is halved while the halves keep this many colliders, up to [`TILES_FOR_BALANCE`] tiles.
-const SMALLEST_TILE: usize = 400;
-const TILES_FOR_BALANCE: usize = 16;
+/// A tile is halved while the halves keep so many colliders, up to so many tiles. More tiles feed more threads, and
+/// leave more lanes idle.
+const BALANCE: [[usize; 2]; 2] = [[300, 16], [600, 128]];
 /// Colliders in a tiny tile, and how many such tiles there may be. The fewest make three levels.
 const TINY_TILE: usize = 3;
 const TINY_TILES: [usize; 2] = [16, 256];
@@ -39,7 +39,8 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(base: usize, colliders: usize) -> Self {
-        let for_balance = (colliders / SMALLEST_TILE / 2 + 1).next_power_of_two().min(TILES_FOR_BALANCE);
+        let halvings = BALANCE.map(|[smallest, most]| (colliders / smallest / 2 + 1).next_power_of_two().min(most));
+        let for_balance = halvings.into_iter().fold(1, usize::max);
         let tiles = colliders.div_ceil(MAX_BRANCHES * BATCH * LEAF_FILL).next_power_of_two().max(for_balance);
         Self::with_tiles(base, colliders, tiles)
     }

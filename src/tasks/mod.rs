@@ -6,17 +6,21 @@
 //! never waits for a helper to arrive, so a busy pool slows a step down but cannot block it.
 
 mod executor;
+mod inbox;
 mod queue;
 mod scheduler;
 mod share;
+mod zeros;
 
 use std::sync::Arc;
 
 use executor::{Executor, Job, PerProcess};
+pub(crate) use inbox::Inbox;
 #[cfg(feature = "_command")]
 pub(crate) use queue::replay;
 pub(crate) use scheduler::Scheduler;
-pub(crate) use share::{Share, atomic, chunks, each};
+pub(crate) use share::{Share, atomic, chunks, each, only};
+pub(crate) use zeros::Zeros;
 
 use crate::error::{Error, ErrorKind};
 use crate::limits::MAX_THREADS;

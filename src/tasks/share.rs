@@ -75,6 +75,28 @@ impl<'a, T: Send> Share for Each<'a, T> {
     }
 }
 
+pub(crate) struct Only<'a, W>(W, &'a [u32]);
+
+/// The `chosen` tasks of some work, each with its number there. They must be in order.
+pub(crate) fn only<W: Share>(work: W, chosen: &[u32]) -> Only<'_, W> {
+    assert!(chosen.is_sorted_by(|a, b| a < b) && chosen.last().is_none_or(|&last| (last as usize) < work.tasks()));
+    Only(work, chosen)
+}
+
+impl<W: Share> Share for Only<'_, W> {
+    type Item = (usize, W::Item);
+
+    fn tasks(&self) -> usize {
+        self.1.len()
+    }
+
+    unsafe fn take(&self, task: usize) -> Self::Item {
+        let number = self.1[task] as usize;
+        // SAFETY: `only` has checked that the numbers are all different, and among the work's.
+        (number, unsafe { self.0.take(number) })
+    }
+}
+
 macro_rules! zip {
     ($($part:ident $field:tt),*) => {
         impl<$($part: Share),*> Share for ($($part,)*) {

@@ -1,14 +1,19 @@
 //! What began and ended in a step. The [`recorder`] looks up the pairs of bodies that each pass saw in the
-//! [`pair_set`]s of the step before, so only what has changed is serial work.
+//! [`pair_set`]s of the step before, and [`closing`] reports what has changed.
 
+mod closing;
 mod pair_set;
 mod recorder;
+mod shard;
 
+pub(crate) use closing::{Part, close};
 pub(crate) use pair_set::{PairSet, PairSets};
-pub(crate) use recorder::{Recorder, Sightings};
+pub(crate) use recorder::Recorder;
 
 use crate::store::{JointState, Store};
 use crate::{BodyId, JointId};
+
+type BodyPair = [BodyId; 2];
 
 /// What happened in the last step. Each list is sorted by its handles, and names a pair of bodies once, however many
 /// of their pieces touch. All but [`broken`](Self::broken) are empty unless [`Settings::events`](crate::Settings::events) is on.
@@ -74,8 +79,12 @@ pub struct Hit {
 
 impl Events {
     pub(crate) fn clear(&mut self) {
-        let Self { began, ended, hits, entered, left, broken } = self;
-        broken.clear();
+        self.broken.clear();
+        self.clear_pairs();
+    }
+
+    pub(crate) fn clear_pairs(&mut self) {
+        let Self { began, ended, hits, entered, left, broken: _ } = self;
         [began, ended, entered, left].into_iter().for_each(Vec::clear);
         hits.clear();
     }

@@ -2,8 +2,7 @@
 
 use glam::DVec2;
 
-use super::pair_set::Checklist;
-use super::{Events, Hit, PairSets};
+use super::{Hit, PairSet, PairSets, Part};
 use crate::geometry::cast;
 use crate::pipeline::broadphase::{Pair, PairList};
 use crate::pipeline::solver::{Results, SolvedContact};
@@ -13,16 +12,6 @@ use crate::simd::Row;
 use crate::store::Flags;
 use crate::tasks::{Scheduler, each};
 use crate::{BodyId, Settings};
-
-/// What one region saw that the last step did not.
-#[derive(Clone, Default)]
-pub(crate) struct Sightings {
-    touching: Vec<[BodyId; 2]>,
-    sensing: Vec<[BodyId; 2]>,
-    hits: Vec<Hit>,
-    /// By pair of colliders: where its bodies were last found. Most pairs keep their number from step to step.
-    hints: Vec<u32>,
-}
 
 /// The store still has the poses and velocities that the pass began with.
 pub(crate) struct Recorder<'a> {
@@ -35,39 +24,39 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn run(&self, scheduler: &Scheduler, sightings: &mut Vec<Sightings>, sets: &mut PairSets, events: &mut Events) {
-        sets.admit(self.results.store);
-        sightings.resize_with(self.pairs.len(), Sightings::default);
-        let (touching, sensing) = (sets.touching.checklist(), sets.sensing.checklist());
-        scheduler.run(zone!("record events"), each(sightings), |region, sightings| {
-            self.note_touches(region, &touching, sightings);
-            self.note_sensors(region, &sensing, sightings);
+    /// `hints` are by region and pair of colliders: where its bodies were last found. Most pairs keep their number from
+    /// step to step.
+    pub fn run(&self, scheduler: &Scheduler, hints: &mut Vec<Vec<u32>>, sets: &mut PairSets, parts: &mut Vec<Part>) {
+        sets.admit(scheduler, self.results.store);
+        hints.resize_with(self.pairs.len(), Vec::new);
+        parts.resize_with(sets.touching.shards.len(), Part::default);
+        scheduler.run(zone!("record events"), each(hints), |region, hints| {
+            self.note_touches(region, &sets.touching, hints, parts);
+            self.note_sensors(region, &sets.sensing);
         });
-        for Sightings { touching, sensing, hits, .. } in sightings {
-            sets.touching.fresh.append(touching);
-            sets.sensing.fresh.append(sensing);
-            events.hits.append(hits);
-        }
     }
 
-    fn note_touches(&self, region: usize, before: &Checklist, sightings: &mut Sightings) {
+    fn note_touches(&self, region: usize, set: &PairSet, hints: &mut Vec<u32>, parts: &[Part]) {
         let (catalog, last) = (&*self.results.store.catalog, self.pairs[region].pairs.len());
-        sightings.hints.resize(last + 1, 0);
-        self.results.touches_of(region).for_each(|touch| {
+        hints.resize(last + 1, 0);
+        self.results.all_touches_of(region).for_each(|touch| {
             let [a, b] = [touch.contact.a, touch.contact.b].map(|slot| catalog.collider[slot as usize].body);
-            let pair = || [a.min(b), a.max(b)].map(|body| BodyId(catalog.bodies.key(body)));
-            let touched = before.tick([a.min(b), a.max(b)], &mut sightings.hints[touch.contact.pair().min(last)]);
+            let (bodies, shard) = ([a.min(b), a.max(b)], set.shard_of(a.min(b)));
+            let pair = || bodies.map(|body| BodyId(catalog.bodies.key(body)));
+            let touched = set.shards[shard].tick(bodies, &mut hints[touch.contact.pair().min(last)]);
             if !touched {
-                sightings.touching.push(pair());
+                set.shards[shard].fresh.lock().push(pair());
             }
             let speed = self.closing_speed(touch);
-            if speed >= self.settings.hit_speed {
-                sightings.hits.extend(self.hit_of(touch, speed, pair(), a < b, touched));
+            if speed >= self.settings.hit_speed
+                && let Some(hit) = self.hit_of(touch, speed, pair(), a < b, touched)
+            {
+                parts[shard].hits.lock().push(hit);
             }
         });
     }
 
-    fn note_sensors(&self, region: usize, before: &Checklist, sightings: &mut Sightings) {
+    fn note_sensors(&self, region: usize, set: &PairSet) {
         let (store, contacts) = (self.results.store, &self.results.solved.contacts[region]);
         let pair = |&index: &u32| &self.pairs[region].pairs[index as usize];
         let crossing = contacts.nearing.iter().map(pair).filter(|pair| self.crosses(pair));
@@ -75,8 +64,9 @@ impl Recorder<'_> {
             let mut slots = [pair.a as usize, pair.b as usize];
             slots.sort_by_key(|&slot| !store.flags(slot).has(Flags::SENSOR));
             let bodies = slots.map(|slot| store.body_at(slot));
-            if !before.tick(bodies.map(|id| id.0.index), &mut 0) {
-                sightings.sensing.push(bodies);
+            let shard = &set.shards[set.shard_of(bodies[0].0.index)];
+            if !shard.tick(bodies.map(|id| id.0.index), &mut 0) {
+                shard.fresh.lock().push(bodies);
             }
         }
     }

@@ -132,9 +132,12 @@ impl Results<'_> {
     /// Those of one region, while the outcomes are up to date.
     pub fn touches_of(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         let is_live = move |slot: u32| self.store.flags(slot as usize).has(Flags::LIVE);
-        self.own_touches(region)
-            .chain(self.planned_touches(region))
-            .filter(move |touch| is_live(touch.contact.a) && is_live(touch.contact.b))
+        self.all_touches_of(region).filter(move |touch| is_live(touch.contact.a) && is_live(touch.contact.b))
+    }
+
+    /// The same within a pass, when no body can have gone.
+    pub fn all_touches_of(self, region: usize) -> impl Iterator<Item = SolvedContact> {
+        self.own_touches(region).chain(self.planned_touches(region))
     }
 
     fn own_touches(self, region: usize) -> impl Iterator<Item = SolvedContact> {

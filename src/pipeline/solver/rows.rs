@@ -3,11 +3,11 @@
 use crate::profile::Zone;
 use crate::simd::{BATCH, Column, Row};
 use crate::store::Layout;
-use crate::tasks::{Scheduler, chunks, each};
+use crate::tasks::{Scheduler, Zeros, chunks, each};
 
 /// Three rows for each slot of the tiles. Before the solver, they are scratch for the sort and the broadphase.
 #[derive(Clone, Default)]
-pub(crate) struct Rows(pub Vec<Column>);
+pub(crate) struct Rows(Zeros);
 
 /// The rows of one region, or of all.
 pub(crate) struct Bodies<'a> {
@@ -20,10 +20,14 @@ pub(crate) struct Bodies<'a> {
 }
 
 impl Rows {
+    /// What they held is lost if they must grow.
+    pub fn columns(&mut self, len: usize) -> &mut [Column] {
+        self.0.get(len)
+    }
+
     pub fn bodies(&mut self, layout: Layout) -> Bodies<'_> {
         let len = layout.len();
-        self.0.resize(self.0.len().max(3 * 4 * len / BATCH), Column::default());
-        let (velocity, rest) = bytemuck::cast_slice_mut(&mut self.0).split_at_mut(len);
+        let (velocity, rest) = bytemuck::cast_slice_mut(self.columns(3 * 4 * len / BATCH)).split_at_mut(len);
         let (displacement, rest) = rest.split_at_mut(len);
         Bodies { velocity, displacement, spare: &mut rest[..len] }
     }

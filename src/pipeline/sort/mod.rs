@@ -1,5 +1,6 @@
 //! The sort stage: pending colliders get their places, and the store is sorted in space once disorder has cost enough.
 
+mod halving;
 mod sorter;
 
 use std::sync::Arc;
@@ -7,7 +8,8 @@ use std::sync::Arc;
 pub(crate) use sorter::Sorter;
 
 use super::broadphase::Broadphase;
-use crate::simd::{BATCH, Column, Isa, with_simd};
+use super::solver::Rows;
+use crate::simd::{BATCH, Isa, with_simd};
 use crate::store::{Flags, Store, moved_to};
 use crate::tasks::Scheduler;
 
@@ -21,7 +23,7 @@ pub(crate) struct Sort<'a> {
     pub sorter: &'a mut Sorter,
     /// These two are scratch.
     pub moves: &'a mut Vec<[u32; 2]>,
-    pub columns: &'a mut Vec<Column>,
+    pub rows: &'a mut Rows,
 }
 
 impl Sort<'_> {
@@ -60,7 +62,7 @@ impl Sort<'_> {
 
     /// Sorts the store, leaving at least `spare` free inactive slots.
     pub fn sort(&mut self, scheduler: &Scheduler, spare: usize) {
-        self.sorter.sort(scheduler, self.store, spare, self.columns);
+        self.sorter.sort(scheduler, self.store, spare, self.rows);
         self.broadphase.follow_sort(scheduler, self.isa, self.store, |slot| self.sorter.target(slot));
     }
 

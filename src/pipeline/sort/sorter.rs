@@ -7,24 +7,15 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use bytemuck::Pod;
 
-use crate::geometry::{Aabb, Node};
+use super::halving::{CHUNK, Item, cut, halve, list_items};
+use crate::geometry::Node;
+use crate::pipeline::solver::Rows;
 use crate::profile::zone;
-use crate::simd::{BATCH, Column, Float};
+use crate::simd::{BATCH, Column};
 use crate::store::{Flags, LEAF_FILL, Layout, Store, each_column};
 use crate::tasks::{Scheduler, atomic, chunks};
-
-/// Slots for one task, where the work is not by tile.
-const CHUNK: usize = 4096;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Item {
-    centre: [f32; 2],
-    slot: u32,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Sorter {
@@ -45,7 +36,7 @@ impl Sorter {
 
     /// Lays the tiles out anew with all of the pending slots in them. Static colliders in the pending slots become
     /// inactive, and at least `spare` inactive slots are left free. `scratch` may hold anything, before and after.
-    pub fn sort(&mut self, scheduler: &Scheduler, store: &mut Store, spare: usize, scratch: &mut Vec<Column>) {
+    pub fn sort(&mut self, scheduler: &Scheduler, store: &mut Store, spare: usize, scratch: &mut Rows) {
         let old = store.layout();
         self.first = old.base;
         self.source.clear();
@@ -59,8 +50,8 @@ impl Sorter {
         let layout = store.layout_for((old.base + statics + room).next_multiple_of(BATCH), colliders);
 
         let longest = layout.end().max(store.x.len()) - old.base;
-        scratch.resize(scratch.len().max(longest.div_ceil(2)), Column::default());
-        let items = &mut bytemuck::cast_slice_mut::<_, u32>(scratch)[..3 * colliders];
+        let scratch = scratch.columns(longest.div_ceil(2));
+        let items = &mut bytemuck::cast_slice_mut::<_, u32>(scratch)[..2 * 3 * colliders];
         self.order(scheduler, store, layout, bytemuck::cast_slice_mut(items));
         self.invert(scheduler, store.x.len());
         self.permute(scheduler, store, layout.end(), scratch);
@@ -72,19 +63,13 @@ impl Sorter {
         store.count_new_layout();
     }
 
-    /// Fills `source` for the tiles.
+    /// Fills `source` for the tiles. There are two `items` for each collider.
     fn order(&mut self, scheduler: &Scheduler, store: &Store, layout: Layout, items: &mut [Item]) {
-        let moving =
-            (self.first..store.catalog.used).filter(|&slot| store.flags(slot).has(Flags::DYNAMIC | Flags::KINEMATIC));
-        items.iter_mut().zip(moving).for_each(|(item, slot)| item.slot = slot as u32);
-        scheduler.run(zone!("find centres"), chunks(items, CHUNK), |_, items| {
-            items.iter_mut().for_each(|item| item.centre = store.box_position(item.slot as usize).into());
-        });
+        let (items, spare) = items.split_at_mut(items.len() / 2);
+        list_items(scheduler, store, self.first, items);
         let per_tile = items.len().div_ceil(layout.tiles.max(1));
         for tiles in (0..layout.tiles.max(1).ilog2()).rev().map(|level| 1 << level) {
-            scheduler.run(zone!("halve"), chunks(items, 2 * tiles * per_tile), |_, items| {
-                cut(items, tiles * per_tile);
-            });
+            halve(scheduler, items, spare, tiles * per_tile);
         }
         self.source.resize(layout.end() - self.first, 0);
         // Too few colliders for all the tiles are spread out, so that they meet at every level.
@@ -150,32 +135,11 @@ impl Sorter {
     }
 }
 
-fn copy<T: Copy + Send + Sync>(scheduler: &Scheduler, from: &[T], to: &mut [T]) {
+pub(super) fn copy<T: Copy + Send + Sync>(scheduler: &Scheduler, from: &[T], to: &mut [T]) {
     let chunk = 32 * CHUNK / size_of::<T>();
     scheduler.run(zone!("copy back"), chunks(&mut to[..from.len()], chunk), |number, to| {
         to.copy_from_slice(&from[number * chunk..][..to.len()])
     });
-}
-
-/// Puts the `count` items that are lowest along the longer side first.
-fn cut(items: &mut [Item], count: usize) {
-    if count >= items.len() {
-        return;
-    }
-    let bounds = items
-        .iter()
-        .fold(Aabb::EMPTY, |bounds, item| bounds.union(Aabb { min: item.centre.into(), max: item.centre.into() }));
-    let size: Vec2 = bounds.max - bounds.min;
-    // Ties go by slot, so the halves do not depend on how the standard library selects.
-    let key = |coordinate: f32, slot: u32| {
-        let bits = coordinate.to_bits();
-        u64::from(bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)) << 32 | u64::from(slot)
-    };
-    if size.x.above(size.y) {
-        items.select_nth_unstable_by_key(count, |item| key(item.centre[0], item.slot));
-    } else {
-        items.select_nth_unstable_by_key(count, |item| key(item.centre[1], item.slot));
-    }
 }
 
 /// Deals `items` out to the leaves in `source`.

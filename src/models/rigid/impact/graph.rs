@@ -20,6 +20,7 @@ pub(super) struct Graph {
     pub links: Vec<Link>,
     /// By batch and [`Role`]: the lanes that can take it.
     roles: Vec<[u16; 3]>,
+    is_built: bool,
 }
 
 /// What a contact that has not joined a round may join it as.
@@ -53,14 +54,22 @@ pub(super) struct Link {
 
 impl Graph {
     pub fn clear(&mut self) {
-        self.first.clear();
+        self.is_built = false;
     }
 
     pub fn build(&mut self, isa: Isa, contacts: &Contacts, bodies: usize) {
-        if !self.first.is_empty() {
+        if std::mem::replace(&mut self.is_built, true) {
             return;
         }
-        self.first.resize(bodies, NONE);
+        // A border has far fewer contacts than bodies.
+        if self.first.len() == bodies && self.links.len() * BATCH < bodies {
+            for body in self.nodes[..self.links.len()].iter().flat_map(|node| node.jacobian.bodies) {
+                self.first.get_mut(body as usize).into_iter().for_each(|first| *first = NONE);
+            }
+        } else {
+            self.first.clear();
+            self.first.resize(bodies, NONE);
+        }
         make_room(&mut self.nodes, contacts.lanes());
         self.links.clear();
         self.links.resize(contacts.lanes(), Link { next: [NONE; 2], visited: 0, joined: NONE });

@@ -16,6 +16,7 @@
 mod graph;
 mod kernel;
 mod list;
+mod mail;
 
 pub(super) use list::WorkList;
 
@@ -25,30 +26,32 @@ use super::joint::{GroupPass, Groups, JointSource};
 use super::region::RigidRegion;
 use crate::pipeline::solver::rows::{Bodies, Schedule};
 use crate::profile::zone;
-use crate::simd::{Isa, set_bits};
+use crate::simd::Isa;
 use crate::store::Collider;
-use crate::tasks::{Scheduler, chunks, each};
+use crate::tasks::{Scheduler, Zeros, chunks, each, only};
 use list::{BodyState, Phase, SLIGHT, Task};
+use mail::{Mail, Work};
 
-/// Fewer items than this are not worth waking another thread for.
-const MIN_PARALLEL: usize = 48;
+/// Fewer items than this, beyond those of the busiest region, are not worth another thread.
+const MIN_PARALLEL: usize = 8;
 
 /// The stage's scratch that no region owns.
 #[derive(Default)]
 pub(super) struct Impacts {
-    /// A [`BodyState`] for each slot of the tiles. Plain zeros take no memory until a hit comes near.
-    states: Vec<u32>,
-    /// By slot of the tiles: a bit for each level in which the body has contacts. Empty until a step needs it.
-    levels: Vec<u16>,
+    /// A [`BodyState`] for each slot of the tiles.
+    states: Zeros,
+    mail: Mail,
+    /// The regions of a phase.
+    busy: Vec<u32>,
     /// The slots of the jointed bodies that have bounced in this round.
-    struck: Vec<usize>,
+    struck: Vec<u32>,
     /// Counts phases and rounds, so that what older ones left in the states need not be cleared.
     stamp: u32,
 }
 
 impl Impacts {
     pub fn begin_step(&mut self) {
-        self.levels.clear();
+        self.mail.forget_routes();
     }
 
     /// Resolves the hits that the soft solver has listed.
@@ -62,65 +65,42 @@ impl Impacts {
     ) {
         let (SolverConstants { h, elapsed, .. }, colliders) =
             (*constants, &joints.store.catalog.collider[schedule.layout.base..]);
-        let has_work = |schedule: &Schedule<RigidRegion>, work: fn(&WorkList) -> usize| {
-            schedule.regions.iter().any(|region| work(&region.impacts) > 0)
-        };
-        if !has_work(schedule, WorkList::suspects) {
+        if schedule.regions.iter().all(|region| region.impacts.suspects.is_empty()) {
             return;
         }
-        self.prepare(schedule);
+        if self.stamp > u32::MAX / 2 {
+            (self.stamp, self.states) = Default::default();
+            schedule.regions.iter_mut().for_each(|region| region.impacts.begin_step());
+        }
+        self.mail.open(schedule);
         let first_round = self.next_stamp();
         for round in 0..=MAX_ROUNDS {
             let waits = round == MAX_ROUNDS;
             let mut phase =
                 Phase { isa, h, elapsed, first_round, round: self.next_stamp(), stamp: 0, relaxation: 1.0, waits };
-            self.run(schedule, (colliders, &groups.seats), phase, WorkList::suspects, |task| task.find_hits());
-            if !has_work(schedule, WorkList::hits) {
+            self.run(schedule, (colliders, &groups.seats), phase, Work::Suspects, |task| task.find_hits());
+            if !self.mail.has(Work::Hits) {
                 return;
             }
-            self.run(schedule, (colliders, &groups.seats), phase, WorkList::hits, |task| task.start_hits());
+            self.run(schedule, (colliders, &groups.seats), phase, Work::Hits, |task| task.start_hits());
             let waves = MAX_WAVES[usize::from(round > 0)];
             self.struck.clear();
             for wave in 1..=waves {
                 if self.strike(schedule, groups, wave <= MAX_JOINT_WAVES && !waits) {
                     groups.run(schedule.scheduler, GroupPass::Bounce, joints, constants, &mut schedule.bodies);
                 }
-                if wave == waves || !has_work(schedule, WorkList::changed) {
+                if wave == waves || !self.mail.has(Work::Changed) {
                     break;
                 }
 
                 // Successive over-relaxation (Young, 1950), the more the longer it takes to converge. To end on an
                 // overshoot would make energy.
                 phase.relaxation = if wave + 1 < waves { 2.0 - 4.0 / wave.max(4) as f32 } else { 1.0 };
-                self.run(schedule, (colliders, &groups.seats), phase, WorkList::changed, |task| task.wave());
+                self.run(schedule, (colliders, &groups.seats), phase, Work::Changed, |task| task.wave());
             }
-            self.run(schedule, (colliders, &groups.seats), phase, WorkList::joined, |task| task.finish_round());
+            self.run(schedule, (colliders, &groups.seats), phase, Work::Joined, |task| task.finish_round());
         }
         schedule.regions.iter_mut().for_each(|region| region.impacts.abandon());
-    }
-
-    fn prepare(&mut self, schedule: &mut Schedule<RigidRegion>) {
-        let layout = schedule.layout;
-        if self.stamp > u32::MAX / 2 {
-            self.stamp = 0;
-            self.states.clear();
-            schedule.regions.iter_mut().for_each(|region| region.impacts.begin_step());
-        }
-        // One more, to align them.
-        let words = (layout.len() + 1) * size_of::<BodyState>() / size_of::<u32>();
-        if self.states.len() < words {
-            self.states = vec![0; words + words / 8];
-        }
-        if !self.levels.is_empty() {
-            return;
-        }
-        self.levels.resize(layout.len(), 1);
-        for level in 1..layout.levels() {
-            let regions = schedule.regions[layout.level(level)].iter();
-            for (region, levels) in regions.zip(self.levels.chunks_mut(layout.span(level))) {
-                region.contacts.each_body(|_, _, body| levels[body] |= 1 << level);
-            }
-        }
     }
 
     fn next_stamp(&mut self) -> u32 {
@@ -135,72 +115,54 @@ impl Impacts {
         schedule: &mut Schedule<RigidRegion>,
         (colliders, seats): (&[Collider], &[u32]),
         mut phase: Phase,
-        work: fn(&WorkList) -> usize,
+        work: Work,
         task: impl Fn(&mut Task) + Sync,
     ) {
         let (layout, alone) = (schedule.layout, Scheduler::default());
         for level in (1..layout.levels()).chain([0]) {
-            let (regions, span) = (&mut schedule.regions[layout.level(level)], layout.span(level));
-            let items: usize = regions.iter().map(|region| work(&region.impacts)).sum();
-            if items == 0 {
+            self.mail.find(layout.level(level), work, &mut self.busy);
+            if self.busy.is_empty() {
                 continue;
             }
             phase.stamp = self.next_stamp();
+            let (Mail { routes, flags, .. }, span) = (&mut self.mail, layout.span(level));
             let Bodies { velocity, displacement, spare } = &mut schedule.bodies;
             let rows = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
-            let scheduler = if items < MIN_PARALLEL { &alone } else { schedule.scheduler };
-            let states = &mut bytemuck::pod_align_to_mut::<_, BodyState>(&mut self.states).1[..layout.len()];
-            scheduler.run(
-                zone!("impacts"),
-                (each(regions), rows, chunks(states, span)),
-                |number, (region, rows, states)| {
-                    if work(&region.impacts) > 0 {
-                        let (bodies, levels) = (rows.into(), &self.levels[number * span..][..span]);
-                        let RigidRegion { contacts, impacts: list, .. } = region;
-                        let (colliders, seats) =
-                            (&colliders[number * span..], seats.get(number * span..).unwrap_or_default());
-                        task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
-                    }
-                },
-            );
-            self.post(schedule, level);
-        }
-    }
-
-    /// Tells the other levels of the bodies that the regions of `level` have changed.
-    fn post(&self, schedule: &mut Schedule<RigidRegion>, level: usize) {
-        let layout = schedule.layout;
-        for (number, region) in layout.level(level).enumerate() {
-            while let Some(entry) = schedule.regions[region].impacts.outbox.pop() {
-                let body = number * layout.span(level) + (entry & !SLIGHT) as usize;
-                self.tell(schedule, body, entry & SLIGHT, !(1 << level));
-            }
-        }
-    }
-
-    /// Lists a body as changed in those of `levels` in which it has contacts.
-    fn tell(&self, schedule: &mut Schedule<RigidRegion>, body: usize, mark: u32, levels: u32) {
-        for level in set_bits(u32::from(self.levels[body]) & levels) {
-            let (span, first) = (schedule.layout.span(level), schedule.layout.level(level).start);
-            schedule.regions[first + body / span].impacts.inbox.push((body % span) as u32 | mark);
+            let (regions, flags) = (&mut schedule.regions[layout.level(level)], &mut flags[layout.level(level)]);
+            let items = self.busy.iter().map(|&region| regions[region as usize].impacts.items(work));
+            let scheduler = if is_worth_sharing(items) { schedule.scheduler } else { &alone };
+            let all = (each(regions), each(flags), rows, chunks(self.states.get::<BodyState>(layout.len()), span));
+            scheduler.run(zone!("impacts"), only(all, &self.busy), |_, (number, (region, flags, rows, states))| {
+                let (first, RigidRegion { contacts, impacts: list, .. }) = (number * span, region);
+                let (bodies, levels) = (rows.into(), &routes[first..][..span]);
+                let (colliders, seats) = (&colliders[first..], seats.get(first..).unwrap_or_default());
+                task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
+                *flags = mail::address(list, layout, routes, level, first as u32);
+            });
+            self.mail.deliver(schedule, level, &self.busy);
         }
     }
 
     /// If joints `answer`, marks the groups that the last wave has struck, and returns whether there are any. All that
     /// they have bounced off in this round is then to be solved again.
     fn strike(&mut self, schedule: &mut Schedule<RigidRegion>, groups: &mut Groups, answer: bool) -> bool {
-        let (layout, known) = (schedule.layout, self.struck.len());
-        for (number, region) in schedule.regions.iter_mut().enumerate().filter(|_| !groups.is_empty()) {
-            let struck = region.impacts.struck.drain(..).filter(|_| answer);
-            self.struck.extend(struck.map(|body| layout.region_slots(number).start - layout.base + body as usize));
-        }
+        let known = self.struck.len();
+        self.struck.extend(self.mail.struck.drain(..).filter(|_| answer));
         if self.struck.len() == known {
             return false;
         }
-        self.struck[known..].iter().for_each(|&body| groups.strike(body));
+        self.struck[known..].iter().for_each(|&body| groups.strike(body as usize));
         self.struck.sort_unstable();
         self.struck.dedup();
-        self.struck.iter().for_each(|&body| self.tell(schedule, body, SLIGHT, u32::MAX));
+        self.struck.iter().for_each(|&body| self.mail.tell_all(schedule, body | SLIGHT));
         true
     }
+}
+
+fn is_worth_sharing(mut items: impl Iterator<Item = usize>) -> bool {
+    let (mut sum, mut most) = (0, 0);
+    items.any(|items| {
+        (sum, most) = (sum + items, most.max(items));
+        sum - most >= MIN_PARALLEL
+    })
 }

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::graph::{Graph, Role};
 use super::kernel::Impact;
+use super::mail::Work;
 use crate::models::rigid::constants::MIN_DEFLECTED_SHARE;
 use crate::models::rigid::contacts::Contacts;
 use crate::pipeline::solver::rows::{Bodies, make_room};
@@ -30,6 +31,8 @@ pub(in crate::models::rigid) struct WorkList {
     pub(super) inbox: Vec<u32>,
     /// Bodies that this region has changed, and that have contacts in others.
     pub(super) outbox: Vec<u32>,
+    /// The same once its task is over: each of those others, and the entry for its inbox.
+    pub(super) letters: Vec<[u32; 2]>,
     /// Jointed bodies that a bounce has changed in this wave.
     pub(super) struck: Vec<u32>,
     /// This round's hits, each with the earliest time that it counts as simultaneous with.
@@ -56,20 +59,13 @@ impl WorkList {
         self.inbox.clear();
     }
 
-    pub(super) fn suspects(&self) -> usize {
-        self.suspects.len() + self.inbox.len()
-    }
-
-    pub(super) fn hits(&self) -> usize {
-        self.hits.len()
-    }
-
-    pub(super) fn changed(&self) -> usize {
-        self.inbox.len()
-    }
-
-    pub(super) fn joined(&self) -> usize {
-        self.joined.len()
+    pub(super) fn items(&self, work: Work) -> usize {
+        match work {
+            Work::Suspects => self.suspects.len() + self.inbox.len(),
+            Work::Hits => self.hits.len(),
+            Work::Changed => self.inbox.len(),
+            Work::Joined => self.joined.len(),
+        }
     }
 }
 
