@@ -6,7 +6,7 @@ pub use crate::profile::{Phase, Task, Timeline};
 
 use crate::World;
 use crate::profile::zone;
-use crate::tasks::{each, replay};
+use crate::tasks::{Order, deals, each, replay};
 
 /// Phases in one timing of the barrier, and how many timings there are.
 const BARRIER_SAMPLES: [usize; 2] = [200, 51];
@@ -19,10 +19,17 @@ pub fn record<T>(world: &mut World, timeline: &mut Timeline, work: impl FnOnce(&
     result
 }
 
-/// How long a phase would take on so many threads, without its barrier.
-pub fn makespan(timeline: &Timeline, phase: &Phase, threads: usize) -> f64 {
-    let tasks = timeline.tasks[phase.tasks.clone()].iter();
-    replay::makespan(&tasks.map(|task| task.time.end - task.time.start).collect::<Vec<_>>(), threads, phase.backwards)
+/// How long each phase would take on so many threads, without its barrier.
+pub fn makespans(timeline: &Timeline, threads: usize) -> impl Iterator<Item = f64> {
+    let (weights, tiles) = &timeline.weights;
+    // A step uses no more threads than it has tiles.
+    let threads = threads.min(*tiles).max(1);
+    let deals = deals(weights.iter().copied(), *tiles, threads);
+    timeline.phases.iter().map(move |phase| {
+        let seconds =
+            Vec::from_iter(timeline.tasks[phase.tasks.clone()].iter().map(|task| task.time.end - task.time.start));
+        replay::makespan(&seconds, threads, Order { deals: &deals, backwards: phase.backwards })
+    })
 }
 
 /// The seconds that a phase takes on a world's threads beyond its tasks' own, as a median.

@@ -98,6 +98,7 @@ impl Simulation {
 
     fn update_pairs(&mut self, scheduler: &Scheduler) -> Result<(), Error> {
         let State { store, broadphase, .. } = &mut self.state;
+        scheduler.weigh(broadphase.lists.iter().map(|list| list.pairs.len()), store.layout().tiles);
         let rows = self.scratch.rows.bodies(store.layout()).spare;
         broadphase.update(scheduler, self.isa, store, self.wrap, rows)
     }

@@ -13,6 +13,8 @@ pub struct Timeline {
     pub phases: Vec<Phase>,
     /// Phase by phase.
     pub tasks: Vec<Task>,
+    /// What the scheduler knew of the work in each region, and how many of those are tiles.
+    pub weights: (Vec<usize>, usize),
 }
 
 /// Tasks that may run side by side. The next phase waits for them all.

@@ -16,11 +16,11 @@ use std::sync::Arc;
 
 use executor::{Executor, Job, PerProcess};
 pub(crate) use inbox::Inbox;
-#[cfg(feature = "_command")]
-pub(crate) use queue::replay;
 pub(crate) use scheduler::Scheduler;
 pub(crate) use share::{Share, atomic, chunks, each, only};
 pub(crate) use zeros::Zeros;
+#[cfg(feature = "_command")]
+pub(crate) use {queue::Order, queue::replay, scheduler::deals};
 
 use crate::error::{Error, ErrorKind};
 use crate::limits::MAX_THREADS;

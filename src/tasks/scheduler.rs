@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::executor::Executor;
-use super::queue::JobQueue;
+use super::queue::{Deal, JobQueue, Order};
 use super::{Share, each, share};
 use crate::profile::{Recording, Stopwatch, Task, Timeline, Zone};
 
@@ -15,6 +15,7 @@ pub(crate) struct Scheduler {
     parallel: Option<(Arc<Executor>, Arc<JobQueue>)>,
     shared_time: Cell<Duration>,
     backwards: Cell<bool>,
+    deals: RefCell<[Deal; 2]>,
     recording: Option<RefCell<Recording>>,
 }
 
@@ -64,7 +65,7 @@ impl Scheduler {
         let threads = match &self.parallel {
             Some((executor, jobs)) if count > 1 => {
                 executor.call_helpers(jobs);
-                jobs.run(work, backwards, task);
+                jobs.run(work, Order { deals: &*self.deals.borrow(), backwards }, task);
                 jobs.workers()
             }
             _ => {
@@ -74,6 +75,19 @@ impl Scheduler {
         };
         if count > threads {
             self.shared_time.update(|time| time + stopwatch.elapsed().mul_f64(1.0 - threads as f64 / count as f64));
+        }
+    }
+
+    /// Takes the work in each region, for the phases that have a task for each, or for each of the first `tiles`.
+    pub fn weigh(&self, regions: impl ExactSizeIterator<Item = usize> + Clone, tiles: usize) {
+        if let Some((_, jobs)) = &self.parallel {
+            self.deals.replace(deals(regions.clone(), tiles, jobs.workers()));
+        }
+        if let Some(recording) = &self.recording {
+            let weights = &mut recording.borrow_mut().timeline.weights;
+            weights.0.clear();
+            weights.0.extend(regions);
+            weights.1 = tiles;
         }
     }
 
@@ -87,6 +101,10 @@ impl Scheduler {
     pub fn shared_time(&self) -> Duration {
         self.shared_time.get()
     }
+}
+
+pub(crate) fn deals(regions: impl ExactSizeIterator<Item = usize> + Clone, tiles: usize, workers: usize) -> [Deal; 2] {
+    [Deal::new(regions.clone().take(tiles), workers), Deal::new(regions, workers)]
 }
 
 impl Drop for Scheduler {

@@ -4,6 +4,7 @@
 //! from one end of its own queue, then from the other end of the others'.
 #![allow(unsafe_code)]
 
+mod deal;
 #[cfg(all(test, loom))]
 mod model;
 mod patience;
@@ -22,6 +23,8 @@ use loom::sync::{Condvar, Mutex, atomic};
 use std::sync::{Condvar, Mutex, atomic};
 
 use self::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+pub(crate) use self::deal::Deal;
+use self::deal::share_of;
 use self::patience::Patience;
 use super::Share;
 
@@ -29,6 +32,22 @@ use super::Share;
 const PARKED: usize = 1 << (usize::BITS - 1);
 
 type Task<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// How a phase's tasks are taken.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Order<'a> {
+    /// The one for its number of tasks counts.
+    pub deals: &'a [Deal],
+    pub backwards: bool,
+}
+
+impl<'a> Order<'a> {
+    /// A deal is never taken backwards.
+    fn of(self, tasks: usize) -> (Option<&'a Deal>, bool) {
+        let deal = self.deals.iter().find(|deal| deal.len() == tasks);
+        (deal, self.backwards && deal.is_none())
+    }
+}
 
 #[derive(Default)]
 #[repr(align(128))]
@@ -77,11 +96,16 @@ impl JobQueue {
     }
 
     /// `task` gets the worker, and the number and the item of a task.
-    pub fn run<W: Share>(&self, work: W, backwards: bool, task: impl Fn(usize, usize, W::Item) + Sync) {
+    pub fn run<W: Share>(&self, work: W, order: Order, task: impl Fn(usize, usize, W::Item) + Sync) {
         let (count, workers) = (work.tasks(), self.workers());
         assert!(u32::try_from(count).is_ok() && !self.posting.swap(true, Acquire), "one phase at a time");
-        // SAFETY: the queues below hold each number under `count` once, and a claim removes it.
-        let job: Task = &|worker, number| task(worker, number, unsafe { work.take(number) });
+        let (deal, backwards) = order.of(count);
+        let job: Task = &|worker, place| {
+            let number = deal.map_or(place, |deal| deal.task(place));
+            // SAFETY: the queues below hold each place under `count` once, and a claim removes it. A deal of that
+            // length gives each place another number under `count`.
+            task(worker, number, unsafe { work.take(number) });
+        };
         self.job.store((&raw const job).cast_mut().cast(), Relaxed);
         self.backwards.store(backwards, Relaxed);
         self.unfinished.0.store(count, Relaxed);
@@ -162,12 +186,6 @@ impl JobQueue {
             }
         }
     }
-}
-
-/// The tasks that a worker's queue starts with.
-fn share_of(worker: usize, workers: usize, tasks: usize) -> Range<usize> {
-    let first = |worker: usize| (worker as u64 * tasks as u64).div_ceil(workers as u64) as usize;
-    first(worker)..first(worker + 1)
 }
 
 /// The queues that a worker takes from, in order.

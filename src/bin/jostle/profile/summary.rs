@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jostle::command::recording::{Timeline, makespan};
+use jostle::command::recording::{Timeline, makespans};
 
 use super::stretches::{Name, duration, length, stretches};
 
@@ -75,14 +75,14 @@ impl Projection {
     }
 
     pub fn add(&mut self, step: &Timeline) {
+        let mut columns: Vec<_> = self.cores.iter().map(|&cores| (cores, makespans(step, cores))).collect();
         for stretch in stretches(step) {
             self.critical += stretch.work().map(|task| length(&task.time)).fold(0.0, f64::max);
             let times = self.times.entry(stretch.name).or_insert_with(|| vec![0.0; self.cores.len()]);
-            for (time, &cores) in times.iter_mut().zip(&self.cores) {
-                *time += match stretch.phase.filter(|_| cores > 1 && stretch.tasks.len() > 1) {
-                    Some(phase) => makespan(step, phase, cores) + self.barrier,
-                    None => length(&stretch.time),
-                };
+            for (time, (cores, makespans)) in times.iter_mut().zip(&mut columns) {
+                let makespan = stretch.phase.and_then(|_| makespans.next());
+                let shared = makespan.filter(|_| *cores > 1 && stretch.tasks.len() > 1);
+                *time += shared.map_or(length(&stretch.time), |makespan| makespan + self.barrier);
             }
         }
     }
@@ -102,7 +102,7 @@ mod tests {
     fn a_projection_keeps_the_serial_work_and_shares_out_the_tasks() {
         let tasks = [1.0, 3.0, 5.0, 7.0].map(|start| Task { thread: 0, time: start..start + 2.0 }).into();
         let phases = vec![Phase { name: "tiles", time: 1.0..9.0, tasks: 0..4, backwards: false }];
-        let step = Timeline { stages: vec![("sort", 0.5), ("solver", 10.0)], phases, tasks };
+        let step = Timeline { stages: vec![("sort", 0.5), ("solver", 10.0)], phases, tasks, weights: (vec![1; 4], 4) };
         let mut projection = Projection::new(vec![1, 2, 3, 64], 0.25);
         projection.add(&step);
         assert_eq!([0, 1, 2, 3].map(|column| projection.time(column)), [10.0, 6.25, 6.25, 4.25]);
