@@ -222,7 +222,7 @@ fn derive(simulation: &mut Simulation) {
     let indices: Vec<_> = sleeping.islands.keys().map(|key| key.index).collect();
     for &index in &indices {
         let island = &mut sleeping.islands[index];
-        *island = Arc::new(Island::new(store, island.slots.clone(), island.pairs.clone(), island.contacts.clone()));
+        Arc::make_mut(island).index(store);
     }
     sleeping.index(&indices);
 }

@@ -52,7 +52,7 @@ impl Simulation {
         if self.state.settings.events {
             stage!(clock, "events", self.close_events(scheduler));
         }
-        let mut step = self.count(deepest.max(self.state.sleeping.deepest()));
+        let mut step = stage!(clock, "solver", self.count(scheduler, deepest.max(self.state.sleeping.deepest())));
         // A body that has just been quarantined has no place yet, and a sort for sleep would not index it.
         if self.state.store.pending().is_empty() {
             stage!(clock, "sleep", self.sleep(scheduler));
@@ -247,7 +247,7 @@ impl Simulation {
         }
         self.state.sleep_is_due = keep_one_share(&mut colliders, self.state.store.catalog.awake);
         let transfer = Transfer::new(&mut self.state.store, &colliders);
-        let contacts = transfer.contacts(self.results());
+        let contacts = transfer.contacts(scheduler, self.results());
         let State { store, broadphase, sleeping, .. } = &mut self.state;
         transfer.finish(scheduler, self.isa, contacts, store, broadphase, Arc::make_mut(sleeping));
     }
@@ -290,8 +290,9 @@ impl Simulation {
         self.set_aside.sort_unstable();
     }
 
-    fn count(&self, deepest: Overlap) -> Step {
-        let (State { store, broadphase, sleeping, .. }, [touching, colours]) = (&self.state, self.results().counts());
+    fn count(&self, scheduler: &Scheduler, deepest: Overlap) -> Step {
+        let (State { store, broadphase, sleeping, .. }, [touching, colours]) =
+            (&self.state, self.results().counts(scheduler));
         Step {
             bodies: store.catalog.bodies.len(),
             awake: store.catalog.awake,

@@ -17,13 +17,16 @@ use std::sync::Arc;
 use executor::{Executor, Job, PerProcess};
 pub(crate) use inbox::Inbox;
 pub(crate) use scheduler::Scheduler;
-pub(crate) use share::{Share, atomic, chunks, each, only};
+pub(crate) use share::{Share, atomic, chunks, each, only, ranges};
 pub(crate) use zeros::Zeros;
 #[cfg(feature = "_command")]
 pub(crate) use {queue::Order, queue::replay, scheduler::deals};
 
 use crate::error::{Error, ErrorKind};
 use crate::limits::MAX_THREADS;
+
+/// Regions for one task, where there are only a few words to read of each.
+pub(crate) const FEW_WORDS: usize = 40;
 
 /// Where a world's steps run. The results are the same, bit for bit, whichever is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
 /// Work that is shared out among tasks. Tuples zip.
@@ -72,6 +73,28 @@ impl<'a, T: Send> Share for Each<'a, T> {
     unsafe fn take(&self, task: usize) -> &'a mut T {
         // SAFETY: the caller's promise is passed on.
         unsafe { &mut self.0.take(task)[0] }
+    }
+}
+
+pub(crate) struct Ranges {
+    len: usize,
+    chunk: usize,
+}
+
+/// The numbers below `len`, `chunk` of them for each task.
+pub(crate) fn ranges(len: usize, chunk: usize) -> Ranges {
+    Ranges { len, chunk }
+}
+
+impl Share for Ranges {
+    type Item = Range<usize>;
+
+    fn tasks(&self) -> usize {
+        self.len.div_ceil(self.chunk)
+    }
+
+    unsafe fn take(&self, task: usize) -> Range<usize> {
+        task * self.chunk..self.len.min((task + 1) * self.chunk)
     }
 }
 

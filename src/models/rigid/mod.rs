@@ -31,7 +31,7 @@ use crate::pipeline::solver::{ContactModel, SolverJob, StepContext};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, Lanes, with_simd};
 use crate::store::{Catalog, Inertia, Store};
-use crate::tasks::each;
+use crate::tasks::{FEW_WORDS, chunks, each};
 use constants::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
 use joint::{GroupPass, JointSource, Routing, SharedRows};
 use prepare::ContactSource;
@@ -221,12 +221,19 @@ impl ContactModel for Rigid {
 impl Rigid {
     /// Lends each region its pairs, outcomes and joints, or hands them back.
     fn exchange(&mut self, regions: &mut [RigidRegion], job: &mut SolverJob) {
-        let regions = regions.iter_mut().zip(&mut self.joints.nets);
-        for (((region, joints), list), outcomes) in regions.zip(&mut *job.pairs).zip(&mut *job.outcomes) {
-            std::mem::swap(&mut region.joints, joints);
-            std::mem::swap(&mut region.pairs, &mut list.pairs);
-            std::mem::swap(&mut region.contacts.outcomes, outcomes);
-        }
+        let lent =
+            (chunks(&mut self.joints.nets, FEW_WORDS), chunks(job.pairs, FEW_WORDS), chunks(job.outcomes, FEW_WORDS));
+        job.scheduler.run(
+            zone!("lend"),
+            (chunks(regions, FEW_WORDS), lent),
+            |_, (regions, (nets, lists, outcomes))| {
+                for (((region, joints), list), outcomes) in regions.iter_mut().zip(nets).zip(lists).zip(outcomes) {
+                    std::mem::swap(&mut region.joints, joints);
+                    std::mem::swap(&mut region.pairs, &mut list.pairs);
+                    std::mem::swap(&mut region.contacts.outcomes, outcomes);
+                }
+            },
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! Notes the touches, hits and sensor overlaps of one pass.
 
+use arrayvec::ArrayVec;
 use glam::DVec2;
 
 use super::{Hit, PairSet, PairSets, Part};
@@ -12,6 +13,8 @@ use crate::simd::Row;
 use crate::store::Flags;
 use crate::tasks::{Scheduler, each};
 use crate::{BodyId, Settings};
+
+const LOOKAHEAD: usize = 64;
 
 /// The store still has the poses and velocities that the pass began with.
 pub(crate) struct Recorder<'a> {
@@ -39,21 +42,33 @@ impl Recorder<'_> {
     fn note_touches(&self, region: usize, set: &PairSet, hints: &mut Vec<u32>, parts: &[Part]) {
         let (catalog, last) = (&*self.results.store.catalog, self.pairs[region].pairs.len());
         hints.resize(last + 1, 0);
+        let pair = |bodies: [u32; 2]| bodies.map(|body| BodyId(catalog.bodies.key(body)));
+        let note = |bodies: [u32; 2], hint: &mut u32| {
+            let shard = &set.shards[set.shard_of(bodies[0])];
+            let touched = shard.tick(bodies, hint);
+            if !touched {
+                shard.fresh.lock().push(pair(bodies));
+            }
+            touched
+        };
+        // A touch waits here while its entry is fetched.
+        let mut waiting = ArrayVec::<([u32; 2], usize), LOOKAHEAD>::new();
         self.results.all_touches_of(region).for_each(|touch| {
             let [a, b] = [touch.contact.a, touch.contact.b].map(|slot| catalog.collider[slot as usize].body);
-            let (bodies, shard) = ([a.min(b), a.max(b)], set.shard_of(a.min(b)));
-            let pair = || bodies.map(|body| BodyId(catalog.bodies.key(body)));
-            let touched = set.shards[shard].tick(bodies, &mut hints[touch.contact.pair().min(last)]);
-            if !touched {
-                set.shards[shard].fresh.lock().push(pair());
+            let (bodies, number, speed) =
+                ([a.min(b), a.max(b)], touch.contact.pair().min(last), self.closing_speed(touch));
+            let shard = set.shard_of(bodies[0]);
+            if speed >= self.settings.hit_speed {
+                let hit = self.hit_of(touch, speed, pair(bodies), a < b, note(bodies, &mut hints[number]));
+                return hit.into_iter().for_each(|hit| parts[shard].hits.lock().push(hit));
             }
-            let speed = self.closing_speed(touch);
-            if speed >= self.settings.hit_speed
-                && let Some(hit) = self.hit_of(touch, speed, pair(), a < b, touched)
-            {
-                parts[shard].hits.lock().push(hit);
+            set.shards[shard].prefetch(hints[number]);
+            waiting.push((bodies, number));
+            if waiting.is_full() {
+                waiting.drain(..).for_each(|(bodies, number)| _ = note(bodies, &mut hints[number]));
             }
         });
+        waiting.into_iter().for_each(|(bodies, number)| _ = note(bodies, &mut hints[number]));
     }
 
     fn note_sensors(&self, region: usize, set: &PairSet) {

@@ -6,6 +6,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::BodyPair;
+use crate::simd::prefetch_at;
 use crate::store::{NONE, Store};
 use crate::tasks::Inbox;
 
@@ -87,6 +88,11 @@ impl Shard {
         }
         self.active[*hint as usize].is_seen.store(true, Relaxed);
         true
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, hint: u32) {
+        prefetch_at(&self.active, hint as usize);
     }
 
     /// Takes a pair of the last step.

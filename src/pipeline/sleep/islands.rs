@@ -10,7 +10,7 @@ use crate::pipeline::broadphase::Broadphase;
 use crate::profile::zone;
 use crate::simd::BATCH;
 use crate::store::{Flags, JointRecord, Store, Wrap};
-use crate::tasks::{Scheduler, atomic, chunks, each};
+use crate::tasks::{Scheduler, atomic, chunks, each, ranges};
 use crate::tuning::{SLEEP_FEW, SLEEP_SHARE, SLEEP_TIME, STALL_SHARE};
 
 /// The root of all that must stay awake. It is the first tile's idle slot, and the lowest there is.
@@ -24,7 +24,6 @@ pub(crate) struct IslandFinder {
     parents: Vec<u32>,
     /// For each tile, the root and the slot of each collider that can sleep.
     found: Vec<Vec<[u32; 2]>>,
-    tasks: Vec<()>,
     /// How many colliders the last search found at least halfway to sleep.
     pub drowsy: usize,
 }
@@ -101,11 +100,8 @@ impl IslandFinder {
             }
         });
         let joints = &store.catalog.joints;
-        self.tasks.resize(joints.records.len().div_ceil(CHUNK), ());
-        scheduler.run(zone!("link joints"), each(&mut self.tasks), |chunk, ()| {
-            for joint in
-                (chunk * CHUNK..(chunk + 1) * CHUNK).map(|joint| joint as u32).filter(|&joint| joints.is_live(joint))
-            {
+        scheduler.run(zone!("link joints"), ranges(joints.records.len(), CHUNK), |_, chunk| {
+            for joint in chunk.map(|joint| joint as u32).filter(|&joint| joints.is_live(joint)) {
                 let roots = || store.catalog.joint_bodies(joint).map(|body| store.root_of(body));
                 let last = roots().max().unwrap_or_default();
                 roots().for_each(|root| link(root, last));

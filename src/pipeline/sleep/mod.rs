@@ -131,7 +131,9 @@ impl SleepingSet {
 }
 
 impl Island {
-    pub fn new(store: &Store, slots: Vec<u32>, pairs: Vec<Pair>, contacts: Resting) -> Self {
+    /// Call once its colliders are in its slots.
+    pub fn index(&mut self, store: &Store) {
+        let slots = &self.slots;
         let mut levels = vec![pack(slots.iter().map(|&slot| store.fat_aabb(slot as usize)))];
         while let [.., below] = &levels[..]
             && below.len() > 1
@@ -140,7 +142,7 @@ impl Island {
         }
         let affinities = slots.iter().map(|&slot| Affinity::of(store, slot as usize));
         let affinity = affinities.fold(Affinity::default(), Affinity::union);
-        Self { slots, pairs, contacts, affinity, levels }
+        (self.affinity, self.levels) = (affinity, levels);
     }
 
     fn entry(&self, index: u32) -> Entry {

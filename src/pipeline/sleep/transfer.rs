@@ -6,7 +6,7 @@ use crate::pipeline::solver::Results;
 use crate::profile::zone;
 use crate::simd::Isa;
 use crate::store::{Layout, NONE, Store};
-use crate::tasks::{Scheduler, each};
+use crate::tasks::{Scheduler, chunks, each};
 
 /// The move of some islands from the tiles to inactive slots.
 pub(crate) struct Transfer {
@@ -43,20 +43,25 @@ impl Transfer {
     }
 
     /// The contacts of each island.
-    pub fn contacts(&self, results: Results) -> Vec<Resting> {
-        let touches = || {
-            let touches = results.touches_in(|region| self.concerned.get(region) != Some(&false));
-            touches.filter_map(|touch| Some((self.target(touch.contact.b)?[0] as usize, touch)))
-        };
-        let mut room = vec![0; self.slots.len()];
-        touches().for_each(|(island, touch)| room[island] += 1 + usize::from(touch.contact.kind().has_two_points()));
-        let mut resting: Vec<_> =
-            room.into_iter().map(|room| Resting { points: Vec::with_capacity(room), pairs: 0 }).collect();
-        for (island, touch) in touches() {
-            resting[island].points.extend(results.points_of(touch).map(RestingContact::new));
-            resting[island].pairs += 1;
-        }
-        resting
+    pub fn contacts(&self, scheduler: &Scheduler, results: Results) -> Vec<Resting> {
+        let mut pieces = vec![Vec::new(); results.regions()];
+        scheduler.run(zone!("keep contacts"), each(&mut pieces), |region, pieces| {
+            if self.concerned.get(region) == Some(&false) {
+                return;
+            }
+            let touches =
+                results.touches_of(region).filter_map(|touch| Some((self.target(touch.contact.b)?[0], touch)));
+            *pieces = by_island(touches.collect(), |touches| {
+                let mut points = Vec::with_capacity(touches.iter().map(|(_, touch)| touch.points().count()).sum());
+                touches.iter().for_each(|&(_, touch)| points.extend(results.points_of(touch).map(RestingContact::new)));
+                Resting { points, pairs: touches.len() }
+            });
+        });
+        let mut islands = vec![Resting::default(); self.slots.len()];
+        pieces.iter().flatten().for_each(|(island, piece)| islands[*island].pairs += piece.pairs);
+        let points = pieces.into_iter().flatten().map(|(island, piece)| (island, piece.points));
+        islands.iter_mut().zip(join(points, self.slots.len())).for_each(|(island, points)| island.points = points);
+        islands
     }
 
     pub fn finish(
@@ -73,9 +78,18 @@ impl Transfer {
         store.relocate(&slots.filter_map(|slot| Some([slot, self.target(slot)?[1]])).collect::<Vec<_>>());
         broadphase.tree.refit(scheduler, isa, store);
 
-        let islands = self.slots.into_iter().zip(pairs).zip(contacts);
-        for index in sleeping.add(islands.map(|((slots, pairs), contacts)| Island::new(store, slots, pairs, contacts)))
-        {
+        let parts = self.slots.into_iter().zip(pairs).zip(contacts);
+        let mut islands = Vec::from_iter(parts.map(|((slots, pairs), contacts)| Island {
+            slots,
+            pairs,
+            contacts,
+            ..Island::default()
+        }));
+        let per_task = islands.len().div_ceil(self.layout.tiles);
+        scheduler.run(zone!("index islands"), chunks(&mut islands, per_task), |_, islands| {
+            islands.iter_mut().for_each(|island| island.index(store));
+        });
+        for index in sleeping.add(islands.into_iter()) {
             let slots = &sleeping.islands[index].slots;
             set_island(store, slots, index);
             slots.iter().for_each(|&slot| store.motion[slot as usize][..3].fill(0.0));
@@ -84,18 +98,34 @@ impl Transfer {
 
     /// Takes the pairs of each island out of the lists, and gives them their inactive slots.
     fn take_pairs(&self, scheduler: &Scheduler, lists: &mut [PairList]) -> Vec<Vec<Pair>> {
-        scheduler.run(zone!("take pairs"), each(lists), |_, list| {
-            list.inbox.extend(list.pairs.extract_if(.., |pair| self.target(pair.a.max(pair.b)).is_some()));
+        let mut pieces = vec![Vec::new(); lists.len()];
+        scheduler.run(zone!("take pairs"), (each(lists), each(&mut pieces)), |_, (list, pieces)| {
+            let taken = list.pairs.extract_if(.., |pair| self.target(pair.a.max(pair.b)).is_some()).map(|pair| {
+                let [a, b] = [pair.a, pair.b].map(|slot| self.target(slot).unwrap_or([NONE, slot]));
+                (a[0].min(b[0]), Pair { a: a[1], b: b[1], ..pair })
+            });
+            *pieces = by_island(taken.collect(), |pairs| Vec::from_iter(pairs.iter().map(|&(_, pair)| pair)));
             // A list that stays as it was may go on recycling its contacts.
-            if !list.inbox.is_empty() {
+            if !pieces.is_empty() {
                 list.regroup();
             }
         });
-        let mut pairs = vec![Vec::new(); self.slots.len()];
-        for pair in lists.iter_mut().flat_map(|list| std::mem::take(&mut list.inbox)) {
-            let [a, b] = [pair.a, pair.b].map(|slot| self.target(slot).unwrap_or([NONE, slot]));
-            pairs[a[0].min(b[0]) as usize].push(Pair { a: a[1], b: b[1], ..pair });
-        }
-        pairs
+        join(pieces.into_iter().flatten(), self.slots.len())
     }
+}
+
+/// Makes a piece of each island's items, which keep their order.
+fn by_island<T, P>(mut items: Vec<(u32, T)>, piece: impl Fn(&[(u32, T)]) -> P) -> Vec<(usize, P)> {
+    items.sort_by_cached_key(|&(island, _)| island);
+    items.chunk_by(|one, two| one.0 == two.0).map(|items| (items[0].0 as usize, piece(items))).collect()
+}
+
+/// Puts each island's pieces end to end. Most have only one, which is not copied.
+fn join<T>(pieces: impl Iterator<Item = (usize, Vec<T>)>, islands: usize) -> Vec<Vec<T>> {
+    let mut joined = Vec::from_iter((0..islands).map(|_| Vec::new()));
+    for (island, mut piece) in pieces {
+        if joined[island].is_empty() { joined[island] = piece } else { joined[island].append(&mut piece) }
+    }
+    joined.iter_mut().for_each(Vec::shrink_to_fit);
+    joined
 }

@@ -1,5 +1,7 @@
 //! What the last pass's contacts did.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use glam::{DVec2, Vec2};
 
 use super::rows::make_room;
@@ -8,8 +10,10 @@ use crate::geometry::{Placed, nearest};
 use crate::pipeline::colouring::Plan;
 use crate::pipeline::narrowphase::{self, ContactList};
 use crate::pipeline::{Deepest, Overlap};
-use crate::simd::{BATCH, Column, set_bits};
+use crate::profile::zone;
+use crate::simd::{BATCH, Column, prefetch, set_bits};
 use crate::store::{Flags, Store, Wrap};
+use crate::tasks::{FEW_WORDS, Scheduler, ranges};
 use crate::tuning::TOUCH_SLOPS;
 
 /// A point at which two bodies touch, or nearly do. Two faces that lie on each other make two.
@@ -125,8 +129,12 @@ impl Results<'_> {
     }
 
     pub fn touches_in(self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = SolvedContact> {
-        let regions = if self.solved.elapsed > 0.0 { self.solved.outcomes.len() } else { 0 };
-        (0..regions).filter(move |&region| wanted(region)).flat_map(move |region| self.touches_of(region))
+        (0..self.regions()).filter(move |&region| wanted(region)).flat_map(move |region| self.touches_of(region))
+    }
+
+    /// None while the outcomes are out of date.
+    pub fn regions(self) -> usize {
+        if self.solved.elapsed > 0.0 { self.solved.outcomes.len() } else { 0 }
     }
 
     /// Those of one region, while the outcomes are up to date.
@@ -152,6 +160,10 @@ impl Results<'_> {
     fn planned_touches(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         let Solved { contacts, plans, outcomes, .. } = self.solved;
         let (records, outcomes) = (contacts[region].records(), &outcomes[region]);
+        // Batches take them out of order.
+        if 2 * outcomes.touches() > records.len() {
+            prefetch(records);
+        }
         let batches = plans[region].batches.iter().zip(&outcomes.impulses).zip(&outcomes.touching);
         batches.flat_map(move |((batch, [first, tangent, second]), &touching)| {
             set_bits(touching).map(move |lane| SolvedContact {
@@ -167,12 +179,17 @@ impl Results<'_> {
     }
 
     /// How many pairs touched, and the most colours that any region needed.
-    pub fn counts(self) -> [usize; 2] {
-        let regions = self.solved.plans.iter().zip(&self.solved.outcomes).enumerate();
-        regions.fold([0; 2], |[touching, colours], (region, (plan, outcomes))| {
-            let own = self.own.map_or([0; 2], |own| own.counts(region));
-            [touching + outcomes.touches() + own[0], colours.max(plan.colours + own[1])]
-        })
+    pub fn counts(self, scheduler: &Scheduler) -> [usize; 2] {
+        let (Solved { plans, outcomes, .. }, [touching, colours]) = (self.solved, [0; 2].map(AtomicUsize::new));
+        scheduler.run(zone!("count contacts"), ranges(outcomes.len(), FEW_WORDS), |_, regions| {
+            let [some, most] = regions.fold([0; 2], |[touching, colours], region| {
+                let own = self.own.map_or([0; 2], |own| own.counts(region));
+                [touching + outcomes[region].touches() + own[0], colours.max(plans[region].colours + own[1])]
+            });
+            touching.fetch_add(some, Relaxed);
+            colours.fetch_max(most, Relaxed);
+        });
+        [touching, colours].map(AtomicUsize::into_inner)
     }
 
     /// The deepest overlap that the pass began with.

@@ -10,7 +10,7 @@ use crate::geometry::Aabb;
 use crate::profile::zone;
 use crate::simd::Float;
 use crate::store::{Flags, Store};
-use crate::tasks::{Scheduler, atomic, chunks, each};
+use crate::tasks::{Scheduler, atomic, chunks, each, ranges};
 
 /// Slots for one task, where the work is not by tile.
 pub(super) const CHUNK: usize = 4096;
@@ -28,9 +28,9 @@ pub(super) struct Item {
 
 /// Lists the moving colliders from slot `first` on, in any order.
 pub(super) fn list_items(scheduler: &Scheduler, store: &Store, first: usize, items: &mut [Item]) {
-    let (slots, listed, items) = (first..store.catalog.used, AtomicU32::new(0), Shared::new(items));
-    scheduler.run(zone!("list colliders"), each(&mut vec![(); slots.len().div_ceil(CHUNK)]), |chunk, ()| {
-        let slots = slots.clone().skip(chunk * CHUNK).take(CHUNK);
+    let (listed, items) = (AtomicU32::new(0), Shared::new(items));
+    scheduler.run(zone!("list colliders"), ranges(store.catalog.used - first, CHUNK), |_, slots| {
+        let slots = first + slots.start..first + slots.end;
         let moving = slots.filter(|&slot| store.flags(slot).has(Flags::DYNAMIC | Flags::KINEMATIC));
         let first = listed.fetch_add(moving.clone().count() as u32, Relaxed) as usize;
         for (place, slot) in (first..).zip(moving) {

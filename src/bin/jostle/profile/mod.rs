@@ -67,6 +67,8 @@ struct Run {
     world: World,
     stats: Statistics,
     summary: Summary,
+    /// The steps of its last turn.
+    turn: Vec<Timeline>,
 }
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
@@ -81,28 +83,28 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     scene.settings_mut().events |= arguments.events;
     let mut shared = Run::new(&input, scene.clone(), arguments.threads, arguments)?;
     let threads = shared.world.threads();
-    let mut alone = (threads > 1).then(|| Run::new(&input, scene, Some(1), arguments)).transpose()?;
-    // The check comes first.
-    let cores = std::iter::once(threads).chain(arguments.cores.iter().map(|&cores| cores as usize)).collect();
+    let mut alone = Run::new(&input, scene, Some(1), arguments)?;
+    let cores = [1, threads].into_iter().chain(arguments.cores.iter().map(|&cores| cores as usize)).collect();
     let mut projection = Projection::new(cores, barrier_cost(&shared.world)?);
     let mut trace = trace.map(|file| Trace::new(file, threads)).transpose()?;
 
     let steps = arguments.steps.unwrap_or(input.usual_steps());
-    let mut progress = Progress::new("step", steps.saturating_mul(1 + u64::from(alone.is_some())));
-    let mut turn = vec![Timeline::default(); TURN as usize];
+    let mut progress = Progress::new("step", steps.saturating_mul(2));
     for first in (0..steps).step_by(TURN as usize) {
-        let turn = &mut turn[..(steps - first).min(TURN) as usize];
-        shared.take_turn(turn, &mut progress, &interrupt)?;
-        trace.iter_mut().try_for_each(|trace| turn.iter().try_for_each(|step| trace.add(step)))?;
-        alone.iter_mut().try_for_each(|run| run.take_turn(turn, &mut progress, &interrupt))?;
-        turn.iter().for_each(|step| projection.add(step));
+        for run in [&mut shared, &mut alone] {
+            run.take_turn((steps - first).min(TURN) as usize, &mut progress, &interrupt)?;
+        }
+        for (one, two) in alone.turn.iter().zip(&shared.turn) {
+            projection.add(&stretches::least(one, two));
+            trace.iter_mut().try_for_each(|trace| trace.add(two))?;
+        }
     }
     drop(progress);
 
     let (bodies, settings) = (counted(shared.world.body_count(), "body", "bodies"), shared.world.settings());
     let title =
         format!("{input}: {bodies}, {} model, events {}", settings.model, ["off", "on"][usize::from(settings.events)]);
-    let report = report::text(&title, &alone.as_ref().unwrap_or(&shared).summary, &shared.summary, &projection);
+    let report = report::text(&title, &alone.summary, &shared.summary, &projection);
     // Standard output may be taken.
     if named.iter().any(|(_, path)| output::is_standard_output(path)) {
         jostle::command::failure::tell(format_args!("{}", report.trim_end()));
@@ -129,21 +131,17 @@ impl Run {
         if let Some(width) = arguments.width {
             world.set_vector_width(width).map_err(|error| Failure::refused("--width", &error))?;
         }
-        Ok(Self { summary: Summary::new(world.threads()), world, stats: Statistics::default() })
+        Ok(Self { summary: Summary::new(world.threads()), world, stats: Statistics::default(), turn: Vec::new() })
     }
 
     /// The steps follow each other at once, as in a real run, and are read afterwards.
-    fn take_turn(
-        &mut self,
-        steps: &mut [Timeline],
-        progress: &mut Progress,
-        interrupt: &Interrupt,
-    ) -> Result<(), Failure> {
-        for step in &mut *steps {
+    fn take_turn(&mut self, steps: usize, progress: &mut Progress, interrupt: &Interrupt) -> Result<(), Failure> {
+        self.turn.resize_with(steps, Timeline::default);
+        for step in &mut self.turn {
             interrupt.check()?;
             recording::record(&mut self.world, step, |world| self.stats.step(world, progress))?;
         }
-        steps.iter().for_each(|step| self.summary.add(step));
+        self.turn.iter().for_each(|step| self.summary.add(step));
         Ok(())
     }
 }

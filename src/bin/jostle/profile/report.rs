@@ -10,7 +10,7 @@ const LEAST_SHARE: f64 = 0.005;
 /// How many causes of the slowest step are named, at most, and the share of its excess that each must explain.
 const CAUSES: (usize, f64) = (3, 0.1);
 
-/// `alone` ran on one thread. It is `shared` too if that did.
+/// The `projection` is onto one core, onto the threads of `shared`, and then onto those that were asked for.
 pub fn text(title: &str, alone: &Summary, shared: &Summary, projection: &Projection) -> String {
     let steps = counted(shared.steps, "step", "steps");
     let parts =
@@ -22,7 +22,8 @@ fn table(alone: &Summary, shared: &Summary, projection: &Projection) -> String {
     let (steps, threads) = (alone.steps as f64, shared.busy.len());
     let measured = &[alone, shared][..threads.min(2)];
     let headings = measured.iter().map(|run| counted(run.busy.len(), "thread", "threads"));
-    let headings = headings.chain(projection.cores[1..].iter().map(|cores| format!("{cores} cores*")));
+    let columns = || std::iter::once(0).chain(2..projection.cores.len());
+    let headings = headings.chain(columns().map(|column| counted(projection.cores[column], "core*", "cores*")));
     let mut text = "Where the time goes, in ms a step (* is a projection)\n".to_owned();
     text += &format!("  {:<32}{:>7}{:>7}", "stage: phase", "phases", "tasks");
     text += &(headings.map(|heading| format!("{heading:>11}")).collect::<String>() + "\n");
@@ -30,13 +31,14 @@ fn table(alone: &Summary, shared: &Summary, projection: &Projection) -> String {
         let cells: String = times.iter().map(|time| format!("{:>11.3}", time * 1e3 / steps)).collect();
         format!("  {name:<32}{counts:>14}{cells}\n")
     };
-    let projected = (1..projection.cores.len()).map(|column| projection.time(column));
+    let projected = columns().map(|column| projection.time(column));
     let whole: Vec<f64> = measured.iter().map(|run| run.time).chain(projected).collect();
     let (mut rows, mut rest) = (Vec::from_iter(&alone.totals), vec![0.0; whole.len()]);
     rows.sort_by(|one, two| two.1.time.total_cmp(&one.1.time));
     for (name, total) in rows {
+        let projected = |column: usize| projection.times.get(name).map_or(0.0, |times| times[column]);
         let times = measured.iter().map(|run| run.totals.get(name).map_or(0.0, |total| total.time));
-        let times: Vec<f64> = times.chain(projection.times[name][1..].iter().copied()).collect();
+        let times: Vec<f64> = times.chain(columns().map(projected)).collect();
         if times.iter().zip(&whole).all(|(time, whole)| *time < LEAST_SHARE * whole) {
             rest.iter_mut().zip(times).for_each(|(rest, time)| *rest += time);
             continue;
@@ -72,24 +74,24 @@ fn slowest(run: &Summary) -> String {
 }
 
 fn projected(alone: &Summary, shared: &Summary, projection: &Projection) -> String {
-    let gain = |column: usize| alone.time / projection.time(column);
+    let gain = |column: usize| projection.time(0) / projection.time(column);
     let mut text = "Speed-up over one thread: a projection, not a measurement\n".to_owned();
-    for (column, &cores) in projection.cores.iter().enumerate().skip(1) {
+    for (column, &cores) in projection.cores.iter().enumerate().skip(2) {
         text += &format!("  {:<12}{:>6.2}\n", counted(cores, "core", "cores"), gain(column));
     }
-    if let threads @ 2.. = projection.cores[0] {
-        let (projected, measured) = (gain(0), alone.time / shared.time);
+    if let threads @ 2.. = projection.cores[1] {
+        let (projected, measured) = (gain(1), alone.time / shared.time);
         let off = 100.0 * (projected / measured - 1.0);
         text += &format!(
             "  As a check, {threads} threads: {projected:.2} projected, {measured:.2} measured ({off:+.0}%)\n"
         );
     }
-    let share = 100.0 * projection.critical / alone.time;
+    let share = 100.0 * projection.critical / projection.time(0);
     text += &format!("  Serial share: {share:.1}%, which is the serial work and the longest task of each phase\n");
     text += &format!(
-        "  The tasks of the run on one thread are dealt out by the engine's rules, with a measured {:.2} µs a barrier.\n",
+        "  Tasks are dealt out by the engine's rules, each with the lesser of its two times, and a measured {:.2} µs a barrier.\n",
         projection.barrier * 1e6
     );
     text + "  That leaves out memory bandwidth, data that moves between caches, waking parked threads, barriers that cost\n  \
-            more among more threads, and clocks that slow down when all cores are busy.\n"
+            more among more threads, other programs, and clocks that slow down when all cores are busy.\n"
 }

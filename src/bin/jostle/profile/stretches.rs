@@ -38,6 +38,25 @@ pub fn stretches(step: &Timeline) -> Vec<Stretch<'_>> {
     all
 }
 
+/// From two runs of a step, one on a single thread in which each piece of work takes the lesser of its times. That
+/// leaves out the moments in which the system had the core.
+pub fn least(one: &Timeline, two: &Timeline) -> Timeline {
+    let (mut least, mut now) = (Timeline { weights: one.weights.clone(), ..Timeline::default() }, 0.0);
+    for (one, two) in stretches(one).iter().zip(stretches(two)) {
+        let (start, first) = (now, least.tasks.len());
+        for (ours, theirs) in one.work().zip(two.work()) {
+            let end = now + length(&ours.time).min(length(&theirs.time));
+            let time = std::mem::replace(&mut now, end)..end;
+            least.tasks.extend(one.phase.map(|_| Task { thread: 0, time }));
+        }
+        let tasks = first..least.tasks.len();
+        least.phases.extend(one.phase.map(|phase| Phase { time: start..now, tasks, ..phase.clone() }));
+        least.stages.pop_if(|&mut (stage, _)| stage == one.name[0]);
+        least.stages.push((one.name[0], now));
+    }
+    least
+}
+
 impl Stretch<'_> {
     /// What each thread did in it.
     pub fn work(&self) -> impl Iterator<Item = Task> {

@@ -59,7 +59,7 @@ impl Summary {
     }
 }
 
-/// Made from steps that ran on one thread.
+/// Made from steps that are laid out on one thread.
 pub struct Projection {
     pub cores: Vec<usize>,
     pub barrier: f64,
