@@ -22,7 +22,7 @@ pub(crate) const LEAF_FILL: usize = BATCH - 1;
 const FAN_BITS: usize = 3;
 /// A tile is halved while the halves keep so many colliders, up to so many tiles. More tiles feed more threads, and
 /// leave more lanes idle.
-const BALANCE: [[usize; 2]; 2] = [[300, 16], [600, 128]];
+const BALANCE: [[usize; 2]; 2] = [[300, 16], [600, 64]];
 /// Colliders in a tiny tile, and how many such tiles there may be. The fewest make three levels.
 const TINY_TILE: usize = 3;
 const TINY_TILES: [usize; 2] = [16, 256];

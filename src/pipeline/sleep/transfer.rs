@@ -1,5 +1,7 @@
 //! Putting islands to sleep.
 
+use std::collections::BTreeMap;
+
 use super::{Island, Resting, RestingContact, SleepingSet, set_island};
 use crate::pipeline::broadphase::{Broadphase, Pair, PairList};
 use crate::pipeline::solver::Results;
@@ -51,9 +53,9 @@ impl Transfer {
             }
             let touches =
                 results.touches_of(region).filter_map(|touch| Some((self.target(touch.contact.b)?[0], touch)));
-            *pieces = by_island(touches.collect(), |touches| {
-                let mut points = Vec::with_capacity(touches.iter().map(|(_, touch)| touch.points().count()).sum());
-                touches.iter().for_each(|&(_, touch)| points.extend(results.points_of(touch).map(RestingContact::new)));
+            *pieces = by_island(touches, |touches| {
+                let mut points = Vec::with_capacity(touches.iter().map(|touch| touch.points().count()).sum());
+                touches.iter().for_each(|&&touch| points.extend(results.points_of(touch).map(RestingContact::new)));
                 Resting { points, pairs: touches.len() }
             });
         });
@@ -104,7 +106,7 @@ impl Transfer {
                 let [a, b] = [pair.a, pair.b].map(|slot| self.target(slot).unwrap_or([NONE, slot]));
                 (a[0].min(b[0]), Pair { a: a[1], b: b[1], ..pair })
             });
-            *pieces = by_island(taken.collect(), |pairs| Vec::from_iter(pairs.iter().map(|&(_, pair)| pair)));
+            *pieces = by_island(taken, |pairs| Vec::from_iter(pairs.iter().map(|&&pair| pair)));
             // A list that stays as it was may go on recycling its contacts.
             if !pieces.is_empty() {
                 list.regroup();
@@ -115,9 +117,12 @@ impl Transfer {
 }
 
 /// Makes a piece of each island's items, which keep their order.
-fn by_island<T, P>(mut items: Vec<(u32, T)>, piece: impl Fn(&[(u32, T)]) -> P) -> Vec<(usize, P)> {
-    items.sort_by_cached_key(|&(island, _)| island);
-    items.chunk_by(|one, two| one.0 == two.0).map(|items| (items[0].0 as usize, piece(items))).collect()
+fn by_island<T, P>(items: impl Iterator<Item = (u32, T)>, piece: impl Fn(&[&T]) -> P) -> Vec<(usize, P)> {
+    let (items, mut islands) = (Vec::from_iter(items), BTreeMap::<u32, Vec<&T>>::new());
+    for run in items.chunk_by(|one, two| one.0 == two.0) {
+        islands.entry(run[0].0).or_default().extend(run.iter().map(|(_, item)| item));
+    }
+    islands.into_iter().map(|(island, items)| (island as usize, piece(&items))).collect()
 }
 
 /// Puts each island's pieces end to end. Most have only one, which is not copied.

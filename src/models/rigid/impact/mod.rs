@@ -33,7 +33,7 @@ use list::{BodyState, Phase, SLIGHT, Task};
 use mail::{Mail, Work};
 
 /// Fewer items than this, beyond those of the busiest region, are not worth another thread.
-const MIN_PARALLEL: usize = 8;
+const MIN_PARALLEL: usize = 16;
 
 /// The stage's scratch that no region owns.
 #[derive(Default)]
