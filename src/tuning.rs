@@ -54,3 +54,6 @@ pub(crate) const SLEEP_FEW: usize = 1024;
 pub(crate) const SLEEP_SHARE: usize = 3;
 /// A motor is stalled, and lets its bodies sleep, under this share of its speed.
 pub(crate) const STALL_SHARE: f32 = 1e-3;
+
+/// Fewer joints than this are not worth a task, or a thread.
+pub(crate) const TASK_JOINTS: usize = 64;

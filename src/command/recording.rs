@@ -22,8 +22,7 @@ pub fn record<T>(world: &mut World, timeline: &mut Timeline, work: impl FnOnce(&
 /// How long each phase would take on so many threads, without its barrier.
 pub fn makespans(timeline: &Timeline, threads: usize) -> impl Iterator<Item = f64> {
     let (weights, tiles) = &timeline.weights;
-    // A step uses no more threads than it has tiles.
-    let threads = threads.min(*tiles).max(1);
+    let threads = threads.min(timeline.max_threads);
     let deals = deals(weights.iter().copied(), *tiles, threads);
     timeline.phases.iter().map(move |phase| {
         let seconds =

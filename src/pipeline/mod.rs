@@ -36,6 +36,7 @@ use crate::profile::Timeline;
 use crate::simd::Isa;
 use crate::store::Wrap;
 use crate::tasks::{Pool, Scheduler};
+use crate::tuning::TASK_JOINTS;
 use events::Events;
 use narrowphase::{Recyclable, Recycler};
 use solver::{ContactModel, Erased, Results, Rows, Solved};
@@ -111,8 +112,14 @@ impl Simulation {
         self.recycler.restore(&self.state.store, &self.state.broadphase.lists, &mut self.solved.contacts, saved);
     }
 
-    /// As many threads as there are tiles, now or once the pending colliders are in them.
     pub fn scheduler(&self) -> Scheduler {
-        self.pool.scheduler(self.state.store.layout().tiles.max(self.state.store.tiles_wanted()))
+        self.pool.scheduler(self.max_threads())
+    }
+
+    /// As many as there are tiles, now or once the pending colliders are in them, or as the joints can use.
+    fn max_threads(&self) -> usize {
+        let store = &self.state.store;
+        let joints = store.catalog.joints.len().min(store.catalog.awake) / TASK_JOINTS;
+        store.layout().tiles.max(store.tiles_wanted()).max(joints)
     }
 }

@@ -28,7 +28,8 @@ macro_rules! stage {
 
 impl Simulation {
     pub fn step(&mut self, start: Stopwatch) -> Result<Step, Error> {
-        let scheduler = self.scheduler().recording(self.timeline.take().map(|old| Recording::new(old, start)));
+        let recording = self.timeline.take().map(|old| Recording::new(old, start, self.max_threads()));
+        let scheduler = self.scheduler().recording(recording);
         let step = zone!("step").around(|| self.run_stages(&scheduler, start));
         self.timeline = scheduler.into_timeline();
         if step.is_err() || !self.state.settings.events {

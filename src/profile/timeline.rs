@@ -15,6 +15,8 @@ pub struct Timeline {
     pub tasks: Vec<Task>,
     /// What the scheduler knew of the work in each region, and how many of those are tiles.
     pub weights: (Vec<usize>, usize),
+    /// The most threads that the step would have used.
+    pub max_threads: usize,
 }
 
 /// Tasks that may run side by side. The next phase waits for them all.
@@ -47,7 +49,8 @@ pub(crate) struct Recording {
 
 impl Recording {
     /// Uses the memory of an older timeline.
-    pub fn new(mut timeline: Timeline, start: Stopwatch) -> Self {
+    pub fn new(mut timeline: Timeline, start: Stopwatch, max_threads: usize) -> Self {
+        timeline.max_threads = max_threads.max(1);
         timeline.stages.clear();
         timeline.phases.clear();
         timeline.tasks.clear();

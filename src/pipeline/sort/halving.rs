@@ -16,7 +16,7 @@ use crate::tasks::{Scheduler, atomic, chunks, each, ranges};
 pub(super) const CHUNK: usize = 4096;
 /// All threads share the cut of a set of more items than this...
 const MAX_FOR_ONE: usize = 16 * CHUNK;
-/// ...by counting them in so many slices of its side.
+/// ...by counting them in slices of its side, one for each value of a byte.
 const SLICES: usize = 256;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -64,7 +64,7 @@ fn cut_together(scheduler: &Scheduler, items: &mut [Item], spare: &mut [Item], c
     let bounds = boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union);
     let axis = longer_axis(bounds);
     let (low, scale) = (bounds.min[axis], (bounds.max - bounds.min)[axis].inverse() * SLICES as f32);
-    let slice = |item: &Item| (((item.centre[axis] - low) * scale) as usize).min(SLICES - 1);
+    let slice = |item: &Item| usize::from(((item.centre[axis % 2] - low) * scale) as u8);
 
     // By chunk: how many items lie before each slice.
     let mut before = vec![[0_u16; SLICES + 1]; boxes.len()];
@@ -86,7 +86,8 @@ fn cut_together(scheduler: &Scheduler, items: &mut [Item], spare: &mut [Item], c
     let dealt = Shared::new(spare);
     scheduler.run(zone!("deal halves"), (chunks(items, CHUNK), each(&mut places)), |_, (items, &mut mut places)| {
         for item in items {
-            let place = &mut places[usize::from(slice(item) >= middle) + usize::from(slice(item) > middle)];
+            let slice = slice(item);
+            let place = &mut places[usize::from(slice >= middle) + usize::from(slice > middle)];
             dealt.set(*place, *item);
             *place += 1;
         }

@@ -41,7 +41,8 @@ pub fn stretches(step: &Timeline) -> Vec<Stretch<'_>> {
 /// From two runs of a step, one on a single thread in which each piece of work takes the lesser of its times. That
 /// leaves out the moments in which the system had the core.
 pub fn least(one: &Timeline, two: &Timeline) -> Timeline {
-    let (mut least, mut now) = (Timeline { weights: one.weights.clone(), ..Timeline::default() }, 0.0);
+    let (mut least, mut now) =
+        (Timeline { weights: one.weights.clone(), max_threads: one.max_threads, ..Timeline::default() }, 0.0);
     for (one, two) in stretches(one).iter().zip(stretches(two)) {
         let (start, first) = (now, least.tasks.len());
         for (ours, theirs) in one.work().zip(two.work()) {

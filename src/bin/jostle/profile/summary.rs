@@ -102,7 +102,13 @@ mod tests {
     fn a_projection_keeps_the_serial_work_and_shares_out_the_tasks() {
         let tasks = [1.0, 3.0, 5.0, 7.0].map(|start| Task { thread: 0, time: start..start + 2.0 }).into();
         let phases = vec![Phase { name: "tiles", time: 1.0..9.0, tasks: 0..4, backwards: false }];
-        let step = Timeline { stages: vec![("sort", 0.5), ("solver", 10.0)], phases, tasks, weights: (vec![1; 4], 4) };
+        let step = Timeline {
+            stages: vec![("sort", 0.5), ("solver", 10.0)],
+            phases,
+            tasks,
+            weights: (vec![1; 4], 4),
+            max_threads: 4,
+        };
         let mut projection = Projection::new(vec![1, 2, 3, 64], 0.25);
         projection.add(&step);
         assert_eq!([0, 1, 2, 3].map(|column| projection.time(column)), [10.0, 6.25, 6.25, 4.25]);

@@ -13,7 +13,7 @@ use crate::store::NONE;
 
 #[derive(Default)]
 pub(super) struct Graph {
-    /// By body: its first edge. An edge is twice a contact's number, plus the end that the body is at.
+    /// By body: its first edge, inverted, so that a border's many zeros take no memory. An edge is twice a contact's number, plus the end that the body is at.
     first: Vec<u32>,
     /// These two are by contact.
     pub nodes: Vec<Node>,
@@ -64,11 +64,12 @@ impl Graph {
         // A border has far fewer contacts than bodies.
         if self.first.len() == bodies && self.links.len() * BATCH < bodies {
             for body in self.nodes[..self.links.len()].iter().flat_map(|node| node.jacobian.bodies) {
-                self.first.get_mut(body as usize).into_iter().for_each(|first| *first = NONE);
+                self.first.get_mut(body as usize).into_iter().for_each(|first| *first = !NONE);
             }
+        } else if self.first.len() == bodies {
+            self.first.fill(!NONE);
         } else {
-            self.first.clear();
-            self.first.resize(bodies, NONE);
+            self.first = vec![!NONE; bodies];
         }
         make_room(&mut self.nodes, contacts.lanes());
         self.links.clear();
@@ -80,7 +81,7 @@ impl Graph {
         });
         contacts.each_body(|contact, end, body| {
             self.nodes[contact].jacobian.bodies[end] = body as u32;
-            self.links[contact].next[end] = std::mem::replace(&mut self.first[body], (2 * contact + end) as u32);
+            self.links[contact].next[end] = !std::mem::replace(&mut self.first[body], !(2 * contact + end) as u32);
         });
     }
 
@@ -94,7 +95,7 @@ impl Graph {
     }
 
     pub fn first_edge(&self, body: u32) -> u32 {
-        self.first[body as usize]
+        !self.first[body as usize]
     }
 
     /// Returns the contact of `edge`, and moves that on to its body's next.

@@ -27,11 +27,12 @@ use crate::profile::zone;
 use crate::simd::{BATCH, Isa, Lanes, Prefetcher, outline, used_bits, with_simd};
 use crate::store::{NONE, Store};
 use crate::tasks::{Scheduler, chunks, each};
+use crate::tuning::TASK_JOINTS;
 use matrix::Matrix;
 use solve::{Goal, Group};
 
-/// Fewer joints than this are not worth a task.
-const MIN_JOINTS: usize = 64;
+/// Groups get a task for each tile, or up to so many if the tiles are fewer.
+const FEW_TASKS: usize = 16;
 
 #[derive(Default)]
 pub(in crate::models::rigid) struct Groups {
@@ -151,7 +152,7 @@ impl Groups {
                 ));
             }
         };
-        let tasks = (self.joints / MIN_JOINTS).clamp(1, source.store.layout().tiles);
+        let tasks = (self.joints / TASK_JOINTS).clamp(1, source.store.layout().tiles.max(FEW_TASKS));
         self.scratch.resize_with(tasks, Default::default);
         let per_task = self.batches.len().div_ceil(tasks);
         let work = (chunks(&mut self.batches, per_task), each(&mut self.scratch));
