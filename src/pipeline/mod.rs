@@ -13,6 +13,7 @@ pub(crate) mod narrowphase;
 mod origin;
 mod overlap;
 mod report;
+pub(crate) mod room;
 mod seams;
 pub(crate) mod sleep;
 pub(crate) mod solver;

@@ -8,8 +8,9 @@ use super::prepare::{ContactSource, Notes};
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::colouring::{self, Plan};
 use crate::pipeline::narrowphase::Kind;
+use crate::pipeline::room::make_room;
 use crate::pipeline::solver::Outcomes;
-use crate::pipeline::solver::rows::{Bodies, make_room};
+use crate::pipeline::solver::rows::Bodies;
 use crate::simd::{BATCH, Column, Float, Indices, Isa, Lanes, Mask, Scalar, prefetch, prefetch_at, with_simd};
 
 /// Up to so many batches need no fetching ahead.

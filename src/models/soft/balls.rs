@@ -11,8 +11,9 @@
 use glam::Vec2;
 
 use crate::geometry::Aabb;
+use crate::pipeline::room::make_room;
 use crate::pipeline::solver::StepContext;
-use crate::pipeline::solver::rows::{Bodies, make_room};
+use crate::pipeline::solver::rows::Bodies;
 use crate::simd::{BATCH, Column, Float, Lanes, V2};
 use crate::store::Store;
 

@@ -1,9 +1,11 @@
 //! One region's pairs, sorted by class and by nothing else.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::pairs::{CLASSES, NewPair, Pair};
 use crate::geometry::Flight;
+use crate::pipeline::room::trim;
 use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, set_bits};
 use crate::store::{Era, Store, Wrap};
 
@@ -16,8 +18,8 @@ pub(crate) struct PairList {
     pub revision: u64,
     /// Counts all pairs that come, go or move.
     pub changes: u64,
-    /// Pairs sent by other regions. During a sort, those that leave.
-    pub inbox: Vec<Pair>,
+    /// Pairs that other regions have found.
+    pub inbox: Vec<NewPair>,
     /// Loaded pairs that were dropped in this update, sorted.
     orphans: Vec<Pair>,
 }
@@ -103,13 +105,10 @@ impl PairList {
     /// Adds the pairs in the inbox and those found.
     pub(super) fn add(&mut self, found: &[NewPair]) {
         self.orphans.sort_by_key(|pair| (colliders(pair), pair.tag));
-        let (added, len) = (self.inbox.len() + found.len(), self.pairs.len());
-        if self.pairs.capacity() < len + added {
-            // Pairs are much of a world's memory, and doubling would waste a third of it.
-            self.pairs.reserve_exact(added + (len + added) / 4 + BATCH);
-        }
+        let added = self.inbox.len() + found.len();
+        self.reserve(added);
         for index in 0..added {
-            let mut pair = self.inbox.get(index).copied().unwrap_or_else(|| found[index - self.inbox.len()].into());
+            let mut pair = Pair::from(*self.inbox.get(index).unwrap_or_else(|| &found[index - self.inbox.len()]));
             // A body that crosses a wrapped edge finds its pairs anew, and their load should carry over.
             if let Ok(orphan) = self.orphans.binary_search_by_key(&colliders(&pair), colliders) {
                 (pair.impulses, pair.memory) = (self.orphans[orphan].impulses, self.orphans[orphan].memory);
@@ -152,16 +151,38 @@ impl PairList {
         }
     }
 
-    /// Follows a sort, and leaves the pairs that now belong to other regions in the inbox.
-    pub(super) fn renumber(&mut self, store: &Store, target: &impl Fn(u32) -> u32, region: usize) {
+    /// Follows a sort, and returns the pairs that now belong to other regions.
+    pub(super) fn renumber(
+        &mut self,
+        store: &Store,
+        target: &impl Fn(u32) -> u32,
+        region: usize,
+    ) -> BTreeMap<u32, Vec<Pair>> {
+        let mut leaving = BTreeMap::<u32, Vec<Pair>>::new();
         self.pairs.retain_mut(|pair| {
             let kept = pair.renumber(store, target);
             if kept && pair.region as usize != region {
-                self.inbox.push(*pair);
+                leaving.entry(pair.region).or_default().push(*pair);
             }
             kept && pair.region as usize == region
         });
+        trim(&mut self.pairs);
         self.regroup();
+        leaving
+    }
+
+    /// Takes those that others have returned.
+    pub(super) fn receive(&mut self, arrivals: Vec<Vec<Pair>>) {
+        self.reserve(arrivals.iter().map(Vec::len).sum());
+        arrivals.into_iter().flatten().for_each(|pair| self.insert(pair));
+    }
+
+    fn reserve(&mut self, added: usize) {
+        let len = self.pairs.len();
+        if self.pairs.capacity() < len + added {
+            // Pairs are much of a world's memory, and doubling would waste a third of it.
+            self.pairs.reserve_exact(added + (len + added) / 4 + BATCH);
+        }
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {

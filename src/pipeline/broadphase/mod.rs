@@ -16,6 +16,7 @@ mod pending;
 pub(crate) mod rtree;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
@@ -186,7 +187,7 @@ impl Broadphase {
 
     fn commit(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, wrap: Wrap, boxes: Option<&[Row]>) {
         for &(region, pair) in self.found.iter().flat_map(|found| &found.elsewhere) {
-            self.lists[region as usize].inbox.push(pair.into());
+            self.lists[region as usize].inbox.push(pair);
         }
         let (tiles, has_stale_pairs) = (&self.tree.tiles, self.has_stale_pairs);
         // A kinematic collider, or a part of a compound, need not lie in the region of its pairs.
@@ -252,16 +253,19 @@ impl Broadphase {
     /// Follows a sort of the store: pairs get their new slots and regions, and the tree is built anew.
     pub fn follow_sort(&mut self, scheduler: &Scheduler, isa: Isa, store: &Store, target: impl Fn(u32) -> u32 + Sync) {
         let layout = store.layout();
-        scheduler
-            .run(zone!("renumber pairs"), each(&mut self.lists), |region, list| list.renumber(store, &target, region));
-        let old_regions = self.lists.len();
-        self.lists.resize_with(old_regions.max(layout.regions()), PairList::default);
-        for region in 0..old_regions {
-            let mut leaving = std::mem::take(&mut self.lists[region].inbox);
-            leaving.drain(..).for_each(|pair| self.lists[pair.region as usize].insert(pair));
-            self.lists[region].inbox = leaving;
-        }
-        self.lists.truncate(layout.regions());
+        let (mut leaving, mut arrivals) = (vec![BTreeMap::new(); self.lists.len()], vec![Vec::new(); layout.regions()]);
+        scheduler.run(
+            zone!("renumber pairs"),
+            (each(&mut self.lists), each(&mut leaving)),
+            |region, (list, leaving)| {
+                *leaving = list.renumber(store, &target, region);
+            },
+        );
+        leaving.into_iter().flatten().for_each(|(region, pairs)| arrivals[region as usize].push(pairs));
+        self.lists.resize_with(layout.regions(), PairList::default);
+        scheduler.run(zone!("receive pairs"), (each(&mut self.lists), each(&mut arrivals)), |_, (list, arrivals)| {
+            list.receive(std::mem::take(arrivals));
+        });
         self.relist_woken(store, target);
 
         self.tree.reset(layout);

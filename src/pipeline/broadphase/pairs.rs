@@ -36,7 +36,7 @@ pub(crate) struct Pair {
 
 /// A pair that has no history yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct NewPair {
+pub(crate) struct NewPair {
     a: u32,
     b: u32,
     tag: u32,

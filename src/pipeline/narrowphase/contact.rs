@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::kernel::Groups;
 use super::recycle::{Source, Stamp};
+use crate::pipeline::room::is_wasteful;
 
 /// 64 bytes, read as four rows. The bodies are roots; if one cannot move, it is `a`.
 ///
@@ -117,6 +118,9 @@ impl ContactList {
     /// Makes record 0 inert again; lanes with nothing to say have written over it.
     pub(super) fn seal(&mut self, idle_slot: usize) {
         debug_assert!(self.end >= 1, "a list is cleared before it is filled");
+        if is_wasteful::<Contact>(self.records.len(), self.end) {
+            self.records = self.records[..self.end].to_vec();
+        }
         let inert = Contact { a: idle_slot as u32, b: idle_slot as u32, ..Zeroable::zeroed() };
         match self.records.first_mut() {
             Some(first) => *first = inert,

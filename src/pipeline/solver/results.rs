@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::{DVec2, Vec2};
 
-use super::rows::make_room;
 use crate::BodyId;
 use crate::geometry::{Placed, nearest};
 use crate::pipeline::colouring::Plan;
 use crate::pipeline::narrowphase::{self, ContactList};
+use crate::pipeline::room::make_room;
 use crate::pipeline::{Deepest, Overlap};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, prefetch, set_bits};

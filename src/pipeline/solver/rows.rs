@@ -91,13 +91,6 @@ macro_rules! each_vector {
 }
 pub(crate) use each_vector;
 
-/// Makes `items` at least `len` long. What they hold is about to be overwritten.
-pub(crate) fn make_room<T: Clone + bytemuck::Zeroable>(items: &mut Vec<T>, len: usize) {
-    if items.len() < len {
-        items.resize(len, T::zeroed());
-    }
-}
-
 impl<'a> From<(&'a mut [Row], &'a mut [Row], &'a mut [Row])> for Bodies<'a> {
     fn from((velocity, displacement, spare): (&'a mut [Row], &'a mut [Row], &'a mut [Row])) -> Self {
         Self { velocity, displacement, spare }

@@ -21,7 +21,7 @@ use crate::tasks::{Scheduler, atomic, chunks};
 pub(crate) struct Sorter {
     /// The first slot that the last sort could move.
     first: usize,
-    /// By new slot, from `first` on: the old slot. Empty slots come from slot 0.
+    /// By new slot, from `first` on: the old slot. Empty slots come from slot 0. It is empty between sorts.
     source: Vec<u32>,
     /// By old slot, from `first` on: the new slot, or zero.
     target: Vec<u32>,
@@ -39,7 +39,6 @@ impl Sorter {
     pub fn sort(&mut self, scheduler: &Scheduler, store: &mut Store, spare: usize, scratch: &mut Rows) {
         let old = store.layout();
         self.first = old.base;
-        self.source.clear();
         self.source
             .extend(store.pending().filter(|&slot| store.flags(slot).has(Flags::STATIC)).map(|slot| slot as u32));
         let statics = self.source.len();
@@ -61,6 +60,7 @@ impl Sorter {
         (catalog.layout, catalog.used, catalog.awake) = (layout, layout.end(), colliders);
         self.relink(scheduler, store);
         store.count_new_layout();
+        self.source = Vec::new();
     }
 
     /// Fills `source` for the tiles. There are two `items` for each collider.

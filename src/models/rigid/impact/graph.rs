@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::kernel::Jacobian;
 use crate::models::rigid::batch::UNCONSTRAINED;
 use crate::models::rigid::contacts::{Contacts, with_batch};
-use crate::pipeline::solver::rows::make_room;
+use crate::pipeline::room::make_room;
 use crate::simd::{BATCH, Float, Isa, Lanes, Mask, prefetch_at, with_simd};
 use crate::store::NONE;
 

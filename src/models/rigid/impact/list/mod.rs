@@ -9,7 +9,8 @@ use super::kernel::Impact;
 use super::mail::Work;
 use crate::models::rigid::constants::MIN_DEFLECTED_SHARE;
 use crate::models::rigid::contacts::Contacts;
-use crate::pipeline::solver::rows::{Bodies, make_room};
+use crate::pipeline::room::make_room;
+use crate::pipeline::solver::rows::Bodies;
 use crate::simd::{BATCH, Float, Isa, Row, prefetch_at};
 use crate::store::{Collider, NONE};
 
