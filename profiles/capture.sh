@@ -28,11 +28,11 @@ jostle=$CARGO_TARGET_DIR/$([[ $profile == dev ]] && echo debug || echo "$profile
 capture=$home/venv/bin/iree-tracy-capture
 
 if [[ ! -x $capture ]]; then
-    # IREE's wheel carries Tracy 0.15's capture tool, whose protocol is that of the client pinned in Cargo.toml.
+    # IREE's wheel carries Tracy 0.15's capture tool, whose protocol is that of the client pinned in Cargo.lock.
     python3 -m venv "$home/venv"
     "$home/venv/bin/pip" install --quiet --disable-pip-version-check --no-deps iree-base-runtime==3.14.0
 fi
-cargo build --manifest-path "$root/Cargo.toml" --profile "$profile" --features tracy --bin jostle
+cargo build --locked --manifest-path "$root/Cargo.toml" --profile "$profile" --features tracy --bin jostle
 
 free_port='import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 port=${TRACY_PORT:-$(python3 -c "$free_port")}
@@ -45,8 +45,8 @@ stop_jobs() {
 trap stop_jobs EXIT
 "$capture" -a 127.0.0.1 -p "$port" -f -o "$trace.part" >"$home/capture.log" 2>&1 </dev/null &
 capturing=$!
-# With TRACY_NO_EXIT, jostle ends only when the capture tool has all of its data.
-TRACY_PORT=$port TRACY_NO_EXIT=1 "$jostle" bench "$scene" "$@" </dev/null &
+# With TRACY_NO_EXIT, jostle records from its start, and ends only when the capture tool has all of its data.
+TRACY_PORT=$port TRACY_NO_EXIT=1 TRACY_ONLY_LOCALHOST=1 TRACY_ONLY_IPV4=1 "$jostle" bench "$scene" "$@" </dev/null &
 running=$!
 set +m
 
@@ -60,4 +60,5 @@ set +m
 mv "$trace.part" "$trace"
 echo
 grep -E '^(Frames|Zones):' "$home/capture.log"
+grep -qE '^Zones: [1-9]' "$home/capture.log" || { echo "error: $trace has no zones" >&2; exit 1; }
 echo "wrote $trace"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the C library, its header and its pkg-config file: install.sh PREFIX [BUILD_DIRECTORY]
-# Without a build directory, such as target/debug, it first makes a release build.
+# Without a build directory, such as target/debug, it first makes a release build, with any FEATURES.
 set -eu
 prefix=${1:?usage: install.sh PREFIX [BUILD_DIRECTORY]}
 here=$(cd "$(dirname "$0")" && pwd)
@@ -8,7 +8,7 @@ if [ $# -ge 2 ]; then
     built=$2
 else
     target=${CARGO_TARGET_DIR:-$here/../../target}
-    cargo build --release --locked --manifest-path "$here/Cargo.toml" --target-dir "$target"
+    cargo build --release --locked --manifest-path "$here/Cargo.toml" --target-dir "$target" --features "${FEATURES-}"
     built=$target/release
 fi
 

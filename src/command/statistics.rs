@@ -31,6 +31,9 @@ impl Statistics {
         let start = Instant::now();
         let step = world.step().map_err(|error| Failure::other(format!("step {number} failed: {error}")))?;
         self.add(start.elapsed(), step.stages());
+        // Here the command is the host.
+        #[cfg(feature = "tracy")]
+        crate::profile::listener().inspect(|client| client.frame_mark());
         self.serial_time += step.serial_time;
         (self.awake, self.contacts) = (step.awake, step.contacts);
         self.max_overlap = [step.max_overlap, step.max_overlap_share];

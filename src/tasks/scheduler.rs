@@ -64,8 +64,7 @@ impl Scheduler {
         let stopwatch = if count > 1 { Stopwatch::start() } else { Stopwatch::OFF };
         let threads = match &self.parallel {
             Some((executor, jobs)) if count > 1 => {
-                executor.call_helpers(jobs);
-                jobs.run(work, Order { deals: &*self.deals.borrow(), backwards }, task);
+                jobs.run(work, Order { deals: &*self.deals.borrow(), backwards }, || executor.call_helpers(jobs), task);
                 jobs.workers()
             }
             _ => {
@@ -131,6 +130,22 @@ mod tests {
             });
         }
         assert!(counts.iter().enumerate().all(|(i, &count)| count == 199 * i));
+    }
+
+    #[test]
+    fn a_poster_that_has_parked_is_woken_and_a_helper_that_has_left_is_called_again() {
+        let (scheduler, poster) = (Pool::new(Threads::Own(2)).unwrap().scheduler(2), std::thread::current().id());
+        let is_helped = || {
+            let mut helped = [false; 2];
+            std::thread::sleep(Duration::from_millis(5));
+            scheduler.run(zone!("test"), each(&mut helped), |_, helped| {
+                *helped = std::thread::current().id() != poster;
+                std::thread::sleep(Duration::from_millis(if *helped { 20 } else { 10 }));
+            });
+            helped.contains(&true)
+        };
+        // A helper may be too late for a phase.
+        assert_eq!((0..1000).filter(|_| is_helped()).take(3).count(), 3);
     }
 
     #[test]

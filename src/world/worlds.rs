@@ -68,6 +68,16 @@ impl Worlds {
         Ok(())
     }
 
+    /// Shares them out among the host's own threads, as [`World::lend_threads`] does a step.
+    pub fn lend_threads(
+        &mut self,
+        threads: usize,
+        spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
+    ) -> Result<(), Error> {
+        self.pool = Pool::lent(threads, spawn)?;
+        Ok(())
+    }
+
     /// The worlds, in order. There is at least one.
     pub fn as_slice(&self) -> &[World] {
         &self.worlds

@@ -6,6 +6,7 @@ mod builtin;
 mod checkpoint;
 mod endings;
 mod output;
+mod profile;
 mod reader;
 mod run;
 mod sandbox;

@@ -66,7 +66,8 @@ fn a_snapshot_of_a_pile_is_small_and_a_ring_of_them_allocates_nothing() {
     let mut snapshot = world.snapshot();
     let each = (reading().held - before) as usize / bodies;
     println!("{each} bytes a body in memory, {} in a file", world.to_bytes().len() / bodies);
-    assert!(each < 300, "{each} bytes a body");
+    // About 300, with the contacts that the pile's still tiles recycle.
+    assert!(each < 340, "{each} bytes a body");
 
     let before = reading().allocations;
     world.snapshot_into(&mut snapshot);

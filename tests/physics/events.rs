@@ -153,3 +153,23 @@ fn the_events_of_a_heap_add_up_to_its_contacts() {
     }
     assert!(slept);
 }
+
+/// The pairs are kept in shards by their bodies' indices, and dealt out anew when the world has grown enough.
+#[test]
+fn a_large_world_reports_in_order_and_growing_begins_and_ends_nothing() {
+    let mut lab = Lab::new(awake().events(true));
+    let mut expected = Vec::new();
+    for x in (0..3000).map(|place| f64::from(place * 7 % 3000) * 3.0) {
+        expected.push([lab.put(wall(2.0, 1.0, [x, -0.5])), lab.put(ball(0.5, [x, 0.52]).velocity([0.0, -3.0]))]);
+    }
+    let Events { began, ended, hits, .. } = gather(&mut lab, 0.2);
+    assert!(began == expected && ended.is_empty() && hits.iter().map(|hit| [hit.a, hit.b]).eq(began));
+
+    for place in 0..70_000 {
+        lab.put(Body::fixed(Shape::circle(0.1)).at([f64::from(place), -10.0]));
+    }
+    let gone = [expected[5], expected[2999]];
+    gone.iter().for_each(|&[_, ball]| lab.remove(ball).unwrap());
+    let Events { began, ended, .. } = gather(&mut lab, 0.1);
+    assert_eq!((began, ended), (vec![], gone.to_vec()));
+}

@@ -2,7 +2,8 @@
  *
  * - A function that can fail returns a JostleStatus, and jostle_error_message() says why.
  * - A null pointer is refused, unless its array is empty or the function says otherwise. Every other pointer must be
- *   valid for the length given, and an output must not overlap an input. The library keeps no pointer of the caller's.
+ *   valid for the length given, and an output must not overlap an input. The library keeps no pointer of the caller's,
+ *   but for those that lend it threads.
  * - Any number of threads may use an object through const pointers at once, or one thread through a plain pointer.
  * - Units are SI and radians, with y up.
  */
@@ -99,6 +100,9 @@ typedef enum JostleStatus {
     // A bug in jostle. Free the objects that the call was given.
     JOSTLE_INTERNAL = 7,
 } JostleStatus;
+
+// Work for one of the host's threads.
+typedef struct JostleJob JostleJob;
 
 // All that bears on a world's next step.
 typedef struct JostleSnapshot JostleSnapshot;
@@ -231,6 +235,10 @@ typedef struct JostleRayHit {
     double fraction;
 } JostleRayHit;
 
+// Queues a job for another thread, which is to call jostle_job_run() on it once. It is called from within the calls on
+// a world, on their threads, and must not call that world.
+typedef void (*JostleSpawn)(void *context, struct JostleJob *job);
+
 // The definition of a world. Start from jostle_settings_default(). The fields are those of the scene format.
 typedef struct JostleSettings {
     double gravity[2];
@@ -264,6 +272,13 @@ typedef struct JostleStepReport {
     // That overlap as a share of the thickness of the thinner dynamic body in it.
     double max_overlap_share;
 } JostleStepReport;
+
+// The wall time of one stage of a step.
+typedef struct JostleStageTime {
+    // That of its Tracy zone. It ends in a zero.
+    char name[24];
+    double seconds;
+} JostleStageTime;
 
 #ifdef __cplusplus
 extern "C" {
@@ -376,6 +391,19 @@ enum JostleStatus jostle_world_cast_rays(const struct JostleWorld *world,
 // The place and cause of this thread's last failure, in UTF-8. Never null, and valid until its next failure.
 const char *jostle_error_message(void);
 
+// Steps on the host's own job system, on up to `count` threads with the caller's. `context` is passed to `spawn`, and
+// both must last until the world is freed or given other threads. A step never waits for a job to start.
+enum JostleStatus jostle_world_lend_threads(struct JostleWorld *world, size_t count, JostleSpawn spawn, void *context);
+
+// The same for a set of worlds.
+enum JostleStatus jostle_worlds_lend_threads(struct JostleWorlds *worlds,
+                                             size_t count,
+                                             JostleSpawn spawn,
+                                             void *context);
+
+// Helps with a step for as long as it has work, and frees the job. It may come late, or after the world is gone.
+enum JostleStatus jostle_job_run(struct JostleJob *job);
+
 // The rigid model, with gravity (0, -10) and 60 steps a second.
 struct JostleSettings jostle_settings_default(void);
 
@@ -402,6 +430,12 @@ enum JostleStatus jostle_world_step(struct JostleWorld *world);
 
 // Does what jostle_world_step() does, and reports on the step.
 enum JostleStatus jostle_world_step_with_report(struct JostleWorld *world, struct JostleStepReport *out);
+
+// Lists the stages of the last step, in the order in which they run. Before the first step, all times are zero.
+enum JostleStatus jostle_world_stage_times(const struct JostleWorld *world,
+                                           struct JostleStageTime *out,
+                                           size_t capacity,
+                                           size_t *count);
 
 // A hash of every body's pose and motion. Runs that agree have the same.
 enum JostleStatus jostle_world_hash(const struct JostleWorld *world, uint64_t *out);

@@ -11,5 +11,6 @@ mod pointers;
 pub mod results;
 pub mod shapes;
 pub mod status;
+pub mod threads;
 pub mod world;
 pub mod worlds;

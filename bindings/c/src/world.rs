@@ -3,13 +3,24 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use jostle::{Model, Scene, Settings, Snapshot, Threads, World};
+use jostle::{Model, Scene, Settings, Snapshot, Step, Threads, World};
 
-use crate::pointers::{choice, create, required, text};
+use crate::pointers::{choice, copy_list, create, required, text};
 use crate::status::{JostleStatus, Outcome, guard};
 
 /// Bodies and joints, and all that is needed to move them.
-pub struct JostleWorld(pub(crate) World);
+pub struct JostleWorld(pub(crate) World, Step);
+
+impl JostleWorld {
+    fn new(world: World) -> Self {
+        Self(world, Step::default())
+    }
+
+    fn step(&mut self) -> Outcome<Step> {
+        self.1 = self.0.step()?;
+        Ok(self.1)
+    }
+}
 
 /// All that bears on a world's next step.
 pub struct JostleSnapshot(Snapshot);
@@ -96,7 +107,7 @@ pub extern "C" fn jostle_world_new(
     out: Option<&mut MaybeUninit<*mut JostleWorld>>,
 ) -> JostleStatus {
     let settings = || settings.map_or_else(|| Ok(Settings::default()), JostleSettings::to_rust);
-    guard(|| create(out, || Ok(JostleWorld(World::new(settings()?)?))))
+    guard(|| create(out, || Ok(JostleWorld::new(World::new(settings()?)?))))
 }
 
 /// Makes a world from the text of a scene file. Its bodies have the rows of their order there.
@@ -106,7 +117,7 @@ pub unsafe extern "C" fn jostle_world_from_json(
     out: Option<&mut MaybeUninit<*mut JostleWorld>>,
 ) -> JostleStatus {
     // SAFETY: the header's contract.
-    guard(|| create(out, || Ok(JostleWorld(Scene::from_json(unsafe { text("json", json) }?)?.build()?.0))))
+    guard(|| create(out, || Ok(JostleWorld::new(Scene::from_json(unsafe { text("json", json) }?)?.build()?.0))))
 }
 
 /// Reads a file that jostle_world_save() wrote.
@@ -116,7 +127,7 @@ pub unsafe extern "C" fn jostle_world_load(
     out: Option<&mut MaybeUninit<*mut JostleWorld>>,
 ) -> JostleStatus {
     // SAFETY: the header's contract.
-    guard(|| create(out, || Ok(JostleWorld(World::load(unsafe { text("path", path) }?)?))))
+    guard(|| create(out, || Ok(JostleWorld::new(World::load(unsafe { text("path", path) }?)?))))
 }
 
 /// Writes a file, atomically, from which the run goes on bit for bit.
@@ -141,7 +152,7 @@ pub extern "C" fn jostle_world_set_threads(world: Option<&mut JostleWorld>, coun
 /// Advances the world by its `dt`.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_world_step(world: Option<&mut JostleWorld>) -> JostleStatus {
-    guard(|| Ok(required("world", world)?.0.step().map(drop)?))
+    guard(|| required("world", world)?.step().map(drop))
 }
 
 /// What a step tells of itself.
@@ -168,9 +179,37 @@ pub extern "C" fn jostle_world_step_with_report(
 ) -> JostleStatus {
     guard(|| {
         let (world, out) = (required("world", world)?, required("out", out)?);
-        let jostle::Step { bodies, awake, contacts, set_aside, max_overlap, max_overlap_share, .. } = world.0.step()?;
+        let Step { bodies, awake, contacts, set_aside, max_overlap, max_overlap_share, .. } = world.step()?;
         out.write(JostleStepReport { bodies, awake, contacts, set_aside, max_overlap, max_overlap_share });
         Ok(())
+    })
+}
+
+/// The wall time of one stage of a step.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct JostleStageTime {
+    /// That of its Tracy zone. It ends in a zero.
+    pub name: [c_char; 24],
+    pub seconds: f64,
+}
+
+/// Lists the stages of the last step, in the order in which they run. Before the first step, all times are zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_stage_times(
+    world: Option<&JostleWorld>,
+    out: *mut JostleStageTime,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    guard(|| {
+        let stages = required("world", world)?.1.stages().map(|(text, time)| {
+            let mut name = [0; 24];
+            name[..23].iter_mut().zip(text.bytes()).for_each(|(to, byte)| *to = byte as c_char);
+            JostleStageTime { name, seconds: time.as_secs_f64() }
+        });
+        // SAFETY: the header's contract.
+        unsafe { copy_list(stages, out, capacity, count) }
     })
 }
 

@@ -13,7 +13,7 @@ use crate::world::{JostleWorld, threads};
 
 /// Independent worlds that one call steps across the cores. A call takes `count` handles that are valid in every
 /// world, and an array with a row for each of them in each world, world after world. A refused write changes nothing.
-pub struct JostleWorlds(Worlds);
+pub struct JostleWorlds(pub(crate) Worlds);
 
 /// Rows in an array that has `count` for each world.
 fn rows(worlds: &Worlds, count: usize) -> usize {

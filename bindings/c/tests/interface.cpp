@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 #include <vector>
 
 static void expect(bool holds, int line, const char *text) {
@@ -176,11 +177,51 @@ static void bad_input_gets_a_code_and_a_message() {
     jostle_world_free(nullptr);
 }
 
+static void spawn(void *threads, JostleJob *job) {
+    static_cast<std::vector<std::thread> *>(threads)->emplace_back(jostle_job_run, job);
+}
+
+static void the_host_lends_its_threads() {
+    std::vector<JostleBody> balls(2000, jostle_body_default());
+    for (size_t i = 0; i < balls.size(); i++) {
+        balls[i].shape.radius = 0.5, balls[i].position[0] = i % 50 * 0.9, balls[i].position[1] = i / 50 * 0.9;
+    }
+    std::vector<JostleBodyId> ids(balls.size());
+    std::vector<std::thread> threads;
+    uint64_t hashes[2];
+    for (int lent = 0; lent < 2; lent++) {
+        JostleWorld *world;
+        OK(jostle_world_new(nullptr, &world));
+        REFUSED(jostle_world_lend_threads(world, 3, nullptr, nullptr), JOSTLE_INVALID, "spawn");
+        OK(lent ? jostle_world_lend_threads(world, 3, spawn, &threads) : jostle_world_set_threads(world, 1));
+        OK(jostle_world_add(world, balls.data(), balls.size(), ids.data()));
+        for (int step = 0; step < 5; step++) OK(jostle_world_step(world));
+        OK(jostle_world_hash(world, &hashes[lent]));
+        JostleStageTime stages[9];
+        size_t count;
+        OK(jostle_world_stage_times(world, stages, 9, &count));
+        EXPECT(count == 9 && std::strcmp(stages[4].name, "solver") == 0 && stages[4].seconds > 0);
+        jostle_world_free(world);
+    }
+    EXPECT(hashes[0] == hashes[1] && threads.size() >= 2);
+
+    std::vector<std::thread> others;
+    Yard yard;
+    JostleWorlds *worlds;
+    OK(jostle_worlds_repeat(yard.world, 8, &worlds));
+    OK(jostle_worlds_lend_threads(worlds, 2, spawn, &others));
+    OK(jostle_worlds_step(worlds));
+    jostle_worlds_free(worlds);
+    EXPECT(!others.empty());
+    for (auto *all : {&threads, &others}) for (std::thread &thread : *all) thread.join();
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 2 && *jostle_error_message() == '\0');
     a_ball_lands_and_a_motor_turns();
     rows_are_written_and_read();
     snapshots_and_files_repeat_the_run(argv[1]);
     many_worlds();
+    the_host_lends_its_threads();
     bad_input_gets_a_code_and_a_message();
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jostle::{BodyId, JointId, Scene, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::IntoPyDict;
 use pyo3::types::PyBytes;
 
 use crate::bodies::{self, Definitions};
@@ -115,11 +116,12 @@ impl World {
         self.0.set_threads(settings::threads(threads)?).or_raise()
     }
 
-    /// Takes so many steps without the GIL, and returns the counts of the last. Ctrl-C stops it between two steps.
+    /// Takes so many steps without the GIL, and returns the counts and times of the last.
+    /// Ctrl-C stops it between two steps.
     #[pyo3(signature = (steps = 1))]
     fn step<'py>(&mut self, py: Python<'py>, steps: i64) -> PyResult<Object<'py>> {
-        let jostle::Step { bodies, awake, pairs, contacts, max_overlap, max_overlap_share, set_aside, time, .. } =
-            stepping::run(py, steps, || self.0.step())?;
+        let step = stepping::run(py, steps, || self.0.step())?;
+        let jostle::Step { bodies, awake, pairs, contacts, max_overlap, max_overlap_share, set_aside, time, .. } = step;
         record!(
             py,
             bodies = bodies,
@@ -129,7 +131,8 @@ impl World {
             max_overlap = max_overlap,
             max_overlap_share = max_overlap_share,
             set_aside = set_aside,
-            seconds = time.as_secs_f64()
+            seconds = time.as_secs_f64(),
+            stages = step.stages().map(|(name, time)| (name, time.as_secs_f64())).into_py_dict(py)?
         )
     }
 

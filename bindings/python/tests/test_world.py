@@ -198,3 +198,11 @@ def test_from_json_warns_of_a_rounded_number() -> None:
     assert World.from_json(scene % "[60]").body(0).user_data == 2**60
     with pytest.warns(UserWarning, match=r"bodies\[0\].user_data: 1152921504606847000 looks rounded"):
         assert World.from_json(scene % "1152921504606847000").body(0).user_data == 1152921504606847000
+
+
+def test_a_step_tells_the_time_of_each_stage() -> None:
+    world = World()
+    world.add(Shape.circle(1))
+    step = world.step()
+    assert list(step.stages)[:3] == ["sort", "broadphase", "narrowphase"]
+    assert 0 < step.stages["solver"] < sum(step.stages.values()) <= step.seconds

@@ -15,7 +15,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 #[cfg(all(test, loom))]
 use loom::sync::{Condvar, Mutex, atomic};
@@ -91,12 +91,18 @@ impl JobQueue {
     }
 
     pub fn take_vacant_workers(&self) -> impl Iterator<Item = usize> {
-        let takes = |taken: &AtomicBool| !taken.load(Relaxed) && !taken.swap(true, Relaxed);
+        let takes = |taken: &AtomicBool| !taken.load(SeqCst) && !taken.swap(true, Relaxed);
         (1..self.workers()).filter(move |&worker| takes(&self.taken[worker]))
     }
 
-    /// `task` gets the worker, and the number and the item of a task.
-    pub fn run<W: Share>(&self, work: W, order: Order, task: impl Fn(usize, usize, W::Item) + Sync) {
+    /// `task` gets the worker, and the number and the item of a task. `call_helpers` runs once the phase is posted.
+    pub fn run<W: Share>(
+        &self,
+        work: W,
+        order: Order,
+        call_helpers: impl FnOnce(),
+        task: impl Fn(usize, usize, W::Item) + Sync,
+    ) {
         let (count, workers) = (work.tasks(), self.workers());
         assert!(u32::try_from(count).is_ok() && !self.posting.swap(true, Acquire), "one phase at a time");
         let (deal, backwards) = order.of(count);
@@ -113,7 +119,8 @@ impl JobQueue {
             let Range { start, end } = share_of(worker, workers, count);
             queue.0.store(start as u64 | (end as u64) << 32, Release);
         }
-        self.phase.0.fetch_add(1, Release);
+        self.phase.0.fetch_add(1, SeqCst);
+        self.catch(call_helpers);
         self.work(0);
         self.wait_for_tasks();
         self.posting.store(false, Release);
@@ -146,7 +153,11 @@ impl JobQueue {
                 (seen, patience) = (phase, Patience::new(self.workers()));
                 self.work(worker);
             } else if !patience.waits() {
-                return self.taken[worker].store(false, Relaxed);
+                // Either the poster finds the worker vacant, or this finds its phase.
+                self.taken[worker].store(false, SeqCst);
+                if self.phase.0.load(SeqCst) == phase || self.taken[worker].swap(true, Relaxed) {
+                    return;
+                }
             }
         }
     }
@@ -158,9 +169,7 @@ impl JobQueue {
                 // SAFETY: the claim read a queue that `run` filled after it stored the job, and `run` cannot return
                 // or post again until this task is counted as finished, below.
                 let job = unsafe { *self.job.load(Relaxed).cast::<Task>() };
-                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job(worker, task))) {
-                    self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
-                }
+                self.catch(|| job(worker, task));
                 done += 1;
             }
         }
@@ -168,6 +177,13 @@ impl JobQueue {
             // With the lock, the poster is either waiting or has yet to look.
             drop(self.parking.0.lock());
             self.parking.1.notify_one();
+        }
+    }
+
+    /// Keeps a panic until the phase is over: its tasks borrow from the poster's stack.
+    fn catch(&self, work: impl FnOnce()) {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+            self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
         }
     }
 

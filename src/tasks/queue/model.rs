@@ -51,9 +51,12 @@ fn opened(workers: usize) -> Arc<JobQueue> {
 fn phase(jobs: &JobQueue, tasks: usize, backwards: bool, mark: usize) {
     let (frame, mut items) = (Plain::default(), Vec::from_iter((0..tasks).map(|_| Plain::default())));
     frame.set(mark);
-    jobs.run(each(&mut items), Order { deals: &[], backwards }, |_, task, item| {
-        item.set(item.get() + frame.get() + task)
-    });
+    jobs.run(
+        each(&mut items),
+        Order { deals: &[], backwards },
+        || (),
+        |_, task, item| item.set(item.get() + frame.get() + task),
+    );
     // This stands for the end of the closure's life.
     frame.set(0);
     assert!(items.iter().map(Plain::get).eq(mark..mark + tasks));
@@ -99,7 +102,7 @@ fn a_panic_reaches_the_poster_and_the_helper_leaves() {
         let (worker, helper_jobs) = (jobs.take_vacant_workers().next().unwrap(), Arc::clone(&jobs));
         let helper = thread::spawn(move || helper_jobs.help(worker));
         let task = |_, task, item: &mut Plain| if task == 1 { resume_unwind(Box::new(())) } else { item.set(1) };
-        assert!(catch_unwind(AssertUnwindSafe(|| jobs.run(each(&mut items), Order::default(), task))).is_err());
+        assert!(catch_unwind(AssertUnwindSafe(|| jobs.run(each(&mut items), Order::default(), || (), task))).is_err());
         assert_eq!(items[0].get(), 1);
         helper.join().unwrap();
         assert_eq!(jobs.take_vacant_workers().next(), Some(worker));

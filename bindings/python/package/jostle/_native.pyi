@@ -126,6 +126,7 @@ class _Step(Protocol):
     max_overlap_share: float
     set_aside: int
     seconds: float
+    stages: dict[str, float]
 
 class _Energy(Protocol):
     kinetic: float
