@@ -1,4 +1,5 @@
 //! The record of one step that `jostle profile` reads: when each stage, phase and task ran.
+#![cfg_attr(not(feature = "_command"), allow(dead_code))]
 
 use std::ops::Range;
 
