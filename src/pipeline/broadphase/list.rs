@@ -158,14 +158,15 @@ impl PairList {
         target: &impl Fn(u32) -> u32,
         region: usize,
     ) -> BTreeMap<u32, Vec<Pair>> {
-        let mut leaving = BTreeMap::<u32, Vec<Pair>>::new();
-        self.pairs.retain_mut(|pair| {
-            let kept = pair.renumber(store, target);
-            if kept && pair.region as usize != region {
-                leaving.entry(pair.region).or_default().push(*pair);
-            }
-            kept && pair.region as usize == region
-        });
+        // They are counted first, since growing lists on all threads at once would queue for the system's pages.
+        let mut counts = BTreeMap::<u32, usize>::new();
+        self.pairs.retain_mut(|pair| pair.renumber(store, target));
+        for run in self.pairs.chunk_by(|one, two| one.region == two.region) {
+            *counts.entry(run[0].region).or_default() += run.len();
+        }
+        counts.remove(&(region as u32));
+        let mut leaving = BTreeMap::from_iter(counts.into_iter().map(|(to, count)| (to, Vec::with_capacity(count))));
+        self.pairs.retain(|&pair| leaving.get_mut(&pair.region).map(|pairs| pairs.push(pair)).is_none());
         trim(&mut self.pairs);
         self.regroup();
         leaving

@@ -127,9 +127,8 @@ impl Broadphase {
         }
         self.affinities.update(scheduler, store);
         let prune = self.has_stale_pairs || self.tree.tiles.iter().any(|tile| tile.any_shrunk);
-        let mut search = |this: &mut Self, limit: usize| {
-            this.search(scheduler, isa, store, wrap, ([everything, prune], rows), limit)
-        };
+        let mut search =
+            |this: &mut Self, limit: usize| this.search(scheduler, isa, store, wrap, everything, prune, rows, limit);
         if !search(self, usual_limit(store)) {
             let cause = Cause::find(store, self);
             if cause == Cause::Overlap || !search(self, cause.limit(store)) {
@@ -145,13 +144,16 @@ impl Broadphase {
 
     /// Finds the new pairs, and returns whether the world then has at most `limit`. To prune, it writes out the
     /// `boxes` for gathering, while they are in the cache.
+    #[allow(clippy::too_many_arguments)]
     fn search(
         &mut self,
         scheduler: &Scheduler,
         isa: Isa,
         store: &Store,
         wrap: Wrap,
-        ([everything, prune], boxes): ([bool; 2], &mut [Row]),
+        everything: bool,
+        prune: bool,
+        boxes: &mut [Row],
         limit: usize,
     ) -> bool {
         let (layout, total) = (store.layout(), AtomicUsize::new(self.pairs()));
