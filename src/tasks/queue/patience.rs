@@ -9,6 +9,8 @@ use crate::profile::Stopwatch;
 const SPIN_TIME: Duration = Duration::from_micros(200);
 /// Between two looks at the clock.
 const POLLS: u32 = 64;
+/// Ends the wait where the clock stands still, as in WebAssembly.
+const MOST_POLLS: u32 = 1 << 18;
 
 /// Asking the system reads files, so it is done once.
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -39,6 +41,6 @@ impl Patience {
         if self.workers > *CORES {
             std::thread::yield_now();
         }
-        self.since.get_or_insert_with(Stopwatch::start).elapsed() < SPIN_TIME
+        self.polls < MOST_POLLS && self.since.get_or_insert_with(Stopwatch::start).elapsed() < SPIN_TIME
     }
 }
