@@ -46,7 +46,7 @@ pub use models::soft::ForceLaw;
 pub use pipeline::Step;
 pub use pipeline::events::{Break, Events, Hit};
 pub use pipeline::solver::Contact;
-pub use query::{CastHit, QueryFilter, Ray, Slid, Slide};
+pub use query::{CastHit, Neighbour, Neighbours, QueryFilter, Ray, Slid, Slide};
 pub use simd::VectorWidth;
 pub use store::{BodyId, JointId};
 pub use tasks::Threads;

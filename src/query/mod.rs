@@ -1,13 +1,17 @@
 //! Questions about what is where. Asking never changes a world, and no answer depends on the order of a search.
 
+mod neighbours;
 mod overlap;
 mod query_shape;
 mod rays;
 mod selection;
 mod slide;
 
+use std::cmp::Ordering;
+
 use glam::DVec2;
 
+pub use neighbours::{Neighbour, Neighbours};
 pub use rays::Ray;
 pub(crate) use selection::Selection;
 pub use slide::{Slid, Slide};
@@ -60,14 +64,26 @@ pub struct CastHit {
 }
 
 impl CastHit {
-    /// Becomes `best` if it is earlier, and narrows the search. Ties go by handle, then by geometry.
+    /// Ties go by handle, then by geometry.
+    fn rank(&self) -> (f64, BodyId, [f64; 2], [f64; 2]) {
+        (self.fraction, self.body, self.normal, self.point)
+    }
+
+    /// Becomes `best` if it is earlier, and narrows the search.
     fn compete(self, best: &mut Option<Self>, probe: &mut Probe) {
-        let rank = |hit: &Self| (hit.fraction, hit.body, hit.normal, hit.point);
-        if best.is_none_or(|best| rank(&self) < rank(&best)) {
+        if best.is_none_or(|best| self.rank() < best.rank()) {
             *best = Some(self);
             probe.limit = probe.limit.min(self.fraction as f32 + 4.0 * f32::EPSILON);
         }
     }
+}
+
+/// Keeps each body's answer of the lowest rank, and sorts those by it.
+fn best_of_each_body<T, R: PartialOrd>(found: &mut Vec<T>, body: impl Fn(&T) -> BodyId, rank: impl Fn(&T) -> R) {
+    let by_rank = |a: &T, b: &T| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal);
+    found.sort_unstable_by(|a, b| body(a).cmp(&body(b)).then_with(|| by_rank(a, b)));
+    found.dedup_by_key(|one| body(one));
+    found.sort_unstable_by(by_rank);
 }
 
 /// A box that travels in a straight line, and holds all that a query can touch.

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Query;
-use super::{CastHit, Path, QueryFilter};
+use super::{CastHit, Path, QueryFilter, best_of_each_body};
 use crate::Error;
 use crate::def::check;
 use crate::geometry::{RayHit, cast_ray};
@@ -41,6 +41,23 @@ impl Query<'_> {
         Ok(self.trace(ray))
     }
 
+    pub fn cast_ray_all(&self, ray: &Ray) -> Result<Vec<CastHit>, Error> {
+        self.check_ray(ray)?;
+        let (origin, travel) = (DVec2::from(ray.origin), DVec2::from(ray.travel));
+        let (mut hits, mut around) = (Vec::new(), Vec::new());
+        self.search(Path::of_point(origin, travel), &ray.filter, |slot, shift, _| {
+            match cast_ray(&self.state.store.placed(slot), origin - shift, travel) {
+                RayHit::Enters(fraction, normal) if fraction <= 1.0 => hits.push(self.hit(ray, slot, fraction, normal)),
+                RayHit::Inside => around.push(self.owner(slot)),
+                _ => {}
+            }
+        });
+        around.sort_unstable();
+        hits.retain(|hit| around.binary_search(&hit.body).is_err());
+        best_of_each_body(&mut hits, |hit| hit.body, CastHit::rank);
+        Ok(hits)
+    }
+
     pub fn cast_rays(&self, rays: &[Ray], hits: &mut [Option<CastHit>], pool: &Pool) -> Result<(), Error> {
         if rays.len() != hits.len() {
             return Err(Error::invalid("hits", format!("has room for {} rays, not {}", hits.len(), rays.len())));
@@ -61,6 +78,12 @@ impl Query<'_> {
         self.check_filter(&ray.filter)
     }
 
+    #[inline]
+    fn hit(&self, ray: &Ray, slot: usize, fraction: f64, normal: DVec2) -> CastHit {
+        let point = DVec2::from(ray.origin) + DVec2::from(ray.travel) * fraction;
+        CastHit { body: self.owner(slot), point: point.into(), normal: normal.into(), fraction }
+    }
+
     fn trace(&self, ray: &Ray) -> Option<CastHit> {
         let (origin, travel) = (DVec2::from(ray.origin), DVec2::from(ray.travel));
         // Bodies of several colliders that hold the origin. Their seams are no surfaces, so finding one means starting
@@ -71,9 +94,9 @@ impl Query<'_> {
             self.search(Path::of_point(origin, travel), &ray.filter, |slot, shift, probe| {
                 match cast_ray(&self.state.store.placed(slot), origin - shift, travel) {
                     RayHit::Enters(fraction, normal) if fraction <= 1.0 => {
-                        let (body, point) = (self.owner(slot), (origin + travel * fraction).into());
-                        if !around.contains(&body) {
-                            CastHit { body, point, normal: normal.into(), fraction }.compete(&mut best, probe);
+                        let hit = self.hit(ray, slot, fraction, normal);
+                        if !around.contains(&hit.body) {
+                            hit.compete(&mut best, probe);
                         }
                     }
                     RayHit::Inside

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::query::Query;
-use crate::{BodyId, CastHit, Error, QueryFilter, Ray, Shape, Slid, Slide};
+use crate::{BodyId, CastHit, Error, Neighbour, Neighbours, QueryFilter, Ray, Shape, Slid, Slide};
 
 impl World {
     /// The bodies whose shapes hold a point, in order.
@@ -26,6 +26,34 @@ impl World {
         self.query().bodies_overlapping(shape, position, angle, filter)
     }
 
+    /// The body that is closest to a point, if any is within `range`, which may be infinite.
+    pub fn closest_point(&self, point: [f64; 2], range: f64, filter: QueryFilter) -> Result<Option<Neighbour>, Error> {
+        self.query().closest_point(point, range, filter)
+    }
+
+    /// Lists the bodies within `range` of each of many points, on the world's threads.
+    ///
+    /// On an error, which names the first point at fault, `neighbours` is unchanged.
+    ///
+    /// ```
+    /// # use jostle::{Body, Neighbours, QueryFilter, Shape, World};
+    /// let (mut world, mut near) = (World::default(), Neighbours::default());
+    /// let post = world.add(Body::fixed(Shape::circle(1.0)).at([5.0, 0.0]))?;
+    /// world.find_neighbours(&[[0.0, 0.0], [3.0, 0.0]], 2.0, QueryFilter::default(), &mut near)?;
+    /// assert!(near.of(0).is_empty());
+    /// assert_eq!((near.of(1)[0].body, near.of(1)[0].distance), (post, 1.0));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn find_neighbours(
+        &self,
+        points: &[[f64; 2]],
+        range: f64,
+        filter: QueryFilter,
+        neighbours: &mut Neighbours,
+    ) -> Result<(), Error> {
+        self.query().find_neighbours(points, range, filter, neighbours, &self.simulation.pool)
+    }
+
     /// The first body that a ray enters. It does not see a body that it starts inside.
     ///
     /// ```
@@ -38,6 +66,11 @@ impl World {
     /// ```
     pub fn cast_ray(&self, ray: &Ray) -> Result<Option<CastHit>, Error> {
         self.query().cast_ray(ray)
+    }
+
+    /// Every body that a ray enters, each where it first does, the nearest first.
+    pub fn cast_ray_all(&self, ray: &Ray) -> Result<Vec<CastHit>, Error> {
+        self.query().cast_ray_all(ray)
     }
 
     /// Casts many rays on the world's threads, and writes what each one hits to the same place in `hits`.

@@ -104,6 +104,26 @@ impl Survey {
         );
     }
 
+    fn check_neighbours(&self, found: &[Neighbour], point: DVec2, range: f64, filter: QueryFilter) {
+        assert!(found.is_sorted_by(|a, b| (a.distance, a.body) < (b.distance, b.body)));
+        let pieces = Vec::from_iter(self.seen(filter, point, range.min(6.0 * HALF)));
+        for body in self.lab.bodies() {
+            let own = || pieces.iter().filter(|(id, _)| *id == body);
+            let distance =
+                |from| lowest(own().map(|(_, piece)| Blob::point(from).distance(piece)).chain([f64::INFINITY]));
+            match Vec::from_iter(found.iter().filter(|one| one.body == body))[..] {
+                [] => assert!(distance(point) >= range - DOUBT && distance(point) > 0.0),
+                [one] => {
+                    at_most!(one.distance, range);
+                    near!(one.distance, distance(point), DOUBT);
+                    near!(point.distance(one.point.into()), one.distance, DOUBT);
+                    at_most!(distance(one.point.into()), DOUBT);
+                }
+                _ => panic!("{body:?} is listed twice"),
+            }
+        }
+    }
+
     fn check_cast(&self, hit: Option<CastHit>, blobs: &[Blob], travel: DVec2, filter: QueryFilter, unseen: &[BodyId]) {
         let pieces: Vec<_> =
             self.seen(filter, blobs[0].corners[0], travel.length()).filter(|(id, _)| !unseen.contains(id)).collect();
@@ -173,6 +193,55 @@ fn rays_agree_with_brute_force_alone_and_in_batches() {
 }
 
 #[test]
+fn a_ray_lists_each_body_where_it_would_hit_that_body_alone() {
+    for mut survey in Survey::all() {
+        let mut later = 0;
+        for _ in 0..150 {
+            let ray = Ray::new(survey.place().into(), survey.dice.point(15.0)).filter(survey.filter());
+            let hits = survey.lab.cast_ray_all(&ray).unwrap();
+            assert_eq!(hits.first().copied(), survey.lab.cast_ray(&ray).unwrap());
+            // Each is the first of what is left, and after the last there is nothing.
+            let mut unseen = survey.lab.bodies_at(ray.origin, ray.filter).unwrap();
+            for hit in hits.iter().copied().map(Some).chain([None]) {
+                assert!(hit.is_none_or(|hit| !unseen.contains(&hit.body)));
+                survey.check_cast(hit, &[Blob::point(ray.origin.into())], ray.travel.into(), ray.filter, &unseen);
+                unseen.extend(hit.map(|hit| hit.body));
+            }
+            later += hits.len().saturating_sub(1);
+        }
+        assert!(later > 30, "{later}");
+    }
+}
+
+#[test]
+fn neighbours_and_closest_points_agree_with_brute_force() {
+    let mut neighbours = Neighbours::default();
+    for mut survey in Survey::all() {
+        survey.lab.set_threads(Threads::Own(3)).unwrap();
+        for (count, range) in [(300, 2.0), (200, 0.0), (20, f64::INFINITY), (0, 1.0)] {
+            let (points, filter) = (Vec::from_iter((0..count).map(|_| survey.place().into())), survey.filter());
+            survey.lab.find_neighbours(&points, range, filter, &mut neighbours).unwrap();
+            assert!(neighbours.iter().eq((0..count).map(|row| neighbours.of(row))) && neighbours.of(count).is_empty());
+            assert!(neighbours.iter().flatten().count() >= count / 100);
+            for (&point, found) in points.iter().zip(neighbours.iter()) {
+                assert_eq!(survey.lab.closest_point(point, range, filter).unwrap(), found.first().copied());
+                survey.check_neighbours(found, point.into(), range, filter);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_closest_point_can_be_at_the_far_end_of_the_world() {
+    let (mut lab, filter) = (Lab::new(awake()), QueryFilter::default());
+    assert_eq!(lab.closest_point([0.0, 0.0], f64::INFINITY, filter).unwrap(), None);
+    let far = lab.put(wall(1.0, 1.0, [9e8, 9e8]));
+    let closest = lab.closest_point([-9e8, -9e8], f64::INFINITY, filter).unwrap().unwrap();
+    assert_eq!(closest.body, far);
+    near!(closest.distance / 18e8, 2.0_f64.sqrt(), 1e-5);
+}
+
+#[test]
 fn shape_casts_agree_with_brute_force() {
     for mut survey in Survey::all() {
         let mut late = 0;
@@ -231,6 +300,10 @@ fn bad_queries_name_the_place() {
         (lab.cast_shape(&disc, [0.0; 2], f64::INFINITY, [0.0; 2], filter).err(), "angle"),
         (lab.cast_ray(&Ray::new([0.0; 2], [1e6, 0.0])).err(), "travel"),
         (lab.cast_rays(&rays, &mut [None; 2]).err(), "rays[1].travel"),
+        (lab.cast_ray_all(&rays[1]).err(), "travel"),
+        (lab.closest_point([0.0; 2], f64::NAN, filter).err(), "range"),
+        (lab.find_neighbours(&[], -1.0, filter, &mut Neighbours::default()).err(), "range"),
+        (lab.find_neighbours(&[[0.0; 2], [1e99; 2]], 1.0, filter, &mut Neighbours::default()).err(), "points[1]"),
         (lab.cast_rays(&rays, &mut [None; 3]).err(), "hits"),
         (lab.move_and_slide(&disc, [0.0; 2], [0.0; 2], &Slide::default().up([0.0; 2])).err(), "up"),
     ];
