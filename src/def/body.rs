@@ -171,15 +171,20 @@ impl Body {
         if let Some(mass) = self.effective_mass() {
             check::within("mass", mass, MIN_MASS..=MAX_MASS)?;
         }
-        if let Some(direction) = self.one_way {
+        Self::validate_one_way(self.one_way, model)?;
+        if model == Model::Soft && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
+            let cause = format!("a dynamic body in the soft model must be a circle, not a {}", self.shape.name());
+            return Err(Error::unsupported("shape", cause));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn validate_one_way(one_way: Option<[f64; 2]>, model: Model) -> Result<(), Error> {
+        if let Some(direction) = one_way {
             check::direction("one_way", direction)?;
             if model == Model::Soft {
                 return Err(Error::unsupported("one_way", "the soft model has no one-way bodies"));
             }
-        }
-        if model == Model::Soft && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
-            let cause = format!("a dynamic body in the soft model must be a circle, not a {}", self.shape.name());
-            return Err(Error::unsupported("shape", cause));
         }
         Ok(())
     }

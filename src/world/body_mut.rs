@@ -1,12 +1,14 @@
 //! Changing a body of a live world.
 
+use std::f64::consts::TAU;
+
 use glam::DVec2;
 
 use super::World;
 use crate::def::check;
 use crate::limits::{MAX_COEFFICIENT, MAX_FORCE, MAX_MASS, MIN_MASS};
 use crate::store::Flags;
-use crate::{BodyKind, Error, Filter, Material};
+use crate::{Body, BodyKind, Error, Filter, Material};
 
 /// A body of a world, from [`World::body_mut`]. Every change wakes it, and on an error nothing changes.
 #[derive(Debug)]
@@ -20,7 +22,7 @@ impl BodyMut<'_> {
         self.world.store().catalog.bodies[self.body].flags
     }
 
-    fn rebuild(&mut self, change: impl FnOnce(&mut crate::Body, &mut [crate::def::ColliderDef])) -> Result<(), Error> {
+    fn rebuild(&mut self, change: impl FnOnce(&mut Body, &mut [crate::def::ColliderDef])) -> Result<(), Error> {
         self.world.simulation.rebuild(self.body, self.flags() & Flags::SET_ASIDE, change)
     }
 
@@ -49,6 +51,21 @@ impl BodyMut<'_> {
         }
         self.world.simulation.set_velocity(self.body, [velocity[0] as f32, velocity[1] as f32, spin as f32]);
         Ok(())
+    }
+
+    /// Gives a kinematic body the velocity and the spin that take it to a pose in the next step, pushing and carrying
+    /// others on the way. It turns, and crosses wrapped edges, the short way round. It keeps that motion afterwards.
+    #[doc(alias = "set_target_transform", alias = "set_next_kinematic_position")]
+    pub fn set_target_pose(&mut self, position: [f64; 2], angle: f64) -> Result<(), Error> {
+        check::position("position", position)?;
+        check::angle("angle", angle)?;
+        if !self.flags().has(Flags::KINEMATIC) {
+            return Err(Error::invalid("kind", "only a kinematic body can be given a target pose"));
+        }
+        let (store, dt) = (self.world.store(), self.world.settings().dt);
+        let way = self.world.simulation.wrap.shortest(DVec2::from(position) - store.origin(self.body));
+        let turn = libm::remainder(angle - store.angle[store.root_of(self.body)], TAU);
+        self.set_velocity((way / dt).into(), turn / dt)
     }
 
     /// Makes it dynamic, static or kinematic. A body that becomes static stops.
@@ -123,6 +140,22 @@ impl BodyMut<'_> {
     /// Makes all its pieces sensors, or solid.
     pub fn set_sensor(&mut self, sensor: bool) -> Result<(), Error> {
         self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.sensor = sensor))
+    }
+
+    /// Sets whether it is swept against moving bodies too.
+    pub fn set_bullet(&mut self, bullet: bool) -> Result<(), Error> {
+        self.rebuild(|body, _| body.bullet = bullet)
+    }
+
+    /// Sets whether torques leave it unturned. A dynamic body then stops spinning.
+    pub fn set_fixed_rotation(&mut self, fixed_rotation: bool) -> Result<(), Error> {
+        self.rebuild(|body, _| body.fixed_rotation = fixed_rotation)
+    }
+
+    /// Sets the side from which it is solid, as a direction in its own frame. With `None` it is solid from all.
+    pub fn set_one_way(&mut self, one_way: Option<[f64; 2]>) -> Result<(), Error> {
+        Body::validate_one_way(one_way, self.world.settings().model)?;
+        self.rebuild(|body, _| body.one_way = one_way)
     }
 
     /// Sets the factor on gravity.

@@ -43,6 +43,106 @@ fn forces_last_one_step_and_impulses_act_at_once() {
 }
 
 #[test]
+fn a_kinematic_body_reaches_its_target_in_one_step_the_short_way_round() {
+    for (model, x) in pairs(MODELS, [0.0, 1e6]) {
+        let mut lab = Lab::new(awake().model(model).wrap_y([-10.0, 10.0]));
+        let arm = Shape::compound([Part::new(Shape::rect(1.0, 0.2)).at([1.0, 0.0])]);
+        let id = lab.put(Body::kinematic(arm).at([x, 9.0]).angle(3.0));
+        lab.edit(id).set_target_pose([x + 0.5, -9.5], -3.0).unwrap();
+        near!(lab.velocity(id), dvec2(30.0, 90.0), 1e-3, "{model}");
+        lab.tick();
+        near!(lab.at(id), dvec2(x + 0.5, -9.5), 1e-4, "{model}");
+        near!(lab.state(id).angle, std::f64::consts::TAU - 3.0, 1e-4, "{model}");
+        lab.edit(id).set_target_pose([x - 4.0, -9.0], 0.5).unwrap();
+        lab.tick();
+        near!(lab.at(id), dvec2(x - 4.0, -9.0), 1e-4, "{model}");
+        near!(lab.state(id).angle, 0.5, 1e-4, "{model}");
+
+        let dynamic = lab.put(ball(0.5, [x, 0.0]));
+        assert_eq!(lab.edit(dynamic).set_target_pose([x, 1.0], 0.0).unwrap_err().place(), "kind");
+        assert_eq!(lab.edit(id).set_target_pose([1e9, 0.0], 0.0).unwrap_err().place(), "velocity");
+    }
+}
+
+#[test]
+fn a_platform_that_follows_targets_carries_its_load() {
+    let mut lab = Lab::new(Settings::default());
+    let platform = lab.put(Body::kinematic(Shape::rect(4.0, 1.0)).at([0.0, -0.5]));
+    let load = lab.put(block(1.0, 1.0, [0.0, 0.5]));
+    lab.run(2.0);
+    assert!(lab.get(load).is_asleep());
+    for step in 1..=180 {
+        lab.edit(platform).set_target_pose([1.0 - (f64::from(step) / 60.0).cos(), -0.5], 0.0).unwrap();
+        lab.tick();
+    }
+    near!(lab.at(load), dvec2(1.0 - 3.0_f64.cos(), 0.5), 0.02);
+}
+
+#[test]
+fn a_flag_that_is_set_on_a_live_body_acts_as_if_it_had_been_made_so() {
+    // Each flag decides where the body ends: it slides and does not roll, passes a lid, or meets a plate far ahead.
+    type Flag = (fn(Body) -> Body, fn(&mut BodyMut, bool) -> Result<(), Error>);
+    let flags: [(Flag, Body, Body); 3] = [
+        (
+            (|body| body.fixed_rotation(true), |body, on| body.set_fixed_rotation(on)),
+            ball(0.5, [0.0, 0.0]).velocity([0.0, 3.0]),
+            wall(9.0, 0.2, [0.0, 1.0]).angle(0.5),
+        ),
+        (
+            (|body| body.one_way([0.0, -1.0]), |body, on| body.set_one_way(on.then_some([0.0, -1.0]))),
+            block(1.0, 0.2, [0.0, 0.0]).velocity([0.0, 3.0]),
+            wall(9.0, 0.2, [0.0, 1.0]),
+        ),
+        (
+            (|body| body.bullet(true), |body, on| body.set_bullet(on)),
+            ball(0.02, [0.0, 0.0]).velocity([0.0, 300.0]).mass(1.0),
+            block(1.0, 0.05, [0.0, 12.0]).mass(1.0),
+        ),
+    ];
+    for (number, ((define, set), plain, obstacle)) in flags.into_iter().enumerate() {
+        let end = |made: bool, changed: bool| {
+            let mut lab = Lab::new(weightless());
+            let id = lab.put(if made { define(plain.clone()) } else { plain.clone() });
+            lab.put(obstacle.clone());
+            lab.tick();
+            if changed {
+                set(&mut lab.edit(id), !made).unwrap();
+            }
+            lab.run(2.0);
+            lab.at(id)
+        };
+        at_least!(end(true, false).distance(end(false, false)), 0.2, "flag {number}");
+        near!(end(false, true), end(true, false), 0.01, "flag {number}");
+        near!(end(true, true), end(false, false), 0.01, "flag {number}");
+    }
+}
+
+#[test]
+fn a_jointed_body_whose_rotation_is_fixed_stops_turning_until_it_is_freed() {
+    let (mut lab, frame) = rig(awake());
+    let arm = lab.put(block(2.0, 0.2, [1.0, 0.0]));
+    lab.link(frame, arm, Joint::revolute([0.0, 0.0]));
+    lab.run(0.2);
+    lab.edit(arm).set_fixed_rotation(true).unwrap();
+    let held = lab.state(arm);
+    lab.run(1.0);
+    near!(lab.state(arm).angle, held.angle, 1e-9);
+    near!(lab.at(arm), held.at, 0.005);
+    lab.edit(arm).set_fixed_rotation(false).unwrap();
+    lab.run(0.1);
+    near!(lab.state(arm).spin, -0.75 * held.angle.cos(), 0.03);
+}
+
+#[test]
+fn a_one_way_side_is_checked_as_in_a_definition() {
+    for (model, side, kind) in [(Model::Rigid, 0.0, ErrorKind::Invalid), (Model::Soft, 1.0, ErrorKind::Unsupported)] {
+        let (mut lab, floor) = Lab::with_floor(awake().model(model));
+        let error = lab.edit(floor).set_one_way(Some([0.0, side])).unwrap_err();
+        assert_eq!((error.kind(), error.place()), (kind, "one_way"));
+    }
+}
+
+#[test]
 fn damping_and_gravity_scale_follow_their_laws() {
     for model in MODELS {
         let mut lab = Lab::new(awake().model(model));
