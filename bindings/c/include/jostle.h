@@ -4,6 +4,9 @@
  * - A null pointer is refused, unless its array is empty or the function says otherwise. Every other pointer must be
  *   valid for the length given, and an output must not overlap an input. The library keeps no pointer of the caller's,
  *   but for those that lend it threads.
+ * - A list is copied to `out` up to its `capacity`, and its whole length goes to `count`.
+ * - A struct that may grow is passed with its sizeof, so that a program keeps working with later libraries. The other
+ *   structs never change.
  * - Any number of threads may use an object through const pointers at once, or one thread through a plain pointer.
  * - Units are SI and radians, with y up.
  */
@@ -38,6 +41,12 @@
 
 // A wheel with its hub at `anchor`, on a spring along `axis`.
 #define JOSTLE_WHEEL 4
+
+// Draws the second body's point at `anchor` towards `anchor_b`, by its spring. It needs its options' `max_force`.
+#define JOSTLE_TARGET 5
+
+// Ties two joints together by its options' `ratio`. See jostle_world_couple().
+#define JOSTLE_GEAR 6
 
 // Two bodies came into touch.
 #define JOSTLE_BEGAN 0
@@ -161,6 +170,67 @@ typedef struct JostleBody {
 // Names a body of one world. 0 names none. The low 32 bits are its row in a bulk read.
 typedef uint64_t JostleBodyId;
 
+// A body as it is now. It may grow.
+typedef struct JostleBodyState {
+    // Of the origin of its shape.
+    double position[2];
+    double angle;
+    // Of its centre of mass.
+    double velocity[2];
+    double spin;
+    // Its centre of mass.
+    double centre[2];
+    // This and the inertia are zero unless it is dynamic.
+    double mass;
+    double inertia;
+    uint64_t user_data;
+    // JOSTLE_DYNAMIC, JOSTLE_STATIC or JOSTLE_KINEMATIC.
+    uint32_t kind;
+    bool is_asleep;
+    // Whether its motion has overflowed, so that it was frozen.
+    bool is_set_aside;
+} JostleBodyState;
+
+// Names a joint of one world. 0 names none.
+typedef uint64_t JostleJointId;
+
+// One convex piece of a body: all that lies within `radius` of a point, a segment or a polygon. It may grow.
+typedef struct JostleConvex {
+    // How many of jostle_body_vertices() are its own: one for a circle, two for a capsule or a segment.
+    size_t vertex_count;
+    double radius;
+    double friction;
+    double restitution;
+    double rolling_resistance;
+    uint64_t category;
+    uint64_t mask;
+    bool is_sensor;
+} JostleConvex;
+
+// A joint as it is now. A gear has the anchors, angle, translation and speeds of its second joint. It may grow.
+typedef struct JostleJointState {
+    // `a` and `b`. For a gear, one of each joint's.
+    JostleBodyId bodies[2];
+    // The joints of a gear, or zeros.
+    JostleJointId coupled[2];
+    // The x and y of its anchor on each body.
+    double anchors[2][2];
+    // How far `b` has turned relative to `a`.
+    double angle;
+    // How far `b` has slid along the axis, if there is one, or else the distance between the anchors.
+    double translation;
+    // How fast the angle grows.
+    double spin;
+    // How fast the translation of a prismatic, wheel or distance joint grows.
+    double speed;
+    // This and the torque act on `b` at its anchor, and are means over the last step.
+    double force[2];
+    double torque;
+    // The greatest sizes of those in any substep.
+    double peak_force;
+    double peak_torque;
+} JostleJointState;
+
 // The definition of a joint, in world space. Start from all zeros. A field with a `has_` flag counts only if that is set.
 typedef struct JostleJoint {
     uint32_t kind;
@@ -182,8 +252,77 @@ typedef struct JostleJoint {
     double spring_damping;
 } JostleJoint;
 
-// Names a joint of one world. 0 names none.
-typedef uint64_t JostleJointId;
+// The rest of a joint's definition, by the same rules. Null stands for all zeros. It may grow.
+typedef struct JostleJointOptions {
+    bool has_local_anchors;
+    bool has_reference_angle;
+    bool has_break_force;
+    bool has_break_torque;
+    // The anchor on each body, in that body's own frame. The axis is then in the first body's frame.
+    double local_anchors[2][2];
+    // The second body's angle less the first's, at which the joint's angle is 0. Without one, that at joining.
+    double reference_angle;
+    // It breaks after a step in which its peak force or torque is greater than these.
+    double break_force;
+    double break_torque;
+    // The angle or travel at which its spring is at rest.
+    double spring_target;
+    // The largest force that a JOSTLE_TARGET joint pulls with.
+    double max_force;
+    // How far a JOSTLE_GEAR's second joint goes for each radian or metre of the first.
+    double ratio;
+} JostleJointOptions;
+
+// A joint that bore more than its strength, and is gone. It may grow.
+typedef struct JostleBreak {
+    // Its handle, which is now stale.
+    JostleJointId joint;
+    JostleBodyId bodies[2];
+    // Its peaks in the step.
+    double force;
+    double torque;
+} JostleBreak;
+
+// The energy of a world's dynamic bodies. It may grow.
+typedef struct JostleEnergy {
+    // Of travel and spin.
+    double kinetic;
+    // In gravity, counted from the origin.
+    double potential;
+    // In the contacts of the soft model.
+    double stored;
+} JostleEnergy;
+
+// Which shapes a query sees. Null, or all zeros, sees all solid ones. It may grow.
+typedef struct JostleQueryFilter {
+    // It passes shapes whose categories are all among these.
+    uint64_t ignored_categories;
+    // It passes shapes whose masks have no bit but these.
+    uint64_t ignored_masks;
+    // It passes this body.
+    JostleBodyId ignored_body;
+    // Whether it sees sensors too.
+    bool sensors;
+} JostleQueryFilter;
+
+// A body near a point. It may grow.
+typedef struct JostleNeighbour {
+    JostleBodyId body;
+    // Its closest point.
+    double point[2];
+    // How far away that is: zero from inside the body.
+    double distance;
+} JostleNeighbour;
+
+// Something in the way of a ray or a moving shape. A miss has `body` 0 and `fraction` 1. It may grow.
+typedef struct JostleCastHit {
+    JostleBodyId body;
+    double point[2];
+    // Out of the body.
+    double normal[2];
+    // The share of the travel before the hit.
+    double fraction;
+} JostleCastHit;
 
 // A point at which two bodies touch, or nearly do.
 typedef struct JostleContact {
@@ -234,6 +373,29 @@ typedef struct JostleRayHit {
     // The share of the travel before the hit.
     double fraction;
 } JostleRayHit;
+
+// How a character is steered. Start from jostle_slide_default(); null stands for that. It may grow.
+typedef struct JostleSlide {
+    double up[2];
+    // The steepest slope that is a floor.
+    double steepest_floor;
+    // The clearance that the character keeps.
+    double skin;
+    // How far it is pulled down to stay on a floor.
+    double snap;
+    // That of its shape.
+    double angle;
+} JostleSlide;
+
+// Where a character got to, and what it met on the way. It may grow.
+typedef struct JostleSlid {
+    double position[2];
+    // The body that it stands on, or 0.
+    JostleBodyId floor;
+    bool on_floor;
+    bool on_wall;
+    bool on_ceiling;
+} JostleSlid;
 
 // Queues a job for another thread, which is to call jostle_job_run() on it once. It is called from within the calls on
 // a world, on their threads, and must not call that world.
@@ -302,6 +464,15 @@ enum JostleStatus jostle_world_bodies(const struct JostleWorld *world,
                                       size_t capacity,
                                       size_t *count);
 
+// Lists the bodies whose motion overflowed in the last step. They are frozen until jostle_body_set_kind().
+enum JostleStatus jostle_world_set_aside(const struct JostleWorld *world,
+                                         JostleBodyId *out,
+                                         size_t capacity,
+                                         size_t *count);
+
+// Indexes the bodies added since the last step, which the next step would otherwise do first.
+enum JostleStatus jostle_world_prepare(struct JostleWorld *world);
+
 // The rows that a bulk read fills. 0 for a null world.
 size_t jostle_world_row_count(const struct JostleWorld *world);
 
@@ -339,12 +510,218 @@ enum JostleStatus jostle_world_apply_forces(struct JostleWorld *world,
                                             size_t count,
                                             const double *forces);
 
+// Puts the origin of its shape at a point, without sweeping it there.
+enum JostleStatus jostle_body_set_pose(struct JostleWorld *world, JostleBodyId body, double x, double y, double angle);
+
+// Sets the velocity of its centre of mass, and its spin. A static body can have neither.
+enum JostleStatus jostle_body_set_velocity(struct JostleWorld *world,
+                                           JostleBodyId body,
+                                           double vx,
+                                           double vy,
+                                           double spin);
+
+// Gives a kinematic body the velocity and the spin that take it to a pose in the next step. It keeps them afterwards.
+enum JostleStatus jostle_body_set_target_pose(struct JostleWorld *world,
+                                              JostleBodyId body,
+                                              double x,
+                                              double y,
+                                              double angle);
+
+// Makes it JOSTLE_DYNAMIC, JOSTLE_STATIC or JOSTLE_KINEMATIC.
+enum JostleStatus jostle_body_set_kind(struct JostleWorld *world, JostleBodyId body, uint32_t kind);
+
+// Sets its mass; the inertia follows from its shape.
+enum JostleStatus jostle_body_set_mass(struct JostleWorld *world, JostleBodyId body, double mass);
+
+// Sets the material of all its pieces.
+enum JostleStatus jostle_body_set_material(struct JostleWorld *world,
+                                           JostleBodyId body,
+                                           double friction,
+                                           double restitution,
+                                           double rolling_resistance);
+
+// Sets the friction of all its pieces.
+enum JostleStatus jostle_body_set_friction(struct JostleWorld *world, JostleBodyId body, double friction);
+
+// Sets the restitution of all its pieces.
+enum JostleStatus jostle_body_set_restitution(struct JostleWorld *world, JostleBodyId body, double restitution);
+
+// Sets the rolling resistance of all its pieces.
+enum JostleStatus jostle_body_set_rolling_resistance(struct JostleWorld *world,
+                                                     JostleBodyId body,
+                                                     double rolling_resistance);
+
+// Sets the filter of all its pieces.
+enum JostleStatus jostle_body_set_filter(struct JostleWorld *world,
+                                         JostleBodyId body,
+                                         uint64_t category,
+                                         uint64_t mask);
+
+// Sets the category of all its pieces.
+enum JostleStatus jostle_body_set_category(struct JostleWorld *world, JostleBodyId body, uint64_t category);
+
+// Sets the mask of all its pieces.
+enum JostleStatus jostle_body_set_mask(struct JostleWorld *world, JostleBodyId body, uint64_t mask);
+
+// Makes all its pieces sensors, or solid.
+enum JostleStatus jostle_body_set_sensor(struct JostleWorld *world, JostleBodyId body, bool sensor);
+
+// Sets whether it is swept against moving bodies too.
+enum JostleStatus jostle_body_set_bullet(struct JostleWorld *world, JostleBodyId body, bool bullet);
+
+// Sets whether torques leave it unturned. A dynamic body then stops spinning.
+enum JostleStatus jostle_body_set_fixed_rotation(struct JostleWorld *world, JostleBodyId body, bool fixed_rotation);
+
+// Sets the side from which it is solid, in its own frame. Two zeros stand for all sides.
+enum JostleStatus jostle_body_set_one_way(struct JostleWorld *world, JostleBodyId body, double x, double y);
+
+// Sets the factor on gravity.
+enum JostleStatus jostle_body_set_gravity_scale(struct JostleWorld *world, JostleBodyId body, double scale);
+
+// Sets the rates, per second, at which its velocity and its spin decay.
+enum JostleStatus jostle_body_set_damping(struct JostleWorld *world, JostleBodyId body, double linear, double angular);
+
+// Sets the number kept with it. This alone does not wake it.
+enum JostleStatus jostle_body_set_user_data(struct JostleWorld *world, JostleBodyId body, uint64_t user_data);
+
+// Wakes it and its island.
+enum JostleStatus jostle_body_wake(struct JostleWorld *world, JostleBodyId body);
+
+// Adds a force through its centre of mass and a torque, for the next step.
+enum JostleStatus jostle_body_apply_force(struct JostleWorld *world,
+                                          JostleBodyId body,
+                                          double fx,
+                                          double fy,
+                                          double torque);
+
+// Adds a force at a point in world space, for the next step.
+enum JostleStatus jostle_body_apply_force_at(struct JostleWorld *world,
+                                             JostleBodyId body,
+                                             double fx,
+                                             double fy,
+                                             double x,
+                                             double y);
+
+// Changes its momentum and its angular momentum at once.
+enum JostleStatus jostle_body_apply_impulse(struct JostleWorld *world,
+                                            JostleBodyId body,
+                                            double px,
+                                            double py,
+                                            double angular);
+
+// Applies an impulse at a point in world space.
+enum JostleStatus jostle_body_apply_impulse_at(struct JostleWorld *world,
+                                               JostleBodyId body,
+                                               double px,
+                                               double py,
+                                               double x,
+                                               double y);
+
+// Reads one body.
+enum JostleStatus jostle_world_body(const struct JostleWorld *world,
+                                    JostleBodyId body,
+                                    struct JostleBodyState *out,
+                                    size_t size);
+
+// Lists a body's joints, the newest first.
+enum JostleStatus jostle_body_joints(const struct JostleWorld *world,
+                                     JostleBodyId body,
+                                     JostleJointId *out,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists a body's convex pieces, in the order of its shape. With their vertices, this is what to draw.
+enum JostleStatus jostle_body_pieces(const struct JostleWorld *world,
+                                     JostleBodyId body,
+                                     struct JostleConvex *out,
+                                     size_t size,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Lists the vertices of each of a body's pieces in turn, in world space and counter-clockwise. `capacity` and `count`
+// are in vertices, each of which is an x and a y.
+enum JostleStatus jostle_body_vertices(const struct JostleWorld *world,
+                                       JostleBodyId body,
+                                       double *out,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Sets the motor of a revolute, prismatic or wheel joint, or removes it unless `on`.
+enum JostleStatus jostle_joint_set_motor(struct JostleWorld *world,
+                                         JostleJointId joint,
+                                         bool on,
+                                         double speed,
+                                         double max_force);
+
+// Sets the speed of the motor that it has, and keeps its greatest force.
+enum JostleStatus jostle_joint_set_motor_speed(struct JostleWorld *world, JostleJointId joint, double speed);
+
+// Sets the limits of a revolute, distance, prismatic or wheel joint, or removes them unless `on`.
+enum JostleStatus jostle_joint_set_limits(struct JostleWorld *world,
+                                          JostleJointId joint,
+                                          bool on,
+                                          double low,
+                                          double high);
+
+// Sets the spring of any joint but a gear, or removes it unless `on`. It is at rest at the angle or travel `target`.
+enum JostleStatus jostle_joint_set_spring(struct JostleWorld *world,
+                                          JostleJointId joint,
+                                          bool on,
+                                          double hertz,
+                                          double damping,
+                                          double target);
+
+// Moves the target of a JOSTLE_TARGET joint to a point of the world.
+enum JostleStatus jostle_joint_set_target(struct JostleWorld *world, JostleJointId joint, double x, double y);
+
+// Sets the force and the torque that break it. INFINITY stands for none.
+enum JostleStatus jostle_joint_set_break(struct JostleWorld *world, JostleJointId joint, double force, double torque);
+
+// Reads one joint.
+enum JostleStatus jostle_world_joint(const struct JostleWorld *world,
+                                     JostleJointId joint,
+                                     struct JostleJointState *out,
+                                     size_t size);
+
+// Fills in a definition that makes this joint again, however its bodies lie then.
+enum JostleStatus jostle_joint_definition(const struct JostleWorld *world,
+                                          JostleJointId joint,
+                                          struct JostleJoint *definition,
+                                          struct JostleJointOptions *out,
+                                          size_t size);
+
+// Lists the joints that broke in the last step, whether or not events are on.
+enum JostleStatus jostle_world_broken(const struct JostleWorld *world,
+                                      struct JostleBreak *out,
+                                      size_t size,
+                                      size_t capacity,
+                                      size_t *count);
+
 // Joins two bodies as they lie now. The handle goes to `id`, unless that is null.
 enum JostleStatus jostle_world_join(struct JostleWorld *world,
                                     JostleBodyId a,
                                     JostleBodyId b,
                                     const struct JostleJoint *joint,
                                     JostleJointId *id);
+
+// The same, with the rest of a definition.
+enum JostleStatus jostle_world_join_with(struct JostleWorld *world,
+                                         JostleBodyId a,
+                                         JostleBodyId b,
+                                         const struct JostleJoint *joint,
+                                         const struct JostleJointOptions *options,
+                                         size_t options_size,
+                                         JostleJointId *id);
+
+// Ties two revolute, prismatic or wheel joints together with a JOSTLE_GEAR, from where they are now. The gear is a joint
+// too, and goes when either of them does. Its handle goes to `id`, unless that is null.
+enum JostleStatus jostle_world_couple(struct JostleWorld *world,
+                                      JostleJointId a,
+                                      JostleJointId b,
+                                      const struct JostleJoint *joint,
+                                      const struct JostleJointOptions *options,
+                                      size_t options_size,
+                                      JostleJointId *id);
 
 // Removes a joint.
 enum JostleStatus jostle_world_remove_joint(struct JostleWorld *world, JostleJointId joint);
@@ -360,6 +737,116 @@ enum JostleStatus jostle_world_set_motor_speeds(struct JostleWorld *world,
                                                 const JostleJointId *joints,
                                                 size_t count,
                                                 const double *speeds);
+
+// Steps taken so far. 0 for a null world.
+uint64_t jostle_world_step_count(const struct JostleWorld *world);
+
+// How many bodies there are. 0 for a null world.
+size_t jostle_world_body_count(const struct JostleWorld *world);
+
+// The speed of the fastest centre of mass.
+enum JostleStatus jostle_world_top_speed(const struct JostleWorld *world, double *out);
+
+// Works out the energy now.
+enum JostleStatus jostle_world_energy(const struct JostleWorld *world, struct JostleEnergy *out, size_t size);
+
+// Lists each body's stress, in the rows of jostle_world_read_poses(). `capacity` and `count` are in rows of three
+// numbers: xx, yy and xy.
+enum JostleStatus jostle_world_stresses(const struct JostleWorld *world, double *out, size_t capacity, size_t *count);
+
+// Lists the bodies whose shapes hold a point, in order.
+enum JostleStatus jostle_world_bodies_at(const struct JostleWorld *world,
+                                         double x,
+                                         double y,
+                                         const struct JostleQueryFilter *filter,
+                                         size_t filter_size,
+                                         JostleBodyId *out,
+                                         size_t capacity,
+                                         size_t *count);
+
+// Lists the bodies whose shapes reach into an upright box, in order.
+enum JostleStatus jostle_world_bodies_in_box(const struct JostleWorld *world,
+                                             double min_x,
+                                             double min_y,
+                                             double max_x,
+                                             double max_y,
+                                             const struct JostleQueryFilter *filter,
+                                             size_t filter_size,
+                                             JostleBodyId *out,
+                                             size_t capacity,
+                                             size_t *count);
+
+// Lists the bodies that a shape would overlap or touch at a pose, in order.
+enum JostleStatus jostle_world_bodies_overlapping(const struct JostleWorld *world,
+                                                  const struct JostleShape *shape,
+                                                  double x,
+                                                  double y,
+                                                  double angle,
+                                                  const struct JostleQueryFilter *filter,
+                                                  size_t filter_size,
+                                                  JostleBodyId *out,
+                                                  size_t capacity,
+                                                  size_t *count);
+
+// Finds the body that is closest to a point. If none is within `range`, which may be INFINITY, `body` is 0.
+enum JostleStatus jostle_world_closest_point(const struct JostleWorld *world,
+                                             double x,
+                                             double y,
+                                             double range,
+                                             const struct JostleQueryFilter *filter,
+                                             size_t filter_size,
+                                             struct JostleNeighbour *out,
+                                             size_t size);
+
+// Lists the bodies within `range` of each of `rows` points, point by point and the nearest first, on the world's
+// threads. Those of point `i` are from `starts[i]` up to `starts[i + 1]`, and `starts[rows]` is their whole number.
+enum JostleStatus jostle_world_find_neighbours(const struct JostleWorld *world,
+                                               const double *points,
+                                               size_t rows,
+                                               double range,
+                                               const struct JostleQueryFilter *filter,
+                                               size_t filter_size,
+                                               struct JostleNeighbour *out,
+                                               size_t size,
+                                               size_t capacity,
+                                               size_t *starts);
+
+// Finds the first body that a ray enters on its way from a point by `dx` and `dy`. It does not see one that it starts in.
+enum JostleStatus jostle_world_cast_ray(const struct JostleWorld *world,
+                                        double x,
+                                        double y,
+                                        double dx,
+                                        double dy,
+                                        const struct JostleQueryFilter *filter,
+                                        size_t filter_size,
+                                        struct JostleCastHit *out,
+                                        size_t size);
+
+// Lists every body that such a ray enters, each where it first does, the nearest first.
+enum JostleStatus jostle_world_cast_ray_all(const struct JostleWorld *world,
+                                            double x,
+                                            double y,
+                                            double dx,
+                                            double dy,
+                                            const struct JostleQueryFilter *filter,
+                                            size_t filter_size,
+                                            struct JostleCastHit *out,
+                                            size_t size,
+                                            size_t capacity,
+                                            size_t *count);
+
+// Finds the first body that a shape would touch if it moved from a pose by `dx` and `dy`, without turning.
+enum JostleStatus jostle_world_cast_shape(const struct JostleWorld *world,
+                                          const struct JostleShape *shape,
+                                          double x,
+                                          double y,
+                                          double angle,
+                                          double dx,
+                                          double dy,
+                                          const struct JostleQueryFilter *filter,
+                                          size_t filter_size,
+                                          struct JostleCastHit *out,
+                                          size_t size);
 
 // Lists the last step's contacts: up to `capacity` go to `out`, and their whole number to `count`.
 enum JostleStatus jostle_world_contacts(const struct JostleWorld *world,
@@ -388,6 +875,24 @@ enum JostleStatus jostle_world_cast_rays(const struct JostleWorld *world,
                                          size_t count,
                                          struct JostleRayHit *hits);
 
+// Fills in the defaults: y is up, and floors are no steeper than 50 degrees.
+enum JostleStatus jostle_slide_default(struct JostleSlide *out, size_t size);
+
+// Moves a shape from a point by as much of `dx` and `dy` as it can, sliding along what is in the way. The world is not
+// changed.
+enum JostleStatus jostle_world_move_and_slide(const struct JostleWorld *world,
+                                              const struct JostleShape *shape,
+                                              double x,
+                                              double y,
+                                              double dx,
+                                              double dy,
+                                              const struct JostleSlide *slide,
+                                              size_t slide_size,
+                                              const struct JostleQueryFilter *filter,
+                                              size_t filter_size,
+                                              struct JostleSlid *out,
+                                              size_t size);
+
 // The place and cause of this thread's last failure, in UTF-8. Never null, and valid until its next failure.
 const char *jostle_error_message(void);
 
@@ -407,6 +912,9 @@ enum JostleStatus jostle_job_run(struct JostleJob *job);
 // The rigid model, with gravity (0, -10) and 60 steps a second.
 struct JostleSettings jostle_settings_default(void);
 
+// The library's version, such as "0.1.0". Never null, and valid for ever.
+const char *jostle_version(void);
+
 // Makes an empty world. Null settings are the defaults.
 enum JostleStatus jostle_world_new(const struct JostleSettings *settings, struct JostleWorld **out);
 
@@ -418,6 +926,21 @@ enum JostleStatus jostle_world_load(const char *path, struct JostleWorld **out);
 
 // Writes a file, atomically, from which the run goes on bit for bit.
 enum JostleStatus jostle_world_save(const struct JostleWorld *world, const char *path);
+
+// Makes a world from the bytes of jostle_world_to_bytes(), or of a saved file.
+enum JostleStatus jostle_world_from_bytes(const uint8_t *bytes, size_t count, struct JostleWorld **out);
+
+// Lists the bytes that jostle_world_save() would write. If `count` comes back above `capacity`, call it with more room.
+enum JostleStatus jostle_world_to_bytes(const struct JostleWorld *world, uint8_t *out, size_t capacity, size_t *count);
+
+// Makes a copy that runs on exactly as the original does, with the same handles.
+enum JostleStatus jostle_world_clone(const struct JostleWorld *world, struct JostleWorld **out);
+
+// Reads the settings in force.
+enum JostleStatus jostle_world_settings(const struct JostleWorld *world, struct JostleSettings *out);
+
+// Changes the settings and wakes every body. The model and the wrapped edges cannot change.
+enum JostleStatus jostle_world_set_settings(struct JostleWorld *world, const struct JostleSettings *settings);
 
 // Frees a world. Null is ignored.
 void jostle_world_free(struct JostleWorld *world);

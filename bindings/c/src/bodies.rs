@@ -1,4 +1,4 @@
-//! Adding, reading and writing bodies, all in bulk.
+//! Adding, removing and listing bodies, and reading and writing them in bulk.
 
 use std::mem::MaybeUninit;
 
@@ -18,6 +18,8 @@ pub const JOSTLE_DYNAMIC: u32 = 0;
 pub const JOSTLE_STATIC: u32 = 1;
 /// A body that keeps its velocity, whatever it meets.
 pub const JOSTLE_KINEMATIC: u32 = 2;
+
+pub(crate) const KINDS: [BodyKind; 3] = [BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic];
 
 /// The definition of a body. Start from jostle_body_default(). The fields are those of the scene format.
 #[repr(C)]
@@ -51,7 +53,7 @@ impl JostleBody {
     /// # Safety
     /// As for [`JostleShape::to_rust`].
     unsafe fn to_rust(&self) -> Outcome<Body> {
-        let kind = choice("kind", self.kind, &[BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic])?;
+        let kind = choice("kind", self.kind, &KINDS)?;
         // SAFETY: the caller's promise is passed on.
         let shape = unsafe { self.shape.to_rust() }.map_err(|error| error.within("shape"))?;
         let mut body = Body::new(kind, shape)
@@ -131,6 +133,27 @@ pub unsafe extern "C" fn jostle_world_bodies(
 ) -> JostleStatus {
     // SAFETY: the header's contract.
     guard(|| unsafe { copy_list(required("world", world)?.0.bodies().map(BodyId::to_bits), out, capacity, count) })
+}
+
+/// Lists the bodies whose motion overflowed in the last step. They are frozen until jostle_body_set_kind().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_set_aside(
+    world: Option<&JostleWorld>,
+    out: *mut JostleBodyId,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    guard(|| {
+        let bodies = required("world", world)?.0.set_aside().iter().map(|body| body.to_bits());
+        // SAFETY: the header's contract.
+        unsafe { copy_list(bodies, out, capacity, count) }
+    })
+}
+
+/// Indexes the bodies added since the last step, which the next step would otherwise do first.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_prepare(world: Option<&mut JostleWorld>) -> JostleStatus {
+    guard(|| required("world", world).map(|world| world.0.prepare()))
 }
 
 /// The rows that a bulk read fills. 0 for a null world.

@@ -1,67 +1,18 @@
-//! Joints.
+//! Adding, listing, driving and removing joints.
 
 use std::mem::MaybeUninit;
 
-use jostle::{BodyId, Joint, JointId, JointKind, Motor, Spring};
+use jostle::{BodyId, Error, Joint, JointId, World};
 
 use crate::bodies::JostleBodyId;
-use crate::pointers::{array, choice, copy_list, handles, required};
-use crate::status::{JostleStatus, Outcome, guard};
+use crate::growing;
+use crate::joint_definition::{JostleJoint, JostleJointOptions, to_rust};
+use crate::pointers::{array, copy_list, handles, required};
+use crate::status::{JostleStatus, guard};
 use crate::world::JostleWorld;
 
 /// Names a joint of one world. 0 names none.
 pub type JostleJointId = u64;
-
-/// A hinge at `anchor`.
-pub const JOSTLE_REVOLUTE: u32 = 0;
-/// A rod, rope or spring from `anchor` to `anchor_b`.
-pub const JOSTLE_DISTANCE: u32 = 1;
-/// A slider through `anchor` along `axis`.
-pub const JOSTLE_PRISMATIC: u32 = 2;
-/// A rigid bond at `anchor`.
-pub const JOSTLE_WELD: u32 = 3;
-/// A wheel with its hub at `anchor`, on a spring along `axis`.
-pub const JOSTLE_WHEEL: u32 = 4;
-
-/// The definition of a joint, in world space. Start from all zeros. A field with a `has_` flag counts only if that is set.
-#[repr(C)]
-pub struct JostleJoint {
-    pub kind: u32,
-    pub has_length: bool,
-    pub has_limits: bool,
-    pub has_motor: bool,
-    pub has_spring: bool,
-    /// Whether the two bodies still collide with each other.
-    pub collide: bool,
-    pub anchor: [f64; 2],
-    pub anchor_b: [f64; 2],
-    pub axis: [f64; 2],
-    /// A distance joint's length at rest. Without one, it keeps the distance between its anchors.
-    pub length: f64,
-    pub limits: [f64; 2],
-    pub motor_speed: f64,
-    pub motor_max_force: f64,
-    pub spring_hertz: f64,
-    pub spring_damping: f64,
-}
-
-impl JostleJoint {
-    fn to_rust(&self) -> Outcome<Joint> {
-        let Self { anchor, anchor_b, axis, .. } = *self;
-        let kinds = [
-            JointKind::Revolute { anchor },
-            JointKind::Distance { anchor_a: anchor, anchor_b, length: self.has_length.then_some(self.length) },
-            JointKind::Prismatic { anchor, axis },
-            JointKind::Weld { anchor },
-            JointKind::Wheel { anchor, axis },
-        ];
-        let mut joint = Joint::new(choice("kind", self.kind, &kinds)?).collide(self.collide);
-        joint.limits = self.has_limits.then_some(self.limits);
-        joint.motor = self.has_motor.then_some(Motor::new(self.motor_speed, self.motor_max_force));
-        joint.spring = self.has_spring.then_some(Spring::new(self.spring_hertz, self.spring_damping));
-        Ok(joint)
-    }
-}
 
 /// Joins two bodies as they lie now. The handle goes to `id`, unless that is null.
 #[unsafe(no_mangle)]
@@ -72,11 +23,56 @@ pub extern "C" fn jostle_world_join(
     joint: Option<&JostleJoint>,
     id: Option<&mut MaybeUninit<JostleJointId>>,
 ) -> JostleStatus {
+    // SAFETY: the options are null.
+    unsafe { jostle_world_join_with(world, a, b, joint, std::ptr::null(), 0, id) }
+}
+
+/// The same, with the rest of a definition.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_join_with(
+    world: Option<&mut JostleWorld>,
+    a: JostleBodyId,
+    b: JostleBodyId,
+    joint: Option<&JostleJoint>,
+    options: *const JostleJointOptions,
+    options_size: usize,
+    id: Option<&mut MaybeUninit<JostleJointId>>,
+) -> JostleStatus {
+    let [a, b] = [a, b].map(BodyId::from_bits);
+    // SAFETY: the header's contract.
+    unsafe { add(world, joint, (options, options_size), id, |world, joint| world.join(a, b, joint)) }
+}
+
+/// Ties two revolute, prismatic or wheel joints together with a JOSTLE_GEAR, from where they are now. The gear is a joint
+/// too, and goes when either of them does. Its handle goes to `id`, unless that is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_couple(
+    world: Option<&mut JostleWorld>,
+    a: JostleJointId,
+    b: JostleJointId,
+    joint: Option<&JostleJoint>,
+    options: *const JostleJointOptions,
+    options_size: usize,
+    id: Option<&mut MaybeUninit<JostleJointId>>,
+) -> JostleStatus {
+    let [a, b] = [a, b].map(JointId::from_bits);
+    // SAFETY: the header's contract.
+    unsafe { add(world, joint, (options, options_size), id, |world, gear| world.couple(a, b, gear)) }
+}
+
+unsafe fn add(
+    world: Option<&mut JostleWorld>,
+    joint: Option<&JostleJoint>,
+    (options, size): (*const JostleJointOptions, usize),
+    id: Option<&mut MaybeUninit<JostleJointId>>,
+    add: impl FnOnce(&mut World, Joint) -> Result<JointId, Error>,
+) -> JostleStatus {
     guard(|| {
-        let joint = required("joint", joint)?.to_rust()?;
-        let joined = required("world", world)?.0.join(BodyId::from_bits(a), BodyId::from_bits(b), joint)?;
+        // SAFETY: the header's contract.
+        let joint = to_rust(required("joint", joint)?, unsafe { growing::read("options", options, size) }?)?;
+        let added = add(&mut required("world", world)?.0, joint)?;
         if let Some(id) = id {
-            id.write(joined.to_bits());
+            id.write(added.to_bits());
         }
         Ok(())
     })

@@ -6,10 +6,19 @@
 #![allow(clippy::missing_safety_doc)]
 
 pub mod bodies;
+pub mod body_mut;
+pub mod body_ref;
+mod growing;
+pub mod joint_definition;
+pub mod joint_mut;
+pub mod joint_ref;
 pub mod joints;
+pub mod measure;
 mod pointers;
+pub mod queries;
 pub mod results;
 pub mod shapes;
+pub mod slide;
 pub mod status;
 pub mod threads;
 pub mod world;

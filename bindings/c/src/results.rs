@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use jostle::{BodyId, CastHit, Error, QueryFilter, Ray};
+use jostle::{BodyId, CastHit, Contact, Error, Ray};
 
 use crate::bodies::JostleBodyId;
 use crate::pointers::{array, choice, copy_list, output, required};
+use crate::queries::{JostleCastHit, JostleQueryFilter};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::JostleWorld;
 
@@ -32,16 +33,10 @@ pub unsafe extern "C" fn jostle_world_contacts(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> JostleStatus {
     guard(|| {
-        let contacts = required("world", world)?.0.contacts().map(
-            |jostle::Contact { a, b, point, normal, depth, force, .. }| JostleContact {
-                a: a.to_bits(),
-                b: b.to_bits(),
-                point,
-                normal,
-                depth,
-                force,
-            },
-        );
+        let contacts =
+            required("world", world)?.0.contacts().map(|Contact { a, b, point, normal, depth, force, .. }| {
+                JostleContact { a: a.to_bits(), b: b.to_bits(), point, normal, depth, force }
+            });
         // SAFETY: the header's contract.
         unsafe { copy_list(contacts, out, capacity, count) }
     })
@@ -68,8 +63,7 @@ pub unsafe extern "C" fn jostle_world_contact_gaps(
 ) -> JostleStatus {
     guard(|| {
         let contacts = required("world", world)?.0.contacts();
-        let gaps =
-            contacts.map(|jostle::Contact { separation, touching, .. }| JostleContactGap { separation, touching });
+        let gaps = contacts.map(|Contact { separation, touching, .. }| JostleContactGap { separation, touching });
         // SAFETY: the header's contract.
         unsafe { copy_list(gaps, out, capacity, count) }
     })
@@ -139,10 +133,9 @@ pub struct JostleRay {
 
 impl JostleRay {
     fn to_rust(&self) -> Ray {
-        let mut filter = QueryFilter::default();
-        (filter.mask, filter.sensors) = (!self.ignored_categories, self.sensors);
-        filter.ignore = (self.ignored_body != 0).then(|| BodyId::from_bits(self.ignored_body));
-        Ray::new(self.origin, self.travel).filter(filter)
+        let Self { origin, travel, ignored_categories, ignored_body, sensors } = *self;
+        let filter = JostleQueryFilter { ignored_categories, ignored_masks: 0, ignored_body, sensors };
+        Ray::new(origin, travel).filter(filter.to_rust())
     }
 }
 
@@ -170,12 +163,8 @@ pub(crate) unsafe fn cast(
     let mut found = vec![None; hits.len()];
     cast(&rays.iter().map(JostleRay::to_rust).collect::<Vec<_>>(), &mut found)?;
     for (out, hit) in hits.iter_mut().zip(found) {
-        *out = match hit {
-            Some(CastHit { body, point, normal, fraction, .. }) => {
-                JostleRayHit { body: body.to_bits(), point, normal, fraction }
-            }
-            None => JostleRayHit { body: 0, point: [0.0; 2], normal: [0.0; 2], fraction: 1.0 },
-        };
+        let JostleCastHit { body, point, normal, fraction } = JostleCastHit::new(hit);
+        *out = JostleRayHit { body, point, normal, fraction };
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use jostle::{Part, Shape};
 
-use crate::pointers::array;
+use crate::pointers::{array, required};
 use crate::status::{Failure, Outcome};
 
 /// A disc of `radius`.
@@ -35,6 +35,15 @@ pub struct JostleShape {
     /// Where the shape lies in its body or compound.
     pub position: [f64; 2],
     pub angle: f64,
+}
+
+/// The argument `shape` of a query.
+///
+/// # Safety
+/// As for [`JostleShape::to_rust`].
+pub(crate) unsafe fn shape_of(shape: Option<&JostleShape>) -> Outcome<Shape> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { required("shape", shape)?.to_rust() }.map_err(|error| error.within("shape"))
 }
 
 impl JostleShape {

@@ -34,8 +34,12 @@ pub(crate) struct Failure(JostleStatus, String);
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
+    pub fn new(status: JostleStatus, place: impl Display, cause: impl Display) -> Self {
+        Self(status, format!("{place}: {cause}"))
+    }
+
     pub fn invalid(place: impl Display, cause: impl Display) -> Self {
-        Self(JostleStatus::JostleInvalid, format!("{place}: {cause}"))
+        Self::new(JostleStatus::JostleInvalid, place, cause)
     }
 
     pub fn within(self, place: impl Display) -> Self {

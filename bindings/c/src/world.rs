@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use jostle::{Model, Scene, Settings, Snapshot, Step, Threads, World};
 
-use crate::pointers::{choice, copy_list, create, required, text};
+use crate::pointers::{array, choice, copy_list, create, required, text};
 use crate::status::{JostleStatus, Outcome, guard};
 
 /// Bodies and joints, and all that is needed to move them.
@@ -52,13 +52,33 @@ pub struct JostleSettings {
     pub events: bool,
 }
 
+const MODELS: [Model; 3] = [Model::Rigid, Model::Arcade, Model::Soft];
+
 impl JostleSettings {
+    fn new(settings: &Settings) -> Self {
+        Self {
+            gravity: settings.gravity,
+            dt: settings.dt,
+            substeps: settings.substeps,
+            model: MODELS.iter().take_while(|&&model| model != settings.model).count() as u32,
+            stiffness: settings.stiffness,
+            exponent: settings.exponent,
+            contact_damping: settings.contact_damping,
+            static_friction_speed: settings.static_friction_speed,
+            wrap_x: settings.wrap_x.unwrap_or_default(),
+            wrap_y: settings.wrap_y.unwrap_or_default(),
+            hit_speed: settings.hit_speed,
+            sleep: settings.sleep,
+            events: settings.events,
+        }
+    }
+
     fn to_rust(&self) -> Outcome<Settings> {
         let mut settings = Settings::default()
             .gravity(self.gravity)
             .dt(self.dt)
             .substeps(self.substeps)
-            .model(choice("model", self.model, &[Model::Rigid, Model::Arcade, Model::Soft])?)
+            .model(choice("model", self.model, &MODELS)?)
             .stiffness(self.stiffness)
             .exponent(self.exponent)
             .contact_damping(self.contact_damping)
@@ -82,22 +102,13 @@ pub(crate) fn threads(count: usize) -> Threads {
 /// The rigid model, with gravity (0, -10) and 60 steps a second.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_settings_default() -> JostleSettings {
-    let settings = Settings::default();
-    JostleSettings {
-        gravity: settings.gravity,
-        dt: settings.dt,
-        substeps: settings.substeps,
-        model: JOSTLE_RIGID,
-        stiffness: settings.stiffness,
-        exponent: settings.exponent,
-        contact_damping: settings.contact_damping,
-        static_friction_speed: settings.static_friction_speed,
-        wrap_x: [0.0; 2],
-        wrap_y: [0.0; 2],
-        hit_speed: settings.hit_speed,
-        sleep: settings.sleep,
-        events: settings.events,
-    }
+    JostleSettings::new(&Settings::default())
+}
+
+/// The library's version, such as "0.1.0". Never null, and valid for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
 /// Makes an empty world. Null settings are the defaults.
@@ -135,6 +146,59 @@ pub unsafe extern "C" fn jostle_world_load(
 pub unsafe extern "C" fn jostle_world_save(world: Option<&JostleWorld>, path: *const c_char) -> JostleStatus {
     // SAFETY: the header's contract.
     guard(|| Ok(required("world", world)?.0.save(unsafe { text("path", path) }?)?))
+}
+
+/// Makes a world from the bytes of jostle_world_to_bytes(), or of a saved file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_from_bytes(
+    bytes: *const u8,
+    count: usize,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| create(out, || Ok(JostleWorld::new(World::from_bytes(unsafe { array("bytes", bytes, count) }?)?))))
+}
+
+/// Lists the bytes that jostle_world_save() would write. If `count` comes back above `capacity`, call it with more room.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_to_bytes(
+    world: Option<&JostleWorld>,
+    out: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| unsafe { copy_list(required("world", world)?.0.to_bytes().into_iter(), out, capacity, count) })
+}
+
+/// Makes a copy that runs on exactly as the original does, with the same handles.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_clone(
+    world: Option<&JostleWorld>,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    guard(|| create(out, || Ok(JostleWorld::new(required("world", world)?.0.clone()))))
+}
+
+/// Reads the settings in force.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_settings(
+    world: Option<&JostleWorld>,
+    out: Option<&mut MaybeUninit<JostleSettings>>,
+) -> JostleStatus {
+    guard(|| {
+        required("out", out)?.write(JostleSettings::new(required("world", world)?.0.settings()));
+        Ok(())
+    })
+}
+
+/// Changes the settings and wakes every body. The model and the wrapped edges cannot change.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_set_settings(
+    world: Option<&mut JostleWorld>,
+    settings: Option<&JostleSettings>,
+) -> JostleStatus {
+    guard(|| Ok(required("world", world)?.0.set_settings(required("settings", settings)?.to_rust()?)?))
 }
 
 /// Frees a world. Null is ignored.

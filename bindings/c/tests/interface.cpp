@@ -2,6 +2,7 @@
 #include <jostle.h>
 
 #include <cmath>
+#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -129,6 +130,264 @@ static void snapshots_and_files_repeat_the_run(const char *path) {
     jostle_world_free(loaded);
 }
 
+static void bytes_and_clones_repeat_the_run() {
+    Yard yard;
+    OK(jostle_world_prepare(yard.world));
+    hash_after(yard.world, 5);
+    size_t count;
+    OK(jostle_world_to_bytes(yard.world, nullptr, 0, &count));
+    std::vector<uint8_t> bytes(count);
+    OK(jostle_world_to_bytes(yard.world, bytes.data(), bytes.size(), &count));
+    JostleWorld *copies[2];
+    EXPECT(jostle_world_from_bytes(bytes.data(), count - 1, &copies[0]) == JOSTLE_DAMAGED);
+    OK(jostle_world_from_bytes(bytes.data(), count, &copies[0]));
+    OK(jostle_world_clone(yard.world, &copies[1]));
+    const uint64_t late = hash_after(yard.world, 30);
+    for (JostleWorld *copy : copies) {
+        EXPECT(hash_after(copy, 30) == late && jostle_world_step_count(copy) == 35 && jostle_world_body_count(copy) == 3);
+        jostle_world_free(copy);
+    }
+}
+
+static JostleBodyState state_of(const JostleWorld *world, JostleBodyId body) {
+    JostleBodyState state;
+    OK(jostle_world_body(world, body, &state, sizeof state));
+    return state;
+}
+
+static void one_body_is_pushed_and_read() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    const JostleBodyId ball = yard.ids[1];
+    OK(jostle_body_set_user_data(world, ball, 1ull << 40));
+    OK(jostle_body_set_mass(world, ball, 4));
+    OK(jostle_body_set_gravity_scale(world, ball, 0));
+    OK(jostle_body_set_pose(world, ball, -5, 9, 1));
+    OK(jostle_body_set_velocity(world, ball, 1, 2, 3));
+    OK(jostle_body_apply_impulse(world, ball, 4, 0, 0.5));
+    OK(jostle_body_apply_impulse_at(world, ball, 0, 4, -4.5, 9));
+    JostleBodyState state = state_of(world, ball);
+    EXPECT(state.user_data == 1ull << 40 && state.kind == JOSTLE_DYNAMIC && state.mass == 4 && state.inertia == 0.5);
+    EXPECT(state.position[0] == -5 && state.centre[1] == 9 && state.angle == 1 && !state.is_asleep);
+    EXPECT(state.velocity[0] == 2 && state.velocity[1] == 3 && state.spin == 8);
+    OK(jostle_body_apply_force(world, ball, 240, 0, 30));
+    OK(jostle_body_apply_force_at(world, ball, 0, 240, -5.5, 9));
+    OK(jostle_world_step(world));
+    state = state_of(world, ball);
+    NEAR(state.velocity[0], 3), NEAR(state.velocity[1], 4), NEAR(state.spin, 5);
+    double speed;
+    OK(jostle_world_top_speed(world, &speed));
+    OK(jostle_body_set_fixed_rotation(world, ball, true));
+    JostleEnergy energy;
+    OK(jostle_world_energy(world, &energy, sizeof energy));
+    NEAR(speed, 5), NEAR(energy.kinetic, 50), EXPECT(energy.potential > 0 && energy.stored == 0);
+    OK(jostle_body_set_damping(world, ball, 1, 0));
+    OK(jostle_body_set_bullet(world, ball, true));
+    hash_after(world, 60);
+    NEAR(state_of(world, ball).velocity[1], 4 * std::exp(-1));
+
+    REFUSED(jostle_body_set_target_pose(world, ball, 0, 7, 2), JOSTLE_INVALID, "kind");
+    OK(jostle_body_set_kind(world, ball, JOSTLE_KINEMATIC));
+    OK(jostle_body_set_target_pose(world, ball, 0, 7, 2));
+    OK(jostle_world_step(world));
+    state = state_of(world, ball);
+    NEAR(state.position[0], 0), NEAR(state.position[1], 7), NEAR(state.angle, 2), EXPECT(state.kind == JOSTLE_KINEMATIC);
+
+    OK(jostle_body_set_kind(world, ball, JOSTLE_DYNAMIC));
+    OK(jostle_body_apply_force(world, ball, 1e30, 0, 0));
+    OK(jostle_world_step(world));
+    JostleBodyId frozen;
+    size_t count;
+    OK(jostle_world_set_aside(world, &frozen, 1, &count));
+    EXPECT(count == 1 && frozen == ball && state_of(world, ball).is_set_aside);
+}
+
+static void a_ball_sleeps_wakes_and_drops_through_a_floor() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    const JostleBodyId ball = yard.ids[1];
+    JostleSettings settings;
+    OK(jostle_world_settings(world, &settings));
+    EXPECT(settings.events && settings.model == JOSTLE_RIGID && settings.gravity[1] == -10);
+    settings.gravity[1] = -20;
+    OK(jostle_world_set_settings(world, &settings));
+    hash_after(world, 120);
+    double stresses[3][3];
+    size_t count;
+    OK(jostle_world_stresses(world, &stresses[0][0], 3, &count));
+    // 40 N at the radius, over the area.
+    EXPECT(count == 3 && std::fabs(stresses[1][1] + 25.46) < 1 && state_of(world, ball).is_asleep);
+    OK(jostle_body_wake(world, ball));
+    EXPECT(!state_of(world, ball).is_asleep);
+    OK(jostle_body_set_one_way(world, yard.ids[0], 0, -1));
+    hash_after(world, 60);
+    EXPECT(state_of(world, ball).position[1] < -5);
+}
+
+static void pieces_are_changed_and_drawn() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    const JostleBodyId dumbbell = yard.ids[2];
+    JostleConvex pieces[2];
+    size_t count;
+    OK(jostle_body_set_material(world, dumbbell, 0.25, 0.5, 0.125));
+    OK(jostle_body_set_filter(world, dumbbell, 2, 6));
+    OK(jostle_body_pieces(world, dumbbell, pieces, sizeof *pieces, 2, &count));
+    EXPECT(count == 2 && pieces[1].vertex_count == 1 && pieces[1].radius == 0.5 && !pieces[1].is_sensor);
+    EXPECT(pieces[1].friction == 0.25 && pieces[1].restitution == 0.5 && pieces[1].rolling_resistance == 0.125);
+    EXPECT(pieces[1].category == 2 && pieces[1].mask == 6);
+    OK(jostle_body_set_friction(world, dumbbell, 2));
+    OK(jostle_body_set_restitution(world, dumbbell, 1));
+    OK(jostle_body_set_rolling_resistance(world, dumbbell, 0));
+    OK(jostle_body_set_category(world, dumbbell, 8));
+    OK(jostle_body_set_mask(world, dumbbell, 9));
+    OK(jostle_body_set_sensor(world, dumbbell, true));
+    OK(jostle_body_pieces(world, dumbbell, pieces, sizeof *pieces, 1, &count));
+    EXPECT(count == 2 && pieces[0].friction == 2 && pieces[0].restitution == 1 && pieces[0].rolling_resistance == 0);
+    EXPECT(pieces[0].category == 8 && pieces[0].mask == 9 && pieces[0].is_sensor && pieces[1].mask == 6);
+    double vertices[4];
+    OK(jostle_body_vertices(world, dumbbell, vertices, 2, &count));
+    EXPECT(count == 2 && vertices[0] == 4 && vertices[1] == 5 && vertices[2] == 6);
+}
+
+static JostleJointState joint_after(JostleWorld *world, JostleJointId joint, int steps) {
+    hash_after(world, steps);
+    JostleJointState state;
+    OK(jostle_world_joint(world, joint, &state, sizeof state));
+    return state;
+}
+
+static void a_joint_is_changed_and_read_until_it_breaks() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    OK(jostle_joint_set_motor_speed(world, yard.hinge, 2));
+    JostleJointState state = joint_after(world, yard.hinge, 30);
+    const double weight = 10 * state_of(world, yard.ids[2]).mass;
+    NEAR(state.angle, 1), NEAR(state.spin, 2), NEAR(state.anchors[1][0], 5), NEAR(state.force[1], weight);
+    EXPECT(state.bodies[1] == yard.ids[2] && state.coupled[0] == 0);
+    OK(jostle_joint_set_limits(world, yard.hinge, true, -2, 1.5));
+    state = joint_after(world, yard.hinge, 40);
+    NEAR(state.angle, 1.5);
+    OK(jostle_joint_set_motor(world, yard.hinge, false, 0, 0));
+    OK(jostle_joint_set_spring(world, yard.hinge, true, 3, 1, -1));
+    state = joint_after(world, yard.hinge, 60);
+    NEAR(state.angle, -1);
+
+    OK(jostle_joint_set_break(world, yard.hinge, weight / 2, INFINITY));
+    JostleJoint joint;
+    JostleJointOptions options;
+    OK(jostle_joint_definition(world, yard.hinge, &joint, &options, sizeof options));
+    EXPECT(joint.kind == JOSTLE_REVOLUTE && !joint.has_motor && joint.limits[1] == 1.5 && joint.spring_hertz == 3);
+    EXPECT(options.spring_target == -1 && options.has_break_force && !options.has_break_torque);
+    OK(jostle_world_step(world));
+    JostleBreak broken;
+    size_t count;
+    OK(jostle_world_broken(world, &broken, sizeof broken, 1, &count));
+    EXPECT(count == 1 && broken.joint == yard.hinge && broken.bodies[1] == yard.ids[2] && broken.force > 0.9 * weight);
+    REFUSED(jostle_world_joint(world, yard.hinge, &state, sizeof state), JOSTLE_STALE_HANDLE, "joint");
+
+    options.has_break_force = false;
+    JostleJointId mended, listed;
+    OK(jostle_world_join_with(world, yard.ids[0], yard.ids[2], &joint, &options, sizeof options, &mended));
+    OK(jostle_body_joints(world, yard.ids[2], &listed, 1, &count));
+    state = joint_after(world, mended, 30);
+    NEAR(state.angle, -1), EXPECT(count == 1 && listed == mended);
+}
+
+static void a_ball_is_dragged_and_then_geared() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    JostleJoint joint = {};
+    JostleJointOptions options = {};
+    joint.kind = JOSTLE_TARGET, joint.anchor[1] = 1, joint.anchor_b[1] = 3, options.max_force = 1e4;
+    joint.has_spring = true, joint.spring_hertz = 10, joint.spring_damping = 1;
+    JostleJointId drag, axle, gear;
+    OK(jostle_world_join_with(world, yard.ids[0], yard.ids[1], &joint, &options, sizeof options, &drag));
+    hash_after(world, 60);
+    NEAR(state_of(world, yard.ids[1]).position[1], 3);
+    OK(jostle_joint_set_target(world, drag, -2, 4));
+    hash_after(world, 60);
+    NEAR(state_of(world, yard.ids[1]).position[0], -2);
+    OK(jostle_joint_definition(world, drag, &joint, &options, sizeof options));
+    NEAR(joint.anchor_b[1], 4), EXPECT(joint.kind == JOSTLE_TARGET && options.max_force == 1e4);
+    OK(jostle_world_remove_joint(world, drag));
+
+    joint = {}, options = {};
+    joint.anchor[0] = -2, joint.anchor[1] = 4;
+    OK(jostle_world_join(world, yard.ids[0], yard.ids[1], &joint, &axle));
+    joint.kind = JOSTLE_GEAR, options.ratio = -3;
+    OK(jostle_world_couple(world, yard.hinge, axle, &joint, &options, sizeof options, &gear));
+    OK(jostle_joint_set_motor(world, yard.hinge, true, 1, 1000));
+    const JostleJointState state = joint_after(world, gear, 10);
+    NEAR(state.spin, -3), EXPECT(state.coupled[0] == yard.hinge && state.coupled[1] == axle);
+}
+
+static void queries_find_the_bodies() {
+    Yard yard;
+    const JostleWorld *world = yard.world;
+    const JostleBodyId ground = yard.ids[0], ball = yard.ids[1];
+    JostleQueryFilter others = {}, nothing = {};
+    others.ignored_body = ball, nothing.ignored_masks = UINT64_MAX;
+    JostleShape disc = {};
+    disc.radius = 0.25;
+    JostleBodyId ids[3];
+    size_t count;
+    OK(jostle_world_bodies_at(world, 0, 1.4, nullptr, 0, ids, 3, &count));
+    EXPECT(count == 1 && ids[0] == ball);
+    OK(jostle_world_bodies_at(world, 0, 1.4, &nothing, sizeof nothing, ids, 3, &count));
+    EXPECT(count == 0);
+    OK(jostle_world_bodies_in_box(world, -1, 0.1, 4, 5, &others, sizeof others, ids, 3, &count));
+    EXPECT(count == 1 && ids[0] == yard.ids[2]);
+    OK(jostle_world_bodies_overlapping(world, &disc, 0, 0.3, 0, nullptr, 0, ids, 3, &count));
+    EXPECT(count == 1 && ids[0] == ball);
+
+    JostleNeighbour near[4];
+    OK(jostle_world_closest_point(world, -2, 1, INFINITY, nullptr, 0, near, sizeof *near));
+    NEAR(near[0].distance, 1), NEAR(near[0].point[0], -2), EXPECT(near[0].body == ground);
+    OK(jostle_world_closest_point(world, -2, 1, 0.5, nullptr, 0, near, sizeof *near));
+    EXPECT(near[0].body == 0);
+    const double points[] = {1, 1, 9, 9, 5, 5};
+    size_t starts[4];
+    OK(jostle_world_find_neighbours(world, points, 3, 1.5, nullptr, 0, near, sizeof *near, 4, starts));
+    EXPECT(starts[0] == 0 && starts[1] == 2 && starts[2] == 2 && starts[3] == 3);
+    EXPECT(near[0].body == ball && near[1].body == ground && near[2].body == yard.ids[2]);
+
+    JostleCastHit hits[2];
+    OK(jostle_world_cast_ray(world, 0, 3, 0, -4, &others, sizeof others, hits, sizeof *hits));
+    EXPECT(hits[0].body == ground && hits[0].fraction == 0.75 && hits[0].normal[1] == 1);
+    OK(jostle_world_cast_ray_all(world, 0, 3, 0, -4, nullptr, 0, hits, sizeof *hits, 2, &count));
+    EXPECT(count == 2 && hits[0].body == ball && hits[0].point[1] == 1.5 && hits[1].body == ground);
+    OK(jostle_world_cast_shape(world, &disc, -2, 1, 0, 5, 0, nullptr, 0, hits, sizeof *hits));
+    NEAR(hits[0].fraction, 0.25), EXPECT(hits[0].body == ball);
+
+    JostleSlide slide;
+    OK(jostle_slide_default(&slide, sizeof slide));
+    slide.skin = 0.1;
+    JostleSlid slid;
+    OK(jostle_world_move_and_slide(world, &disc, -9, 0.35, 2, -1, &slide, sizeof slide, nullptr, 0, &slid, sizeof slid));
+    NEAR(slid.position[0], -7), NEAR(slid.position[1], 0.35), EXPECT(slid.on_floor && slid.floor == ground && !slid.on_wall);
+    disc.radius = -1;
+    REFUSED(jostle_world_cast_shape(world, &disc, 0, 0, 0, 1, 0, nullptr, 0, hits, sizeof *hits), JOSTLE_INVALID, "shape.radius");
+}
+
+// As a program that was built when the structs were shorter.
+static void structs_may_grow() {
+    Yard yard;
+    struct { JostleBodyId body; double point[2]; } hits[3] = {};
+    hits[2].body = 77;
+    const uint64_t short_filter[] = {0, 0, yard.ids[1]};  // Its last number is no part of it.
+    size_t count;
+    OK(jostle_world_cast_ray_all(yard.world, 0, 3, 0, -4, reinterpret_cast<const JostleQueryFilter *>(short_filter),
+                                 offsetof(JostleQueryFilter, ignored_body), reinterpret_cast<JostleCastHit *>(hits), sizeof *hits, 2, &count));
+    EXPECT(count == 2 && hits[0].body == yard.ids[1] && hits[1].body == yard.ids[0] && hits[2].body == 77);
+    JostleBodyState states[2];
+    REFUSED(jostle_world_body(yard.world, yard.ids[0], states, sizeof states), JOSTLE_UNSUPPORTED, "out");
+    REFUSED(jostle_world_body(yard.world, yard.ids[0], states, 0), JOSTLE_INVALID, "out");
+    REFUSED(jostle_world_body(yard.world, yard.ids[0], nullptr, sizeof *states), JOSTLE_INVALID, "out");
+    unsigned major, minor, patch;
+    EXPECT(std::sscanf(jostle_version(), "%u.%u.%u", &major, &minor, &patch) == 3);
+}
+
 static void many_worlds() {
     Yard yard;
     JostleWorlds *worlds;
@@ -221,6 +480,14 @@ int main(int argc, char **argv) {
     a_ball_lands_and_a_motor_turns();
     rows_are_written_and_read();
     snapshots_and_files_repeat_the_run(argv[1]);
+    bytes_and_clones_repeat_the_run();
+    one_body_is_pushed_and_read();
+    a_ball_sleeps_wakes_and_drops_through_a_floor();
+    pieces_are_changed_and_drawn();
+    a_joint_is_changed_and_read_until_it_breaks();
+    a_ball_is_dragged_and_then_geared();
+    queries_find_the_bodies();
+    structs_may_grow();
     many_worlds();
     the_host_lends_its_threads();
     bad_input_gets_a_code_and_a_message();
