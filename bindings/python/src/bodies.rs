@@ -1,5 +1,7 @@
 //! Bodies as keyword arguments, and back.
 
+use std::collections::HashSet;
+
 use jostle::{Body, BodyId, BodyKind, BodyRef, Filter};
 use pyo3::prelude::*;
 
@@ -47,6 +49,19 @@ impl Definitions {
             Err(_) => (shapes.extract::<Vec<Py<Shape>>>().ok().filter(|shapes| shapes.len() == count))
                 .ok_or_else(|| invalid("shape", format_args!("must be a Shape, or a sequence of {count} of them")))?,
         };
+        Self::placed(shapes, positions, fields)
+    }
+
+    pub fn circles(radius: &Object<'_>, positions: Vec<[f64; 2]>, fields: Option<&Keywords<'_>>) -> PyResult<Self> {
+        let radii = Array::<f64>::new("radius", radius, &[&[], &[positions.len()]])?.flat().to_vec();
+        let unit = Py::new(radius.py(), Shape(jostle::Shape::circle(1.0)))?;
+        let mut circles = Self::placed(vec![unit], positions, fields)?;
+        circles.columns.push(Box::new(move |body, row| body.shape = jostle::Shape::circle(*broadcast(&radii, row))));
+        Ok(circles)
+    }
+
+    fn placed(shapes: Vec<Py<Shape>>, positions: Vec<[f64; 2]>, fields: Option<&Keywords<'_>>) -> PyResult<Self> {
+        let count = positions.len();
         let place: Column = Box::new(move |body, row| body.position = positions[row]);
         let mut many = Self { count: Some(count), kind: BodyKind::Dynamic, shapes, columns: vec![place] };
         Options::read(fields, |options| many.read(options))?;
@@ -125,8 +140,25 @@ pub fn describe<'py>(py: Python<'py>, body: BodyRef<'_>) -> PyResult<Object<'py>
         asleep = body.is_asleep(),
         set_aside = body.is_set_aside(),
         user_data = body.user_data(),
+        joints = body.joints().map(Handle::to_int).collect::<Vec<_>>(),
         pieces = pieces.collect::<PyResult<Vec<_>>>()?,
     )
+}
+
+/// Checks that each handle names a body.
+pub fn check_live(world: &jostle::World, ids: &[BodyId]) -> PyResult<()> {
+    ids.iter()
+        .enumerate()
+        .try_for_each(|(row, &id)| world.body(id).map(drop).or_raise_at(format_args!("bodies[{row}]")))
+}
+
+pub fn remove_many(world: &mut jostle::World, ids: &[BodyId]) -> PyResult<()> {
+    check_live(world, ids)?;
+    let mut seen = HashSet::with_capacity(ids.len());
+    if let Some(row) = ids.iter().position(|id| !seen.insert(id)) {
+        return Err(invalid(&format!("bodies[{row}]"), "is listed twice"));
+    }
+    ids.iter().try_for_each(|&id| world.remove(id)).or_raise()
 }
 
 /// Makes one change, so that a refusal leaves the body as it was.
@@ -141,6 +173,9 @@ pub fn edit(world: &mut jostle::World, id: BodyId, property: &str, value: &Objec
         "rolling_resistance" => body.set_rolling_resistance(number()?),
         "gravity_scale" => body.set_gravity_scale(number()?),
         "sensor" => body.set_sensor(scalar(property, value)?),
+        "bullet" => body.set_bullet(scalar(property, value)?),
+        "fixed_rotation" => body.set_fixed_rotation(scalar(property, value)?),
+        "one_way" => body.set_one_way((!value.is_none()).then(|| pair(property, value)).transpose()?),
         "damping" => pair(property, value).map(|[linear, angular]| body.set_damping(linear, angular))?,
         "category" => body.set_category(bits()?),
         "mask" => body.set_mask(bits()?),

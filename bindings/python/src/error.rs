@@ -33,20 +33,28 @@ pub fn warn(py: Python<'_>, warning: impl Display) -> PyResult<()> {
 
 pub trait OrRaise<T> {
     fn or_raise(self) -> PyResult<T>;
+
+    /// With another place.
+    fn or_raise_at(self, place: impl Display) -> PyResult<T>;
 }
 
 impl<T> OrRaise<T> for Result<T, jostle::Error> {
     fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| {
-            let kind = match error.kind() {
-                ErrorKind::Unsupported => "unsupported",
-                ErrorKind::StaleHandle => "stale_handle",
-                ErrorKind::Limit => "limit",
-                ErrorKind::Damaged => "damaged",
-                ErrorKind::Io => "io",
-                _ => "invalid",
-            };
-            raise(kind, error.place(), error.to_string())
-        })
+        self.map_err(|error| raise(kind_of(&error), error.place(), error.to_string()))
+    }
+
+    fn or_raise_at(self, place: impl Display) -> PyResult<T> {
+        self.map_err(|error| raise(kind_of(&error), &place.to_string(), format!("{place}: {}", error.reason())))
+    }
+}
+
+fn kind_of(error: &jostle::Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::Unsupported => "unsupported",
+        ErrorKind::StaleHandle => "stale_handle",
+        ErrorKind::Limit => "limit",
+        ErrorKind::Damaged => "damaged",
+        ErrorKind::Io => "io",
+        _ => "invalid",
     }
 }

@@ -4,56 +4,107 @@ use jostle::{Joint, JointKind, JointMut, JointRef, Motor, Spring};
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, invalid};
-use crate::input::{Handle, Object, pair, scalar};
+use crate::input::{Array, Handle, Object, pair, scalar};
 use crate::options::{Keywords, Options};
 use crate::output::record;
 
-fn motor([speed, max_force]: [f64; 2]) -> Motor {
-    Motor::new(speed, max_force)
+fn motor(place: &str, value: &Object<'_>) -> PyResult<Motor> {
+    pair(place, value).map(|[speed, max_force]| Motor::new(speed, max_force))
+}
+
+fn spring(place: &str, value: &Object<'_>) -> PyResult<Spring> {
+    let array = Array::<f64>::new(place, value, &[&[2], &[3]])?;
+    let numbers = array.flat();
+    Ok(Spring::new(numbers[0], numbers[1]).target(numbers.get(2).copied().unwrap_or_default()))
+}
+
+fn two_points(place: &str, value: &Object<'_>) -> PyResult<[[f64; 2]; 2]> {
+    let array = Array::<f64>::new(place, value, &[&[2, 2]])?;
+    Ok([array.rows()[0], array.rows()[1]])
+}
+
+fn read_kind(kind: &str, has_local_anchors: bool, options: &mut Options<'_, '_>) -> PyResult<JointKind> {
+    let mut anchor = |key| {
+        if has_local_anchors { Ok(options.get(key, pair)?.unwrap_or_default()) } else { options.needed_pair(key) }
+    };
+    Ok(match kind {
+        "revolute" => JointKind::Revolute { anchor: anchor("anchor")? },
+        "weld" => JointKind::Weld { anchor: anchor("anchor")? },
+        "prismatic" => JointKind::Prismatic { anchor: anchor("anchor")?, axis: options.needed_pair("axis")? },
+        "wheel" => JointKind::Wheel { anchor: anchor("anchor")?, axis: options.needed_pair("axis")? },
+        "distance" => {
+            let (anchor_a, anchor_b) = (anchor("anchor_a")?, anchor("anchor_b")?);
+            JointKind::Distance { anchor_a, anchor_b, length: options.get("length", scalar)? }
+        }
+        "target" => {
+            let anchor = anchor("anchor")?;
+            let max_force = options.get("max_force", scalar)?.ok_or_else(|| invalid("max_force", "is missing"))?;
+            let mut kind = Joint::target(anchor, Spring::new(0.0, 0.0), max_force).kind;
+            if let JointKind::Target { target, .. } = &mut kind {
+                *target = options.get("target", pair)?.unwrap_or(anchor);
+            }
+            kind
+        }
+        _ => {
+            let kinds = "revolute, distance, prismatic, weld, wheel or target";
+            return Err(invalid("kind", format_args!("must be {kinds}, not {kind:?}")));
+        }
+    })
+}
+
+fn read_strength(mut joint: Joint, options: &mut Options<'_, '_>) -> PyResult<Joint> {
+    joint.break_force = options.get("break_force", scalar)?;
+    joint.break_torque = options.get("break_torque", scalar)?;
+    Ok(joint)
 }
 
 pub fn definition(kind: &str, fields: Option<&Keywords<'_>>) -> PyResult<Joint> {
     Options::read(fields, |options| {
-        let mut needed = |key| options.needed_pair(key);
-        let mut joint = Joint::new(match kind {
-            "revolute" => JointKind::Revolute { anchor: needed("anchor")? },
-            "weld" => JointKind::Weld { anchor: needed("anchor")? },
-            "prismatic" => JointKind::Prismatic { anchor: needed("anchor")?, axis: needed("axis")? },
-            "wheel" => JointKind::Wheel { anchor: needed("anchor")?, axis: needed("axis")? },
-            "distance" => {
-                let (anchor_a, anchor_b) = (needed("anchor_a")?, needed("anchor_b")?);
-                JointKind::Distance { anchor_a, anchor_b, length: options.get("length", scalar)? }
-            }
-            _ => {
-                let kinds = "revolute, distance, prismatic, weld or wheel";
-                return Err(invalid("kind", format_args!("must be {kinds}, not {kind:?}")));
-            }
-        });
+        let local_anchors = options.get("local_anchors", two_points)?;
+        let mut joint = Joint::new(read_kind(kind, local_anchors.is_some(), options)?);
+        joint.local_anchors = local_anchors;
         joint.limits = options.get("limits", pair)?;
-        joint.motor = options.get("motor", pair)?.map(motor);
-        joint.spring = options.get("spring", pair)?.map(|[hertz, damping]| Spring::new(hertz, damping));
+        joint.motor = options.get("motor", motor)?;
+        joint.spring = options.get("spring", spring)?;
+        joint.reference_angle = options.get("reference_angle", scalar)?;
         options.set("collide", &mut joint.collide)?;
-        Ok(joint)
+        read_strength(joint, options)
     })
+}
+
+pub fn gear(ratio: f64, fields: Option<&Keywords<'_>>) -> PyResult<Joint> {
+    Options::read(fields, |options| read_strength(Joint::gear(ratio), options))
 }
 
 pub fn describe<'py>(py: Python<'py>, joint: JointRef<'_>) -> PyResult<Object<'py>> {
     record!(
         py,
         bodies = joint.bodies().map(Handle::to_int),
+        coupled = joint.coupled().map(|joints| joints.map(Handle::to_int)),
         anchors = joint.anchors(),
         angle = joint.angle(),
         translation = joint.translation(),
+        spin = joint.spin(),
+        speed = joint.speed(),
         force = joint.force(),
         torque = joint.torque(),
+        peak_force = joint.peak_force(),
+        peak_torque = joint.peak_torque(),
     )
 }
 
-pub fn edit(mut joint: JointMut<'_>, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
-    let value = || value.map(|value| pair(property, value)).transpose();
+/// `now` is the joint's definition.
+pub fn edit(mut joint: JointMut<'_>, now: &Joint, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
+    let number = || value.map(|value| scalar(property, value)).transpose();
+    let two = || value.map(|value| pair(property, value)).transpose();
     match property {
-        "motor" => joint.set_motor(value()?.map(motor)).or_raise(),
-        "limits" => joint.set_limits(value()?).or_raise(),
-        _ => Err(invalid("property", format_args!("must be motor or limits, not {property:?}"))),
+        "motor" => joint.set_motor(value.map(|value| motor(property, value)).transpose()?),
+        "spring" => joint.set_spring(value.map(|value| spring(property, value)).transpose()?),
+        "limits" => joint.set_limits(two()?),
+        "target" => joint.set_target(two()?.ok_or_else(|| invalid(property, "must be a point"))?),
+        "break_force" => joint.set_break(number()?, now.break_torque),
+        "break_torque" => joint.set_break(now.break_force, number()?),
+        _ => return Err(invalid("property", format_args!("a joint has no {property:?} that can change"))),
     }
+    .or_raise()
 }

@@ -1,6 +1,6 @@
 //! The arguments of queries, and the records of hits, contacts and events.
 
-use jostle::{BodyId, CastHit, Contact, Events, QueryFilter, Ray, Slide};
+use jostle::{BodyId, CastHit, Contact, Events, Neighbours, QueryFilter, Ray, Slide};
 use pyo3::prelude::*;
 
 use crate::input::{Array, Handle, Object, broadcast, pair, points, scalar};
@@ -56,6 +56,18 @@ pub fn hits<'py>(py: Python<'py>, hits: &[Option<CastHit>], shape: &[usize]) -> 
     )
 }
 
+/// A record of arrays, with a row for each neighbour of each point.
+pub fn neighbours<'py>(py: Python<'py>, neighbours: &Neighbours) -> PyResult<Object<'py>> {
+    let all = || neighbours.iter().flatten();
+    record!(
+        py,
+        row = column(py, neighbours.iter().zip(0_i64..).flat_map(|(near, row)| std::iter::repeat_n(row, near.len()))),
+        body = handle_column(py, all().map(|near| near.body)),
+        point = table(py, all().map(|near| near.point))?,
+        distance = column(py, all().map(|near| near.distance)),
+    )
+}
+
 pub fn contacts<'py>(py: Python<'py>, contacts: &[Contact]) -> PyResult<Object<'py>> {
     record!(
         py,
@@ -80,6 +92,13 @@ pub fn events<'py>(py: Python<'py>, events: &Events) -> PyResult<Object<'py>> {
         normal = table(py, events.hits.iter().map(|hit| hit.normal))?,
         speed = column(py, events.hits.iter().map(|hit| hit.speed)),
     )?;
+    let broken = record!(
+        py,
+        joint = handle_column(py, events.broken.iter().map(|broken| broken.joint)),
+        bodies = table(py, events.broken.iter().map(|broken| broken.bodies.map(Handle::to_int)))?,
+        force = column(py, events.broken.iter().map(|broken| broken.force)),
+        torque = column(py, events.broken.iter().map(|broken| broken.torque)),
+    )?;
     record!(
         py,
         began = pairs(&events.began)?,
@@ -87,5 +106,6 @@ pub fn events<'py>(py: Python<'py>, events: &Events) -> PyResult<Object<'py>> {
         entered = pairs(&events.entered)?,
         left = pairs(&events.left)?,
         hits = hits,
+        broken = broken,
     )
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jostle::{BodyId, JointId, Scene, Settings};
+use jostle::{BodyId, BodyMut, JointId, Neighbours, Ray, Scene, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
@@ -12,7 +12,7 @@ use crate::bodies::{self, Definitions};
 use crate::error::{OrRaise, warn};
 use crate::input::{Array, Handle, Object, count, handles, pair, points};
 use crate::options::Keywords;
-use crate::output::{filled_as, handle_column, record, table};
+use crate::output::{column, filled_as, handle_column, record, table};
 use crate::shape::Shape;
 use crate::{joints, queries, settings, stepping};
 
@@ -28,6 +28,14 @@ impl World {
         let scene = py.detach(scene).or_raise()?;
         scene.warnings().iter().try_for_each(|warning| warn(py, warning))?;
         py.detach(|| scene.build()).map(|(world, _)| Self(world)).or_raise()
+    }
+
+    fn add_all<'py>(&mut self, py: Python<'py>, definitions: Definitions) -> PyResult<Object<'py>> {
+        Ok(handle_column(py, py.detach(|| self.0.add_many(definitions.bodies())).or_raise()?))
+    }
+
+    fn body_mut(&mut self, body: i64) -> PyResult<BodyMut<'_>> {
+        self.0.body_mut(BodyId::from_int(body)).or_raise()
     }
 
     fn write(
@@ -152,6 +160,11 @@ impl World {
         record!(py, kinetic = energy.kinetic, potential = energy.potential, stored = energy.stored)
     }
 
+    /// The speed of the fastest centre of mass.
+    fn top_speed(&self) -> f64 {
+        self.0.top_speed()
+    }
+
     /// Adds a body and returns its handle. `kind` is "dynamic", "static" or "kinematic", and the other fields are
     /// those of the scene format, such as `position`, `velocity`, `density` and `friction`.
     #[pyo3(signature = (shape, **fields))]
@@ -168,8 +181,28 @@ impl World {
         position: &Object<'py>,
         fields: Option<&Keywords<'py>>,
     ) -> PyResult<Object<'py>> {
-        let (py, definitions) = (shape.py(), Definitions::many(shape, points("position", position)?, fields)?);
-        Ok(handle_column(py, py.detach(|| self.0.add_many(definitions.bodies())).or_raise()?))
+        self.add_all(shape.py(), Definitions::many(shape, points("position", position)?, fields)?)
+    }
+
+    /// As `add_many`, for circles of one radius or of one each.
+    #[pyo3(signature = (radius, position, **fields))]
+    fn add_circles<'py>(
+        &mut self,
+        radius: &Object<'py>,
+        position: &Object<'py>,
+        fields: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        self.add_all(radius.py(), Definitions::circles(radius, points("position", position)?, fields)?)
+    }
+
+    /// Indexes the bodies added since the last step, which the next step would otherwise do first.
+    fn prepare(&mut self, py: Python<'_>) {
+        py.detach(|| self.0.prepare());
+    }
+
+    /// Removes all of `bodies` and their joints or, if one is refused, none.
+    fn remove_many(&mut self, bodies: &Object<'_>) -> PyResult<()> {
+        bodies::remove_many(&mut self.0, &handles("bodies", bodies)?)
     }
 
     /// Removes a body and its joints.
@@ -182,13 +215,33 @@ impl World {
         handle_column(py, self.0.bodies())
     }
 
+    /// The row of each of `bodies` in the arrays that have one for every body.
+    fn rows<'py>(&self, bodies: &Object<'py>) -> PyResult<Object<'py>> {
+        let ids = handles("bodies", bodies)?;
+        bodies::check_live(&self.0, &ids)?;
+        Ok(column(bodies.py(), ids.iter().map(|id| id.index() as i64)))
+    }
+
+    /// The bodies whose motion overflowed in the last step. They are frozen until their "kind" is set.
+    fn set_aside<'py>(&self, py: Python<'py>) -> Object<'py> {
+        handle_column(py, self.0.set_aside().iter().copied())
+    }
+
+    /// One body's x, y and angle. Unlike `body`, this builds no pieces.
+    fn pose(&self, body: i64) -> PyResult<[f64; 3]> {
+        let body = self.0.body(BodyId::from_int(body)).or_raise()?;
+        let [x, y] = body.position();
+        Ok([x, y, body.angle()])
+    }
+
     /// A record of one body as it is now, with the convex pieces to draw.
     fn body<'py>(&self, py: Python<'py>, body: i64) -> PyResult<Object<'py>> {
         bodies::describe(py, self.0.body(BodyId::from_int(body)).or_raise()?)
     }
 
     /// Changes a body's "kind", "mass", "friction", "restitution", "rolling_resistance", "gravity_scale", "sensor",
-    /// "category", "mask", "user_data", "damping" as (linear, angular), or "filter" as (category, mask).
+    /// "bullet", "fixed_rotation", "one_way", "category", "mask", "user_data", "damping" as (linear, angular), or
+    /// "filter" as (category, mask).
     /// All the parts of a compound get the value, and keep their other properties.
     fn edit(&mut self, body: i64, property: &str, value: &Object<'_>) -> PyResult<()> {
         bodies::edit(&mut self.0, BodyId::from_int(body), property, value)
@@ -212,6 +265,15 @@ impl World {
         filled_as!(py, dtype, &[self.0.row_count()], |velocities| self.0.read_velocities(velocities))
     }
 
+    /// The mass of every body, which is 0 unless it is dynamic. Rows of removed bodies are NaN.
+    fn read_masses<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let mut masses = vec![f64::NAN; self.0.row_count()];
+        for id in self.0.bodies() {
+            masses[id.index()] = self.0.body(id).or_raise()?.mass();
+        }
+        Ok(column(py, masses.into_iter()))
+    }
+
     /// Gives each of `bodies` its row of (x, y, angle). On an error nothing changes.
     fn write_poses(&mut self, bodies: &Object<'_>, poses: &Object<'_>) -> PyResult<()> {
         self.write(bodies, ("poses", poses), jostle::World::write_poses)
@@ -230,18 +292,48 @@ impl World {
     /// Changes a body's momentum and angular momentum at once.
     #[pyo3(signature = (body, impulse, angular = 0.0))]
     fn apply_impulse(&mut self, body: i64, impulse: &Object<'_>, angular: f64) -> PyResult<()> {
-        self.0.body_mut(BodyId::from_int(body)).or_raise()?.apply_impulse(pair("impulse", impulse)?, angular).or_raise()
+        self.body_mut(body)?.apply_impulse(pair("impulse", impulse)?, angular).or_raise()
+    }
+
+    /// Applies an impulse at a point in world space.
+    fn apply_impulse_at(&mut self, body: i64, impulse: &Object<'_>, point: &Object<'_>) -> PyResult<()> {
+        self.body_mut(body)?.apply_impulse_at(pair("impulse", impulse)?, pair("point", point)?).or_raise()
+    }
+
+    /// Adds a force at a point in world space, for the next step.
+    fn apply_force_at(&mut self, body: i64, force: &Object<'_>, point: &Object<'_>) -> PyResult<()> {
+        self.body_mut(body)?.apply_force_at(pair("force", force)?, pair("point", point)?).or_raise()
+    }
+
+    /// Gives a kinematic body the velocity and the spin that take it to a pose in the next step. It keeps them afterwards.
+    fn set_target_pose(&mut self, body: i64, position: &Object<'_>, angle: f64) -> PyResult<()> {
+        self.body_mut(body)?.set_target_pose(pair("position", position)?, angle).or_raise()
+    }
+
+    /// Wakes a body and its island.
+    fn wake(&mut self, body: i64) -> PyResult<()> {
+        self.body_mut(body).map(|mut body| body.wake())
     }
 
     /// Joins two bodies as they lie now, and returns the joint's handle. Points and axes are in world space.
     ///
     /// "revolute" and "weld" take an `anchor`; "prismatic" and "wheel" an `anchor` and an `axis`; "distance" takes
-    /// `anchor_a`, `anchor_b` and perhaps a `length`. Options are `limits` as (low, high), `motor` as
-    /// (speed, max_force), `spring` as (hertz, damping), and `collide`.
+    /// `anchor_a`, `anchor_b` and perhaps a `length`; "target" an `anchor`, a `max_force`, a spring and perhaps a `target`.
+    /// Options are `limits` as (low, high), `motor` as (speed, max_force), `spring` as (hertz, damping) or
+    /// (hertz, damping, target), `collide`, `break_force`, `break_torque` and `reference_angle`. With `local_anchors`, a
+    /// point in each body's own frame, no other anchors are needed and the axis is in the frame of `a`.
     #[pyo3(signature = (a, b, kind, **fields))]
     fn join(&mut self, a: i64, b: i64, kind: &str, fields: Option<&Keywords<'_>>) -> PyResult<i64> {
         let joint = joints::definition(kind, fields)?;
         self.0.join(BodyId::from_int(a), BodyId::from_int(b), joint).map(Handle::to_int).or_raise()
+    }
+
+    /// Ties two revolute, prismatic or wheel joints with a gear, so that `b` goes `ratio` times as far as `a`, and returns
+    /// its handle. The gear is a joint too, and takes `break_force` and `break_torque`.
+    #[pyo3(signature = (a, b, ratio, **fields))]
+    fn couple(&mut self, a: i64, b: i64, ratio: f64, fields: Option<&Keywords<'_>>) -> PyResult<i64> {
+        let gear = joints::gear(ratio, fields)?;
+        self.0.couple(JointId::from_int(a), JointId::from_int(b), gear).map(Handle::to_int).or_raise()
     }
 
     /// Removes a joint.
@@ -259,9 +351,11 @@ impl World {
         joints::describe(py, self.0.joint(JointId::from_int(joint)).or_raise()?)
     }
 
-    /// Changes a joint's "motor" or "limits". `None` removes them.
+    /// Changes a joint's "motor", "limits", "spring", "break_force", "break_torque" or "target". `None` removes any but that.
     fn edit_joint(&mut self, joint: i64, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
-        joints::edit(self.0.joint_mut(JointId::from_int(joint)).or_raise()?, property, value)
+        let joint = JointId::from_int(joint);
+        let now = self.0.joint(joint).or_raise()?.definition();
+        joints::edit(self.0.joint_mut(joint).or_raise()?, &now, property, value)
     }
 
     /// Sets the speed of the motor of each of `joints`. On an error nothing changes.
@@ -276,13 +370,18 @@ impl World {
         queries::contacts(py, &self.0.contacts().collect::<Vec<_>>())
     }
 
+    /// Those of `contacts` that any of `bodies` is in.
+    fn contacts_of<'py>(&self, bodies: &Object<'py>) -> PyResult<Object<'py>> {
+        queries::contacts(bodies.py(), &self.0.contacts_of(&handles("bodies", bodies)?).or_raise()?)
+    }
+
     /// A row of the mean stress (xx, yy, xy) for every body. Compression is negative.
     fn stresses<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         table(py, self.0.stresses().into_iter())
     }
 
     /// What happened in the last step, if the `events` setting is on: pairs that `began` and `ended` touching, pairs
-    /// of a sensor and a body that `entered` and `left` it, and `hits`.
+    /// of a sensor and a body that `entered` and `left` it, and `hits`. The joints that were `broken` are always listed.
     fn events<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         queries::events(py, self.0.events())
     }
@@ -316,6 +415,48 @@ impl World {
     ) -> PyResult<Object<'py>> {
         let found = self.0.bodies_overlapping(&shape.0, pair("position", position)?, angle, queries::filter(filter)?);
         Ok(handle_column(position.py(), found.or_raise()?))
+    }
+
+    /// The `body` that is closest to a point, its closest `point` and the `distance`, or `None` if none is within `range`.
+    #[pyo3(signature = (point, range = f64::INFINITY, **filter))]
+    fn closest_point<'py>(
+        &self,
+        point: &Object<'py>,
+        range: f64,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Option<Object<'py>>> {
+        let (py, near) =
+            (point.py(), self.0.closest_point(pair("point", point)?, range, queries::filter(filter)?).or_raise()?);
+        near.map(|near| record!(py, body = near.body.to_int(), point = near.point, distance = near.distance))
+            .transpose()
+    }
+
+    /// The bodies within `range` of each of `points`, as a record of arrays: point by point, and the nearest first.
+    /// `row` tells whose neighbour each is.
+    #[pyo3(signature = (points, range, **filter))]
+    fn find_neighbours<'py>(
+        &self,
+        points: &Object<'py>,
+        range: f64,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, points, filter) = (points.py(), self::points("points", points)?, queries::filter(filter)?);
+        let mut neighbours = Neighbours::default();
+        py.detach(|| self.0.find_neighbours(&points, range, filter, &mut neighbours)).or_raise()?;
+        queries::neighbours(py, &neighbours)
+    }
+
+    /// Every body that one ray enters, the nearest first, as a record of arrays.
+    #[pyo3(signature = (origin, travel, **filter))]
+    fn cast_ray_all<'py>(
+        &self,
+        origin: &Object<'py>,
+        travel: &Object<'py>,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let ray = Ray::new(pair("origin", origin)?, pair("travel", travel)?).filter(queries::filter(filter)?);
+        let hits = Vec::from_iter(self.0.cast_ray_all(&ray).or_raise()?.into_iter().map(Some));
+        queries::hits(origin.py(), &hits, &[hits.len()])
     }
 
     /// Casts a ray for each row of `travel`, from one origin or from a row each, and returns a record of arrays.

@@ -72,6 +72,95 @@ def test_joints_hold_and_drive() -> None:
     assert world.joint(rail).translation < -2 and world.joints().tolist() == [hinge, rail]
 
 
+def test_a_servo_turns_a_gear_until_its_hinge_breaks() -> None:
+    world = World()
+    floor = add_floor(world)
+    small, large = world.add_many(BALL, [(0, 5), (5, 5)], mass=1)
+    servo = world.join(floor, small, "revolute", anchor=(0, 5), spring=(5, 1, 1), break_torque=1e6)
+    axle = world.join(floor, large, "revolute", local_anchors=[(5, 6), (0, 0)], reference_angle=-2)
+    gear = world.couple(servo, axle, -0.5)
+    world.step(60)
+    assert (world.joint(servo).angle, world.joint(axle).angle) == pytest.approx((1, 1.5), abs=0.02)
+    assert world.joint(gear).coupled == [servo, axle] and axle in world.body(large).joints
+    world.edit_joint(servo, "spring", None)
+    world.edit_joint(servo, "motor", (2, 100))
+    world.step(5)
+    assert (world.joint(axle).spin, world.joint(axle).peak_force) == pytest.approx((-1, 10), abs=0.05)
+    world.edit_joint(servo, "break_force", 5)
+    world.edit_joint(servo, "break_torque", None)
+    world.step()
+    broken = world.events().broken
+    assert (broken.joint.tolist(), broken.bodies.tolist()) == ([servo], [[floor, small]])
+    assert broken.force[0] == pytest.approx(10, abs=0.1) and world.joints().tolist() == [axle]
+
+
+def test_a_ball_is_dragged() -> None:
+    world = World()
+    floor, ball = add_floor(world), world.add(BALL, position=(0, 1))
+    drag = world.join(floor, ball, "target", anchor=(0, 1), target=(0, 3), spring=(10, 1), max_force=1e4)
+    world.step(60)
+    assert world.pose(ball) == pytest.approx([0, 3, 0], abs=0.02)
+    world.edit_joint(drag, "target", (-2, 4))
+    world.step(60)
+    assert world.pose(ball) == pytest.approx([-2, 4, 0], abs=0.02)
+
+
+def test_circles_come_and_go_in_bulk() -> None:
+    world = World()
+    floor = add_floor(world)
+    old = world.add_circles([1, 2, 3], [(0, 1), (5, 2), (12, 3)], density=1 / np.pi)
+    world.remove_many(old[:2])
+    new = world.add_circles(0.5, [(-5, 0.5)], mass=7)
+    assert new[0] not in old and world.read_masses()[world.rows([floor, new[0], old[2]])] == pytest.approx([0, 7, 9])
+    assert np.isnan(world.read_masses()).sum() == 1
+    world.prepare()
+    world.step(120)
+    assert world.contacts_of(new).force[:, 1] == pytest.approx([70], rel=0.02) and world.body(new[0]).asleep
+    world.wake(new[0])
+    assert not world.body(new[0]).asleep
+
+
+def test_pushes_at_points_and_target_poses() -> None:
+    world = World(gravity=(0, 0))
+    ball = world.add(BALL, mass=4)
+    world.apply_impulse_at(ball, (0, 4), (0.5, 0))
+    world.apply_force_at(ball, (0, 240), (0.25, 0))
+    world.step()
+    assert (world.top_speed(), world.body(ball).spin) == pytest.approx((2, 6), abs=1e-3)
+    world.edit(ball, "fixed_rotation", True)
+    world.edit(ball, "bullet", True)
+    assert world.body(ball).spin == 0
+    world.apply_forces([ball], [(1e30, 0, 0)])
+    world.step()
+    assert world.set_aside().tolist() == [ball]
+    world.edit(ball, "kind", "kinematic")
+    world.set_target_pose(ball, (3, 4), 1)
+    world.step()
+    assert world.pose(ball) == pytest.approx([3, 4, 1], abs=1e-4)
+
+
+@pytest.mark.parametrize(("side", "holds"), [(None, True), ((0, 1), True), ((0, -1), False)])
+def test_a_floor_is_made_one_way(side: tuple[int, int] | None, holds: bool) -> None:
+    world = World()
+    floor, ball = add_floor(world), world.add(BALL, position=(0, 1))
+    world.edit(floor, "one_way", side)
+    world.step(90)
+    assert (world.pose(ball)[1] > 0) == holds
+
+
+def test_neighbours_and_every_hit() -> None:
+    world = World()
+    floor, ball = add_floor(world), world.add(BALL, position=(0, 3))
+    closest = world.closest_point((2, 3))
+    assert closest is not None and (closest.body, closest.distance, closest.point) == (ball, 1.5, [0.5, 3])
+    assert world.closest_point((2, 3), 2, ignore=ball) is None
+    near = world.find_neighbours([(0, 2), (9, 9), (9, 1)], 2.5)
+    assert (near.row.tolist(), near.body.tolist()) == ([0, 0, 2], [ball, floor, floor])
+    assert_allclose(near.distance, [0.5, 2, 1], atol=1e-5)
+    assert world.cast_ray_all((0, 5), (0, -10)).body.tolist() == [ball, floor]
+    assert world.cast_ray_all((0, 5), (0, 10)).point.shape == (0, 2)
+
+
 def test_queries() -> None:
     world = World()
     floor, ball = add_floor(world), world.add(BALL, position=(0, 3), category=2)
