@@ -42,7 +42,8 @@
 // A wheel with its hub at `anchor`, on a spring along `axis`.
 #define JOSTLE_WHEEL 4
 
-// Draws the second body's point at `anchor` towards `anchor_b`, by its spring. It needs its options' `max_force`.
+// Draws the second body's point at `anchor` towards `anchor_b`, by its spring.
+// It pulls with at most its options' `max_force`.
 #define JOSTLE_TARGET 5
 
 // Ties two joints together by its options' `ratio`. See jostle_world_couple().

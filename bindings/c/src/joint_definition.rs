@@ -15,7 +15,8 @@ pub const JOSTLE_PRISMATIC: u32 = 2;
 pub const JOSTLE_WELD: u32 = 3;
 /// A wheel with its hub at `anchor`, on a spring along `axis`.
 pub const JOSTLE_WHEEL: u32 = 4;
-/// Draws the second body's point at `anchor` towards `anchor_b`, by its spring. It needs its options' `max_force`.
+/// Draws the second body's point at `anchor` towards `anchor_b`, by its spring.
+/// It pulls with at most its options' `max_force`.
 pub const JOSTLE_TARGET: u32 = 5;
 /// Ties two joints together by its options' `ratio`. See jostle_world_couple().
 pub const JOSTLE_GEAR: u32 = 6;

@@ -351,7 +351,8 @@ impl World {
         joints::describe(py, self.0.joint(JointId::from_int(joint)).or_raise()?)
     }
 
-    /// Changes a joint's "motor", "limits", "spring", "break_force", "break_torque" or "target". `None` removes any but that.
+    /// Changes a joint's "motor", "limits", "spring", "break_force", "break_torque" or "target".
+    /// `None` removes any but the target.
     fn edit_joint(&mut self, joint: i64, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
         let joint = JointId::from_int(joint);
         let now = self.0.joint(joint).or_raise()?.definition();
