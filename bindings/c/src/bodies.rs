@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use jostle::{Body, BodyId, BodyKind, Error, Real, Shape, World};
 
 use crate::pointers::{array, choice, copy_list, handles, output, required};
-use crate::shapes::JostleShape;
+use crate::shapes::{JostleShape, shape_of};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::{JostleWorld, unless_zero};
 
@@ -55,7 +55,7 @@ impl JostleBody {
     unsafe fn to_rust(&self) -> Outcome<Body> {
         let kind = choice("kind", self.kind, &KINDS)?;
         // SAFETY: the caller's promise is passed on.
-        let shape = unsafe { self.shape.to_rust() }.map_err(|error| error.within("shape"))?;
+        let shape = unsafe { shape_of(Some(&self.shape)) }?;
         let mut body = Body::new(kind, shape)
             .at(self.position)
             .angle(self.angle)

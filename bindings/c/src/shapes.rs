@@ -37,7 +37,7 @@ pub struct JostleShape {
     pub angle: f64,
 }
 
-/// The argument `shape` of a query.
+/// The `shape` of a body or a query.
 ///
 /// # Safety
 /// As for [`JostleShape::to_rust`].

@@ -1,6 +1,6 @@
 //! Joints as keyword arguments, and back.
 
-use jostle::{Joint, JointKind, JointMut, JointRef, Motor, Spring};
+use jostle::{Joint, JointId, JointKind, JointRef, Motor, Spring, World};
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, invalid};
@@ -93,17 +93,22 @@ pub fn describe<'py>(py: Python<'py>, joint: JointRef<'_>) -> PyResult<Object<'p
     )
 }
 
-/// `now` is the joint's definition.
-pub fn edit(mut joint: JointMut<'_>, now: &Joint, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
+pub fn edit(world: &mut World, id: JointId, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
     let number = || value.map(|value| scalar(property, value)).transpose();
     let two = || value.map(|value| pair(property, value)).transpose();
+    if matches!(property, "break_force" | "break_torque") {
+        // The two are set together, so the other must be read first.
+        let Joint { break_force, break_torque, .. } = world.joint(id).or_raise()?.definition();
+        let (force, torque) =
+            if property == "break_force" { (number()?, break_torque) } else { (break_force, number()?) };
+        return world.joint_mut(id).and_then(|mut joint| joint.set_break(force, torque)).or_raise();
+    }
+    let mut joint = world.joint_mut(id).or_raise()?;
     match property {
         "motor" => joint.set_motor(value.map(|value| motor(property, value)).transpose()?),
         "spring" => joint.set_spring(value.map(|value| spring(property, value)).transpose()?),
         "limits" => joint.set_limits(two()?),
         "target" => joint.set_target(two()?.ok_or_else(|| invalid(property, "must be a point"))?),
-        "break_force" => joint.set_break(number()?, now.break_torque),
-        "break_torque" => joint.set_break(now.break_force, number()?),
         _ => return Err(invalid("property", format_args!("a joint has no {property:?} that can change"))),
     }
     .or_raise()

@@ -354,9 +354,7 @@ impl World {
     /// Changes a joint's "motor", "limits", "spring", "break_force", "break_torque" or "target".
     /// `None` removes any but the target.
     fn edit_joint(&mut self, joint: i64, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
-        let joint = JointId::from_int(joint);
-        let now = self.0.joint(joint).or_raise()?.definition();
-        joints::edit(self.0.joint_mut(joint).or_raise()?, &now, property, value)
+        joints::edit(&mut self.0, JointId::from_int(joint), property, value)
     }
 
     /// Sets the speed of the motor of each of `joints`. On an error nothing changes.
