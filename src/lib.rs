@@ -30,6 +30,7 @@ mod error;
 mod geometry;
 mod limits;
 mod models;
+mod paged;
 mod persist;
 mod pipeline;
 mod profile;

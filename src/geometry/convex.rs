@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec2;
 
 use crate::limits::MAX_HULL_VERTICES;
+use crate::paged::Paged;
 use crate::simd::{Float, Indices, Lanes, Row, V2};
 
 /// The kind of a outline, in order of rising cost.
@@ -22,7 +23,7 @@ pub(crate) enum Family {
 /// A polygon is named by a key: its first row times 64, plus its length.
 #[derive(Clone)]
 pub(crate) struct Hulls {
-    pub rows: Vec<Row>,
+    pub rows: Paged<Row>,
     /// For each length, the key of the first free run, whose first row names the next. Zero ends a list.
     pub free: [u32; MAX_HULL_VERTICES + 1],
 }
@@ -30,7 +31,7 @@ pub(crate) struct Hulls {
 impl Default for Hulls {
     fn default() -> Self {
         let square = [[1., -1., 1., 0.], [1., 1., 0., 1.], [-1., 1., -1., 0.], [-1., -1., 0., -1.]];
-        Self { rows: square.into(), free: [0; _] }
+        Self { rows: Vec::from(square).into(), free: [0; _] }
     }
 }
 

@@ -81,7 +81,7 @@ pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
 fn put_slots(store: &Store, out: &mut Vec<u8>) {
     let (catalog, layout, numbers) = (&*store.catalog, store.layout(), numbers_by_slot(store));
     [layout.base, layout.tiles, layout.tile_len].map(|count| count as u32).put(out);
-    catalog.free_inactive.put(out);
+    catalog.free_inactive.to_vec().put(out);
     catalog.seen.put(out);
     catalog.box_origin.put(out);
     put_list(out, 0..catalog.used, |slot, out| {
@@ -115,7 +115,7 @@ pub(super) fn take_caches(loaded: Loaded, input: &mut Input) -> Result<Simulatio
 /// Moves the colliders from the pending slots to those that they were saved in.
 fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
     let [base, tiles, tile_len] = take::<[u32; 3]>(input, "layout")?.map(|count| count as usize);
-    let (free_inactive, seen) = (take(input, "free_inactive")?, take(input, "seen")?);
+    let (free_inactive, seen) = (take::<Vec<u32>>(input, "free_inactive")?.into(), take(input, "seen")?);
     store.edit().box_origin = take(input, "box_origin")?;
     let slots: Vec<Option<CachedSlot>> = take(input, "slots")?;
     let live = || slots.iter().enumerate().filter_map(|(slot, cached)| Some((slot, cached.as_ref()?)));
@@ -134,11 +134,11 @@ fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
     }
 
     let catalog = Arc::make_mut(&mut store.catalog);
-    each_column!(store, catalog, |column| *column = source.iter().map(|&old| column[old]).collect());
+    each_column!(store, catalog, |column| *column = Vec::from_iter(source.iter().map(|&old| column[old])).into());
     let still = std::mem::take(&mut store.still);
     store.resize(slots.len());
     let catalog = Arc::make_mut(&mut store.catalog);
-    catalog.root_of.iter_mut().for_each(|root| *root = target[*root as usize]);
+    catalog.root_of[..].iter_mut().for_each(|root| *root = target[*root as usize]);
     for (slot, &CachedSlot { flags, sizes, fat, previous, drift, .. }) in live() {
         let (shape_data, collider, old) = (&mut catalog.shape_data[slot], &mut catalog.collider[slot], source[slot]);
         (shape_data.root, collider.next) = (target[shape_data.root as usize], target[collider.next as usize]);
@@ -186,8 +186,6 @@ fn take_pairs(
         if let Some(CachedIsland { slots, pairs }) = cached {
             (island.slots, island.pairs) = (slots, pairs.into_iter().map(&mut pair).collect::<Result<_, _>>()?);
             island.contacts = resting.next().ok_or_else(|| damaged("the state has no such island"))?;
-            sleeping.touching += island.contacts.pairs;
-            sleeping.overlaps.insert(island.contacts.deepest());
         }
         Ok(Arc::new(island))
     })?;

@@ -19,7 +19,7 @@ use crate::tasks::Scheduler;
 use crate::{Error, validate};
 
 pub(super) fn rebuild(Loaded { mut state, islands, contacts, .. }: Loaded) -> Result<Simulation, Error> {
-    let bodies = state.store.edit().bodies.records.iter_mut();
+    let bodies = state.store.edit().bodies.records[..].iter_mut();
     let island_of: Vec<_> = bodies.map(|body| std::mem::replace(&mut body.island, NONE)).collect();
     let model = models::new(state.settings.model, &CustomLaw::default());
     let (mut simulation, scheduler) = (Simulation::new(state, model), Scheduler::default());

@@ -132,7 +132,7 @@ pub(super) fn put_arena<T>(out: &mut Vec<u8>, arena: &Arena<T>, mut put: impl Fn
             put(index, out);
         }
     });
-    arena.free.put(out);
+    arena.free.to_vec().put(out);
 }
 
 /// The reverse of [`put_arena`]. `record` gets `None` for a place that is not live.
@@ -145,8 +145,9 @@ pub(super) fn take_arena<T, S: Field>(
     arena.records = take_list(input, name, |index, input| {
         arena.generations.push(take(input, "generation")?);
         record(arena.is_live(index as u32).then(|| S::take(input)).transpose()?)
-    })?;
-    arena.free = take(input, "free").map_err(|error| error.within(name))?;
+    })?
+    .into();
+    arena.free = take::<Vec<u32>>(input, "free").map_err(|error| error.within(name))?.into();
     arena.live = arena.keys().count();
     Ok(arena)
 }

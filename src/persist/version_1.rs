@@ -113,7 +113,7 @@ pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
 fn install_joints(store: &mut Store, settings: &Settings, joints: Arena<Option<Joint>>) -> Result<(), Error> {
     let Arena { records: old, generations, free, live } = joints;
     let mut records = Vec::new();
-    for (index, joint) in old.into_iter().enumerate() {
+    for (index, joint) in old.into_vec().into_iter().enumerate() {
         if joint.as_ref().is_some_and(|joint| !joint.bodies.iter().all(|&body| store.catalog.bodies.is_live(body))) {
             return Err(damaged("it does not join two bodies").within(format_args!("joints[{index}]")));
         }
@@ -122,7 +122,7 @@ fn install_joints(store: &mut Store, settings: &Settings, joints: Arena<Option<J
         records.push(record);
         store.joint_states.push(state.to_bits());
     }
-    store.edit().joints = Arena { records, generations, free, live };
+    store.edit().joints = Arena { records: records.into(), generations, free, live };
     store.edit().derive_joint_links();
     Ok(())
 }

@@ -242,7 +242,7 @@ impl Margins {
         } else {
             frame_at(centre, V2::from_angle(reduce_angle(angle)).into(), Vec2::ZERO)
         };
-        let (fat, drift) = (&mut store.fat[slot / BATCH], &mut store.drift[first..]);
+        let (fat, drift) = (&mut store.fat[slot / BATCH], &mut store.drift[first..first + BATCH]);
         let bounds = LeafBounds { fat, drift, has_drifts: &mut store.has_drifts };
         let follower = Follower { catalog: &store.catalog, margins: self, motion: &store.motion };
         follower.follow(Scalar, first, 1 << (slot - first), &store.frame[first..], bounds);

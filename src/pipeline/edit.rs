@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::events::{Break, PairSets};
-use super::narrowphase::Recyclable;
 use super::sleep::Waker;
 use super::{Simulation, State, seams};
 use crate::def::{ColliderDef, Mass, Outline, mass_properties};
@@ -30,16 +29,13 @@ enum Change<'a> {
     Material(u32),
     /// These slots have been emptied.
     Removed(&'a [usize]),
-    Settings,
-    /// The whole state is another.
-    State,
 }
 
 impl Simulation {
     /// Brings up to date, or marks as stale, all that is derived from what has changed. The contact model's caches
     /// need no word: they follow the store's [`Revision`](crate::store::Revision).
     fn invalidate(&mut self, change: Change) {
-        let State { settings, store, broadphase, pair_sets, .. } = &mut self.state;
+        let State { store, broadphase, pair_sets, .. } = &mut self.state;
         match change {
             Change::Moved(body) => {
                 let mut slot = store.root_of(body);
@@ -74,14 +70,11 @@ impl Simulation {
                 slots.iter().for_each(|&slot| broadphase.tree.refit_slot(self.isa, store, slot));
                 (broadphase.has_stale_pairs, pair_sets.review) = (true, true);
             }
-            Change::Settings => (self.margins, self.wrap) = (self.model.margins(settings), Wrap::new(settings)),
-            Change::State => {
-                self.events.clear();
-                self.set_aside.clear();
-                self.solved.elapsed = 0.0;
-                self.invalidate(Change::Settings);
-            }
         }
+    }
+
+    pub(super) fn follow_settings(&mut self) {
+        (self.margins, self.wrap) = (self.model.margins(&self.state.settings), Wrap::new(&self.state.settings));
     }
 
     pub fn waking(&mut self, work: impl FnOnce(&mut Waker)) {
@@ -99,19 +92,13 @@ impl Simulation {
         self.invalidate(Change::Material(body));
     }
 
-    pub fn restore(&mut self, state: &State, recyclable: &Recyclable) {
-        self.state.copy_from(state);
-        self.invalidate(Change::State);
-        self.restore_recyclable(recyclable);
-    }
-
     /// Wakes every body, too.
     pub fn set_settings(&mut self, settings: Settings) {
         if !settings.events {
             self.state.pair_sets = PairSets::default();
         }
         self.state.settings = settings;
-        self.invalidate(Change::Settings);
+        self.follow_settings();
         for key in self.state.store.catalog.bodies.keys().collect::<Vec<_>>() {
             if self.state.store.is_mobile(key.index) {
                 self.wake(key.index);

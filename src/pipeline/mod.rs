@@ -1,7 +1,7 @@
 //! The stages of a step, one module each, under the names of their timers and Tracy zones.
 //!
-//! [`step`] runs them in order, and gives each the slices that it needs. [`edit`] changes a simulation between steps.
-//! Those two alone see all of a [`Simulation`]. No stage knows which contact model is in use.
+//! [`step`] runs them in order, and gives each the slices that it needs. [`edit`] changes a simulation between steps,
+//! and [`rollback`] saves and restores one. Those alone see all of a [`Simulation`]. No stage knows which contact model is in use.
 
 mod aabbs;
 mod advance;
@@ -13,6 +13,7 @@ pub(crate) mod narrowphase;
 mod origin;
 mod overlap;
 mod report;
+mod rollback;
 pub(crate) mod room;
 mod seams;
 pub(crate) mod sleep;
@@ -29,6 +30,7 @@ pub(crate) use origin::{better_origin, set_origin};
 pub(crate) use overlap::{Deepest, Overlap};
 pub(crate) use report::Clock;
 pub use report::Step;
+pub(crate) use rollback::Saved;
 pub(crate) use state::State;
 
 use crate::BodyId;
@@ -59,6 +61,7 @@ pub(crate) struct Simulation {
     pub solved: Solved,
     pub events: Events,
     pub set_aside: Vec<BodyId>,
+    pub fell_asleep: Vec<BodyId>,
     /// Steps are recorded while there is one.
     pub timeline: Option<Timeline>,
 
@@ -94,6 +97,7 @@ impl Simulation {
             solved: Solved::default(),
             events: Events::default(),
             set_aside: Vec::new(),
+            fell_asleep: Vec::new(),
             timeline: None,
             scratch: Scratch::default(),
             state,

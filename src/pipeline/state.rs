@@ -7,6 +7,7 @@ use super::events::PairSets;
 use super::sleep::SleepingSet;
 use crate::Settings;
 use crate::geometry::Probe;
+use crate::paged::Way;
 use crate::store::{Forces, Store};
 
 /// All that bears on the next step, but for what the contact model keeps.
@@ -29,16 +30,15 @@ impl State {
         Self { settings, store: Store::new(), ..Self::default() }
     }
 
-    /// Copies `other`, keeping this one's allocations.
-    pub fn copy_from(&mut self, other: &Self) {
-        let Self { settings, steps, store, forces, broadphase, pair_sets, sleeping, sleep_is_due } = other;
+    /// Copies all of `other` that it shares with no copy of its world, keeping this one's allocations.
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        let Self { settings, steps, store, forces, broadphase, pair_sets, sleeping: _, sleep_is_due } = other;
         self.settings.clone_from(settings);
         self.steps = *steps;
-        self.store.copy_from(store);
+        self.store.copy_from(store, way);
         self.forces.copy_from(forces);
         self.broadphase.copy_from(broadphase);
-        self.pair_sets.copy_from(pair_sets);
-        self.sleeping.clone_from(sleeping);
+        self.pair_sets.copy_from(pair_sets, way);
         self.sleep_is_due = *sleep_is_due;
     }
 

@@ -43,6 +43,7 @@ impl Simulation {
         let clock = &mut Clock::new(scheduler, start);
         self.events.broken.clear();
         self.set_aside.clear();
+        self.fell_asleep.clear();
         self.quarantine_forced();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
         while due > 0 {
@@ -90,7 +91,7 @@ impl Simulation {
 
     /// The stages that come before the narrowphase.
     pub fn find_pairs(&mut self, scheduler: &Scheduler, clock: &mut Clock) -> Result<(), Error> {
-        self.solved.elapsed = 0.0;
+        (self.solved.elapsed, self.solved.restored) = (0.0, None);
         stage!(clock, "sort", self.sort_pending(scheduler));
         stage!(clock, "sort", self.sort(scheduler));
         stage!(clock, "sleep", self.wake_disturbed(scheduler));
@@ -247,6 +248,9 @@ impl Simulation {
             self.scratch.model = Default::default();
         }
         self.state.sleep_is_due = keep_one_share(&mut colliders, self.state.store.catalog.awake);
+        let store = &self.state.store;
+        let roots = colliders.iter().map(|&[_, slot]| slot as usize).filter(|&slot| store.root(slot) == slot);
+        self.fell_asleep.extend(roots.map(|root| store.body_at(root)));
         let transfer = Transfer::new(&mut self.state.store, &colliders);
         let contacts = transfer.contacts(scheduler, self.results());
         let State { store, broadphase, sleeping, .. } = &mut self.state;

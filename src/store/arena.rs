@@ -4,6 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::paged::{Paged, Way};
+
 /// An index that names nothing.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -17,16 +19,16 @@ pub(crate) struct Key {
 
 #[derive(Clone)]
 pub(crate) struct Arena<T> {
-    pub records: Vec<T>,
+    pub records: Paged<T>,
     /// Odd where the record is live.
-    pub generations: Vec<u32>,
-    pub free: Vec<u32>,
+    pub generations: Paged<u32>,
+    pub free: Paged<u32>,
     pub live: usize,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { records: Vec::new(), generations: Vec::new(), free: Vec::new(), live: 0 }
+        Self { records: Paged::default(), generations: Paged::default(), free: Paged::default(), live: 0 }
     }
 }
 
@@ -72,9 +74,18 @@ impl<T> Arena<T> {
 
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         (0..)
-            .zip(&self.generations)
+            .zip(self.generations.iter())
             .filter(|(_, generation)| *generation % 2 == 1)
             .map(|(index, &generation)| Key { index, generation })
+    }
+}
+
+impl<T: Clone> Arena<T> {
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        self.records.copy_from(&other.records, way);
+        self.generations.copy_from(&other.generations, way);
+        self.free.copy_from(&other.free, way);
+        self.live = other.live;
     }
 }
 

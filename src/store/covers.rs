@@ -6,11 +6,11 @@ use glam::{DVec2, Vec2};
 
 use super::{Arena, Catalog, Flags, Store};
 use crate::geometry::{Mark, seam_gap};
+use crate::paged::Way;
 
 #[derive(Clone, Default)]
 pub(crate) struct Covers {
-    /// Only edits of immovable bodies change these, so snapshots share them through sorts and other edits.
-    marks: Arc<Arena<Box<[Mark]>>>,
+    marks: Arena<Arc<[Mark]>>,
     /// Immovable bodies that are yet to be marked...
     pub new_bodies: Vec<u32>,
     /// ...and the slots of static colliders whose neighbours have changed.
@@ -20,6 +20,12 @@ pub(crate) struct Covers {
 impl Covers {
     pub fn is_empty(&self) -> bool {
         self.marks.len() == 0
+    }
+
+    pub fn copy_from(&mut self, Self { marks, new_bodies, stale_slots }: &Self, way: Way) {
+        self.marks.copy_from(marks, way);
+        self.new_bodies.clone_from(new_bodies);
+        self.stale_slots.clone_from(stale_slots);
     }
 }
 
@@ -34,12 +40,12 @@ impl Catalog {
         if self.marks(slot) == marks.as_deref() {
             return;
         }
-        let arena = Arc::make_mut(&mut self.covers.marks);
+        let arena = &mut self.covers.marks;
         if let Some(index) = self.cover[slot].checked_sub(1) {
-            arena[index] = Box::default();
+            arena[index] = Arc::default();
             arena.remove(index);
         }
-        self.cover[slot] = marks.map_or(0, |marks| arena.insert(marks).index + 1);
+        self.cover[slot] = marks.map_or(0, |marks| arena.insert(marks.into()).index + 1);
     }
 }
 

@@ -31,6 +31,7 @@ pub(crate) use records::{BodyRecord, Collider, Flags, Frame, Inertia, LocalTrans
 pub(crate) use wrap::{Image, Wrap};
 
 use crate::geometry::{Aabb, Hulls, Node, Placed};
+use crate::paged::{Paged, Way};
 use crate::simd::{BATCH, Column, Row, prefetch};
 use crate::{Error, ErrorKind};
 
@@ -38,20 +39,20 @@ use crate::{Error, ErrorKind};
 #[derive(Clone, Default)]
 pub(crate) struct Store {
     /// A root's centre of mass. `f64`, because `f32` has steps of 8 mm at 100 km.
-    pub x: Vec<f64>,
-    pub y: Vec<f64>,
-    pub angle: Vec<f64>,
+    pub x: Paged<f64>,
+    pub y: Paged<f64>,
+    pub angle: Paged<f64>,
     /// A root's velocity, spin and inverse mass.
-    pub motion: Vec<Row>,
-    pub frame: Vec<Frame>,
+    pub motion: Paged<Row>,
+    pub frame: Paged<Frame>,
     /// Seconds for which a root has been still.
-    pub still: Vec<Column>,
+    pub still: Paged<Column>,
     /// Boxes that hold each collider through the coming step. They are the leaves of the R-tree.
-    pub fat: Vec<Node>,
+    pub fat: Paged<Node>,
     /// The boxes for which pairs were last found: a pair is listed exactly if these [are near](Self::are_near).
-    pub previous: Vec<Node>,
+    pub previous: Paged<Node>,
     /// The displacement of a [fast collider](crate::geometry::Flight), or zero: with its box, and with its previous one.
-    pub drift: Vec<Row>,
+    pub drift: Paged<Row>,
     /// False only if no awake collider has any, which lets a step leave them unread.
     pub has_drifts: bool,
     /// By joint index.
@@ -72,22 +73,22 @@ pub(crate) struct Revision {
     pub joints: u64,
 }
 
-/// What only edits and sorting change. Snapshots share it until then.
+/// What only edits and sorting change. Copies of a world share it until then.
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
-    pub shape_data: Vec<ShapeData>,
-    pub inertia: Vec<Inertia>,
-    pub collider: Vec<Collider>,
+    pub shape_data: Paged<ShapeData>,
+    pub inertia: Paged<Inertia>,
+    pub collider: Paged<Collider>,
     /// Category and mask.
-    pub filter: Vec<[u64; 2]>,
+    pub filter: Paged<[u64; 2]>,
     /// One more than the index of a collider's marks in `covers`, or zero.
-    pub cover: Vec<u32>,
+    pub cover: Paged<u32>,
     pub covers: Covers,
     pub local_transforms: Arena<LocalTransform>,
     pub hulls: Hulls,
     pub bodies: Arena<BodyRecord>,
     /// Each body's root, by body index.
-    pub root_of: Vec<u32>,
+    pub root_of: Paged<u32>,
     pub joints: Arena<JointRecord>,
     pub layout: Layout,
     /// The point of the world from which boxes are measured.
@@ -96,13 +97,33 @@ pub(crate) struct Catalog {
     pub lightest: [f32; 2],
     /// One past the last slot of the pending slots.
     pub used: usize,
-    pub free_inactive: Vec<u32>,
+    pub free_inactive: Paged<u32>,
     /// Colliders that are not inactive, those in the pending slots included.
     pub awake: usize,
     /// Every flag that any collider has had, which lets a step skip whole passes.
     pub seen: Flags,
     /// Sorts make a [`Layout::tiny`].
     pub tiny_tiles: bool,
+}
+
+impl Catalog {
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        self.shape_data.copy_from(&other.shape_data, way);
+        self.inertia.copy_from(&other.inertia, way);
+        self.collider.copy_from(&other.collider, way);
+        self.filter.copy_from(&other.filter, way);
+        self.cover.copy_from(&other.cover, way);
+        self.covers.copy_from(&other.covers, way);
+        self.local_transforms.copy_from(&other.local_transforms, way);
+        self.hulls.rows.copy_from(&other.hulls.rows, way);
+        self.bodies.copy_from(&other.bodies, way);
+        self.root_of.copy_from(&other.root_of, way);
+        self.joints.copy_from(&other.joints, way);
+        self.free_inactive.copy_from(&other.free_inactive, way);
+        (self.hulls.free, self.layout, self.box_origin) = (other.hulls.free, other.layout, other.box_origin);
+        (self.lightest, self.used, self.awake) = (other.lightest, other.used, other.awake);
+        (self.seen, self.tiny_tiles) = (other.seen, other.tiny_tiles);
+    }
 }
 
 /// Runs `$body` with `$column` bound to each plain array that is indexed by slot.
@@ -168,36 +189,22 @@ impl Store {
         self.revision.layout += 1;
     }
 
-    /// Copies `other`, keeping this one's allocations.
-    pub fn copy_from(&mut self, other: &Self) {
-        let Self {
-            x,
-            y,
-            angle,
-            motion,
-            frame,
-            still,
-            fat,
-            previous,
-            drift,
-            has_drifts,
-            joint_states,
-            revision: _,
-            catalog,
-        } = other;
+    /// Copies all of `other` but its catalog, keeping this one's allocations.
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        let Self { x, y, angle, motion, frame, still, fat, previous, drift, .. } = other;
+        let inactive = other.layout().base;
         self.count_new_layout();
-        self.x.clone_from(x);
-        self.y.clone_from(y);
-        self.angle.clone_from(angle);
-        self.motion.clone_from(motion);
-        self.frame.clone_from(frame);
-        self.still.clone_from(still);
-        self.fat.clone_from(fat);
-        self.previous.clone_from(previous);
-        self.drift.clone_from(drift);
-        self.has_drifts = *has_drifts;
-        self.joint_states.clone_from(joint_states);
-        self.catalog.clone_from(catalog);
+        self.x.copy_lasting(x, way, inactive);
+        self.y.copy_lasting(y, way, inactive);
+        self.angle.copy_lasting(angle, way, inactive);
+        self.motion.copy_lasting(motion, way, inactive);
+        self.frame.copy_lasting(frame, way, inactive);
+        self.drift.copy_lasting(drift, way, inactive);
+        self.still.copy_lasting(still, way, inactive / BATCH);
+        self.fat.copy_lasting(fat, way, inactive / BATCH);
+        self.previous.copy_lasting(previous, way, inactive / BATCH);
+        self.has_drifts = other.has_drifts;
+        self.joint_states.clone_from(&other.joint_states);
     }
 
     /// Asks for all that a step of a small world reads.

@@ -107,6 +107,8 @@ impl Simulation {
         let islands = sleeping.islands.keys().map(|key| entry(sleeping.islands[key.index].bounds(), key.index));
         let forest = sleeping.forest.0.iter().map(|(_, tree)| tree).collect();
         ensure!(holds(forest, islands.collect()), "the trees of the islands are stale");
+        let touching: usize = sleeping.islands.records.iter().map(|island| island.contacts.pairs).sum();
+        ensure!(touching == sleeping.touching, "the count of sleeping contacts is wrong");
         let deepest = sleeping.islands.records.iter().map(|island| island.contacts.deepest()).max();
         ensure!(deepest.unwrap_or_default() == sleeping.deepest(), "the overlaps of the islands are stale");
         Ok(())

@@ -13,8 +13,8 @@ pub(super) fn island_of(store: &Store, slot: usize) -> u32 {
 pub(super) fn validate(store: &Store, sleeping: &SleepingSet) -> Verdict {
     let islands = &sleeping.islands;
     validate_arena("islands", islands)?;
-    let (mut slots, mut sleepers, mut touching) = (Visited::new(store.layout().base), 0, 0);
-    for (index, island) in (0..).zip(&islands.records) {
+    let (mut slots, mut sleepers) = (Visited::new(store.layout().base), 0);
+    for (index, island) in (0..).zip(islands.records.iter()) {
         let Resting { points: contacts, pairs } = &island.contacts;
         ensure!(island.slots.is_empty() != islands.is_live(index), "island {index} is empty, or should be");
         for slot in island.slots.iter().map(|&slot| slot as usize) {
@@ -29,10 +29,9 @@ pub(super) fn validate(store: &Store, sleeping: &SleepingSet) -> Verdict {
             let finite = bounded(numbers.into_iter().flatten(), f64::MAX);
             ensure!(live && finite, "island {index} has a stray contact");
         }
-        (sleepers, touching) = (sleepers + island.slots.len(), touching + pairs);
+        sleepers += island.slots.len();
     }
     let asleep = live_slots(store).filter(|&slot| island_of(store, slot) != NONE).count();
     ensure!(asleep == sleepers, "some sleeping collider is in no island");
-    ensure!(touching == sleeping.touching, "the count of sleeping contacts is wrong");
     Ok(())
 }

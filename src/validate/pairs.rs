@@ -57,7 +57,7 @@ pub(super) fn validate(store: &Store, broadphase: &Broadphase, sleeping: &Sleepi
         }
         ensure!(!layout.slots().contains(&a.min(b)), "a woken pair has a collider in a tile");
     }
-    for (index, island) in (0..).zip(&sleeping.islands.records) {
+    for (index, island) in (0..).zip(sleeping.islands.records.iter()) {
         for pair in &island.pairs {
             let inactive = slots(pair).iter().all(|&slot| slot < layout.base);
             ensure!(inactive && !pair.is_stale(store), "island {index} has a dead pair");

@@ -1,6 +1,7 @@
 //! Adding, finding and removing bodies.
 
 use super::{BodyMut, BodyRef, World};
+use crate::store::Flags;
 use crate::{Body, BodyId, Error};
 
 impl World {
@@ -38,6 +39,18 @@ impl World {
     /// All bodies, in the order of their indices.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
         self.store().catalog.bodies.keys().map(BodyId)
+    }
+
+    /// The bodies that may have moved in the last step: those that are awake, and those that fell asleep or were set
+    /// aside in it. A renderer need not read the others. The order is the same on every run.
+    #[doc(alias = "body_events", alias = "active_bodies")]
+    pub fn moved_bodies(&self) -> impl Iterator<Item = BodyId> {
+        let (store, base) = (self.store(), self.store().layout().base);
+        let moves = move |slot: usize| store.root(slot) == slot && !store.flags(slot).has(Flags::STATIC);
+        let awake = (base..store.catalog.used).filter(move |&slot| moves(slot)).map(|root| store.body_at(root));
+        let stopped = self.simulation.fell_asleep.iter().chain(self.set_aside()).copied();
+        let is_unlisted = move |root: usize| root < base || !moves(root);
+        awake.chain(stopped.filter(move |&id| store.resolve(id).is_ok_and(|body| is_unlisted(store.root_of(body)))))
     }
 
     /// How many bodies there are.

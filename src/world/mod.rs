@@ -190,15 +190,10 @@ impl Default for World {
     }
 }
 
-/// A copy runs on exactly as the original does. It has no contacts or events to read until its first step.
+/// A copy reads and runs on exactly as the original does.
 impl Clone for World {
     fn clone(&self) -> Self {
-        let mut copy = Self::with_valid(self.settings().clone());
-        (copy.law, copy.simulation.isa, copy.simulation.pool) =
-            (self.law.clone(), self.simulation.isa, self.simulation.pool.clone());
-        copy.law.hand_to(&mut *copy.simulation.model);
-        copy.restore(&self.snapshot());
-        copy
+        Self { simulation: self.simulation.fork(models::new(self.settings().model, &self.law)), law: self.law.clone() }
     }
 }
 

@@ -5,49 +5,38 @@ use std::path::Path;
 
 use super::World;
 use crate::models::{self, soft::CustomLaw};
-use crate::pipeline::State;
-use crate::pipeline::narrowphase::Recyclable;
+use crate::pipeline::Saved;
 use crate::{Error, Model, persist};
 
 /// All that bears on a world's next step. After [`World::restore`] the run is the same, bit for bit.
 ///
-/// It copies what steps change: poses, velocities, boxes, and pairs with their impulses. Shapes, materials, static
-/// bodies' index and sleeping islands are shared with the world until it changes them.
+/// It copies what steps change: the awake bodies' poses, velocities, boxes, pairs and contacts. The rest it shares, page
+/// by page, with the other snapshots of its world. So after the first, taking or restoring one costs what has changed.
 #[derive(Clone)]
-pub struct Snapshot {
-    state: State,
-    /// What the contact model keeps.
-    model: Vec<u8>,
-    recyclable: Recyclable,
-}
+pub struct Snapshot(Saved);
 
 impl World {
     /// The state now.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot { state: State::default(), model: Vec::new(), recyclable: Recyclable::default() };
+        let mut snapshot = Snapshot(Saved::default());
         self.snapshot_into(&mut snapshot);
         snapshot
     }
 
     /// The state now, into the memory of an older snapshot. Use this for a ring of them.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
-        snapshot.state.copy_from(self.state());
-        snapshot.model.clear();
-        self.simulation.model.put_state(&mut snapshot.model);
-        self.simulation.save_recyclable(&mut snapshot.recyclable);
+        self.simulation.save(&mut snapshot.0);
     }
 
     /// Goes back, or forward, to a snapshot of this world or of another.
     ///
-    /// The threads, the vector width and a force law stay as they are. Handles are valid as they were then. Contacts of
-    /// awake bodies and events can be read again after the next step.
+    /// The threads, the vector width and a force law stay as they are. Handles are valid as they were then, and all that
+    /// can be read is what it was, contacts and events too.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        if snapshot.state.settings.model != self.settings().model {
-            self.simulation.model = models::new(snapshot.state.settings.model, &self.law);
+        if snapshot.0.model() != self.settings().model {
+            self.simulation.model = models::new(snapshot.0.model(), &self.law);
         }
-        let taken = self.simulation.model.take_state(&mut &snapshot.model[..]);
-        debug_assert!(taken.is_ok(), "a model reads what it wrote");
-        self.simulation.restore(&snapshot.state, &snapshot.recyclable);
+        self.simulation.restore(&snapshot.0);
     }
 
     /// All that bears on the next step, as the bytes of a snapshot file. They are the same on every CPU and any number
@@ -97,9 +86,7 @@ impl World {
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Snapshot")
-            .field("bodies", &self.state.store.catalog.bodies.len())
-            .field("steps", &self.state.steps)
-            .finish_non_exhaustive()
+        let (bodies, steps) = self.0.counts();
+        f.debug_struct("Snapshot").field("bodies", &bodies).field("steps", &steps).finish_non_exhaustive()
     }
 }

@@ -296,7 +296,7 @@ impl Broadphase {
         }
     }
 
-    /// Copies all that bears on the next step, keeping this one's allocations.
+    /// Copies all that bears on the next step but the static tree, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self) {
         self.tree.copy_from(&other.tree);
         self.lists.resize_with(other.lists.len(), PairList::default);
@@ -306,8 +306,7 @@ impl Broadphase {
         self.pending_index.invalidate();
         self.woken_pairs.clone_from(&other.woken_pairs);
         self.new_statics.clone_from(&other.new_statics);
-        (self.statics, self.has_stale_pairs, self.rebuild_cost) =
-            (Arc::clone(&other.statics), other.has_stale_pairs, other.rebuild_cost);
+        (self.has_stale_pairs, self.rebuild_cost) = (other.has_stale_pairs, other.rebuild_cost);
     }
 }
 

@@ -1,11 +1,12 @@
 //! The rstar trees, which hold what does not move: static colliders, and sleeping islands.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use rstar::{AABB, ParentNode, RTree, RTreeNode, RTreeObject};
 
 use crate::geometry::{Aabb, Band, Probe};
-use crate::store::Store;
+use crate::simd::BATCH;
+use crate::store::{Flags, Store};
 
 /// A box, and the slot or island that it stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,14 +65,47 @@ pub(crate) struct Statics {
 
 impl Statics {
     pub fn add(&mut self, store: &Store, slots: &[u32]) {
-        let entries: Vec<_> = slots.iter().map(|&slot| static_entry(store, slot)).collect();
+        self.insert(slots.iter().map(|&slot| static_entry(store, slot)).collect());
+    }
+
+    pub fn remove(&mut self, store: &Store, slot: usize) {
+        self.take_out(&static_entry(store, slot as u32));
+    }
+
+    /// What the tree is to hold of some runs of leaves, in the order of the slots.
+    pub fn entries(store: &Store, leaves: &[Range<usize>]) -> Vec<Entry> {
+        let inactive = store.layout().base / BATCH;
+        let slots = leaves.iter().flat_map(|run| run.start * BATCH..run.end.min(inactive) * BATCH);
+        slots
+            .filter(|&slot| store.flags(slot).has(Flags::STATIC))
+            .map(|slot| static_entry(store, slot as u32))
+            .collect()
+    }
+
+    /// Replaces one list of [`Statics::entries`] with another.
+    pub fn mend(&mut self, old: &[Entry], new: &[Entry]) {
+        let only_in = |one: &[Entry], other: &[Entry]| {
+            let is_shared = |entry: &Entry| {
+                other.binary_search_by_key(&entry.data, |it| it.data).is_ok_and(|at| other[at] == *entry)
+            };
+            Vec::from_iter(one.iter().copied().filter(|entry| !is_shared(entry)))
+        };
+        let gone = only_in(old, new);
+        if gone.len() == self.tree.size() {
+            *self = Self::default();
+        } else {
+            gone.iter().for_each(|entry| self.take_out(entry));
+        }
+        self.insert(only_in(new, old));
+    }
+
+    fn insert(&mut self, entries: Vec<Entry>) {
         self.tilted += entries.iter().filter(|entry| entry.band.is_some()).count();
         extend(&mut self.tree, entries);
     }
 
-    pub fn remove(&mut self, store: &Store, slot: usize) {
-        let removed = self.tree.remove(&static_entry(store, slot as u32));
-        self.tilted -= usize::from(removed.is_some_and(|entry| entry.band.is_some()));
+    fn take_out(&mut self, entry: &Entry) {
+        self.tilted -= usize::from(self.tree.remove(entry).is_some_and(|entry| entry.band.is_some()));
     }
 
     pub fn any_in(&self, aabb: Aabb) -> bool {

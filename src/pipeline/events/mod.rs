@@ -78,9 +78,14 @@ pub struct Hit {
 }
 
 impl Events {
-    pub(crate) fn clear(&mut self) {
-        self.broken.clear();
-        self.clear_pairs();
+    /// Copies `other`, keeping this one's allocations.
+    pub(crate) fn copy_from(&mut self, Self { began, ended, hits, entered, left, broken }: &Self) {
+        self.began.clone_from(began);
+        self.ended.clone_from(ended);
+        self.hits.clone_from(hits);
+        self.entered.clone_from(entered);
+        self.left.clone_from(left);
+        self.broken.clone_from(broken);
     }
 
     pub(crate) fn clear_pairs(&mut self) {

@@ -3,11 +3,11 @@
 //! They are in [shards](super::shard) by the index of the first body. So each shard is one task, and the shards' sorted
 //! events need only be put end to end.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::BodyPair;
 use super::shard::Shard;
+use crate::paged::{Paged, Way};
 use crate::profile::zone;
 use crate::store::Store;
 use crate::tasks::{Scheduler, each};
@@ -16,7 +16,7 @@ use crate::tasks::{Scheduler, each};
 const SHARD_BODIES: usize = 256;
 const MAX_SHARDS: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PairSets {
     pub touching: PairSet,
     pub sensing: PairSet,
@@ -25,15 +25,15 @@ pub(crate) struct PairSets {
 }
 
 /// The pairs that were in some relation as the last step ended. Each is in a shard, in `loose` or in `parked`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PairSet {
     pub(super) shards: Vec<Shard>,
     /// The bits of an index that do not choose its shard.
     shift: u32,
     /// Woken or read from a file; and what an unfinished step had seen by then.
     loose: [Vec<BodyPair>; 2],
-    /// Those of which neither body is awake, by island. Snapshots share them.
-    parked: Arc<BTreeMap<u32, Arc<Vec<BodyPair>>>>,
+    /// Those of which neither body is awake, by island.
+    parked: Paged<Option<Arc<Vec<BodyPair>>>>,
 }
 
 impl PairSets {
@@ -50,30 +50,17 @@ impl PairSets {
 
     pub fn wake(&mut self, island: u32) {
         for PairSet { loose: [before, _], parked, .. } in [&mut self.touching, &mut self.sensing] {
-            if parked.contains_key(&island) {
-                before.extend(Arc::make_mut(parked).remove(&island).iter().flat_map(|pairs| pairs.iter()));
+            if let Some(pairs) = parked.get_mut(island as usize).and_then(Option::take) {
+                before.extend(pairs.iter());
             }
         }
     }
 
     /// Copies `other`, keeping this one's allocations.
-    pub fn copy_from(&mut self, other: &Self) {
-        for (ours, theirs) in [(&mut self.touching, &other.touching), (&mut self.sensing, &other.sensing)] {
-            let PairSet { shards, shift, loose, parked } = theirs;
-            ours.shards.resize_with(shards.len(), Shard::default);
-            ours.shards.iter_mut().zip(shards).for_each(|(ours, theirs)| ours.copy_from(theirs));
-            ours.loose.clone_from(loose);
-            (ours.shift, ours.parked) = (*shift, Arc::clone(parked));
-        }
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        self.touching.copy_from(&other.touching, way);
+        self.sensing.copy_from(&other.sensing, way);
         self.review = other.review;
-    }
-}
-
-impl Clone for PairSets {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.copy_from(self);
-        copy
     }
 }
 
@@ -87,7 +74,7 @@ impl PairSet {
     pub fn lists(&self) -> [Vec<BodyPair>; 2] {
         let mut lists = self.loose.clone();
         self.shards.iter().for_each(|shard| shard.list(lists.each_mut()));
-        lists[0].extend(self.parked.values().flat_map(|pairs| pairs.iter()));
+        lists[0].extend(self.parked.iter().flatten().flat_map(|pairs| pairs.iter()));
         lists.map(|mut pairs| {
             pairs.sort_unstable();
             pairs.dedup();
@@ -103,9 +90,19 @@ impl PairSet {
 
     pub(super) fn park(&mut self, pairs: &[(u32, BodyPair)]) {
         for pairs in pairs.chunk_by(|one, two| one.0 == two.0) {
-            let parked = Arc::make_mut(&mut self.parked).entry(pairs[0].0).or_default();
+            let island = pairs[0].0 as usize;
+            self.parked.resize(self.parked.len().max(island + 1), None);
+            let parked = self.parked[island].get_or_insert_default();
             Arc::make_mut(parked).extend(pairs.iter().map(|&(_, pair)| pair));
         }
+    }
+
+    fn copy_from(&mut self, Self { shards, shift, loose, parked }: &Self, way: Way) {
+        self.shards.resize_with(shards.len(), Shard::default);
+        self.shards.iter_mut().zip(shards).for_each(|(ours, theirs)| ours.copy_from(theirs));
+        self.loose.clone_from(loose);
+        self.parked.copy_from(parked, way);
+        self.shift = *shift;
     }
 
     fn admit(&mut self, store: &Store) {

@@ -78,6 +78,14 @@ impl Clone for Ticked {
     }
 }
 
+impl Clone for Shard {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.copy_from(self);
+        copy
+    }
+}
+
 impl Shard {
     /// Ticks off the pair of the bodies with these indices. False if it is not active. `hint` is where it may be.
     #[inline(always)]

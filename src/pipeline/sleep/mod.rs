@@ -10,7 +10,7 @@ mod resting;
 mod transfer;
 mod wake;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forest::Forest;
@@ -23,6 +23,7 @@ use super::Overlap;
 use super::broadphase::{Affinity, Entry, Pair, entry, rtree};
 use crate::Contact;
 use crate::geometry::{Aabb, Node, Probe};
+use crate::paged::Way;
 use crate::simd::{BATCH, set_bits};
 use crate::store::{Arena, Store};
 
@@ -76,7 +77,7 @@ impl SleepingSet {
     /// island, and leave it a stale handle.
     pub fn drop_unpaired_contacts(&mut self, store: &Store) {
         let unordered = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
-        for island in &mut self.islands.records {
+        for island in &mut self.islands.records[..] {
             let bodies =
                 |pair: &Pair| unordered([pair.a, pair.b].map(|slot| store.catalog.collider[slot as usize].body));
             let mut paired: Vec<_> = island.pairs.iter().map(bodies).collect();
@@ -91,30 +92,54 @@ impl SleepingSet {
         self.overlaps = live.map(|island| island.contacts.deepest()).collect();
     }
 
+    /// A snapshot has the islands alone. A restore indexes those that differ.
+    pub fn copy_from(&mut self, other: &Self, way: Way) {
+        if way == Way::Save {
+            return self.islands.copy_from(&other.islands, way);
+        }
+        let runs = self.islands.records.changes(&other.islands.records);
+        let list = |islands: &Arena<Arc<Island>>| {
+            let indices = runs.iter().flat_map(|run| run.start..run.end.min(islands.records.len()));
+            let live = indices.map(|index| index as u32).filter(|&index| islands.is_live(index));
+            BTreeMap::from_iter(live.map(|index| (index, Arc::clone(&islands[index]))))
+        };
+        let mut old = list(&self.islands);
+        self.islands.copy_from(&other.islands, way);
+        let mut new = list(&self.islands);
+        old.retain(|index, old| {
+            !(new.get(index).is_some_and(|new| Arc::ptr_eq(old, new)) && new.remove(index).is_some())
+        });
+        old.iter().for_each(|(&index, island)| self.unindex(index, island));
+        self.index(&Vec::from_iter(new.into_keys()));
+    }
+
     /// Returns each island's index.
     fn add(&mut self, islands: impl Iterator<Item = Island>) -> Vec<u32> {
-        let mut insert = |island: Island| {
-            self.touching += island.contacts.pairs;
-            self.overlaps.insert(island.contacts.deepest());
-            self.islands.insert(Arc::new(island)).index
-        };
-        let indices: Vec<_> = islands.map(&mut insert).collect();
+        let indices: Vec<_> = islands.map(|island| self.islands.insert(Arc::new(island)).index).collect();
         self.index(&indices);
         indices
     }
 
-    /// Enters islands in the forest.
+    /// Enters islands in the forest, and counts their contacts.
     pub fn index(&mut self, islands: &[u32]) {
-        self.forest
-            .extend(islands.iter().map(|&index| (self.islands[index].affinity, self.islands[index].entry(index))));
+        let islands = islands.iter().map(|&index| (index, &self.islands[index]));
+        self.forest.extend(islands.clone().map(|(index, island)| (island.affinity, island.entry(index))));
+        for (_, island) in islands {
+            self.touching += island.contacts.pairs;
+            self.overlaps.insert(island.contacts.deepest());
+        }
+    }
+
+    fn unindex(&mut self, index: u32, island: &Island) {
+        self.forest.remove(island.affinity, &island.entry(index));
+        self.touching -= island.contacts.pairs;
+        self.overlaps.remove(&island.contacts.deepest());
     }
 
     fn remove(&mut self, index: u32) -> Arc<Island> {
         let island = std::mem::take(&mut self.islands[index]);
         self.islands.remove(index);
-        self.forest.remove(island.affinity, &island.entry(index));
-        self.touching -= island.contacts.pairs;
-        self.overlaps.remove(&island.contacts.deepest());
+        self.unindex(index, &island);
         island
     }
 

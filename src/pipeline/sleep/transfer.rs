@@ -29,7 +29,7 @@ impl Transfer {
         let (mut targets, mut slots) = (vec![[NONE; 2]; layout.len()], Vec::new());
         let mut concerned: Vec<_> = (0..layout.regions()).map(|region| region >= layout.tiles).collect();
         for (number, island) in (0..).zip(colliders.chunk_by(|a, b| a[0] == b[0])) {
-            let inactive: Vec<u32> = free.drain(free.len() - island.len()..).rev().collect();
+            let inactive: Vec<u32> = free.drain_from(free.len() - island.len()).rev().collect();
             for (&[_, slot], &to) in island.iter().zip(&inactive) {
                 targets[slot as usize - layout.base] = [number, to];
                 concerned[layout.tile_of(slot as usize)] = true;

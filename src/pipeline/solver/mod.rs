@@ -9,7 +9,7 @@ use std::any::Any;
 
 pub(crate) use context::StepContext;
 pub use results::Contact;
-pub(crate) use results::{Outcomes, OwnContacts, Results, Solved, SolvedContact, Totals};
+pub(crate) use results::{Outcomes, OwnContacts, Results, Solved, SolvedContact, Totals, Touches};
 pub(crate) use rows::Rows;
 
 use super::Margins;

@@ -1,5 +1,6 @@
 //! What the last pass's contacts did.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::{DVec2, Vec2};
@@ -64,6 +65,14 @@ impl SolvedContact {
     }
 }
 
+/// A copy of the contacts that touched, by region.
+#[derive(Clone, Default)]
+pub(crate) struct Touches(Vec<Vec<PackedContact>>);
+
+/// A [`SolvedContact`] without its alignment, which would take half as much room again.
+#[derive(Clone, Copy)]
+struct PackedContact([u32; 16], [f32; 3], u32);
+
 /// What each batch of a region's plan did.
 #[derive(Clone, Default)]
 pub(crate) struct Outcomes {
@@ -111,6 +120,8 @@ pub(crate) struct Solved {
     pub overloaded: Vec<u32>,
     /// Seconds over which the outcomes were summed; zero when they are out of date.
     pub elapsed: f32,
+    /// What is read in place of the rest, from a restore until the next pass.
+    pub restored: Option<Arc<Touches>>,
 }
 
 /// All that is needed to read it.
@@ -134,13 +145,37 @@ impl Results<'_> {
 
     /// None while the outcomes are out of date.
     pub fn regions(self) -> usize {
-        if self.solved.elapsed > 0.0 { self.solved.outcomes.len() } else { 0 }
+        let Solved { outcomes, elapsed, restored, .. } = self.solved;
+        if *elapsed > 0.0 { restored.as_ref().map_or(outcomes.len(), |touches| touches.0.len()) } else { 0 }
     }
 
     /// Those of one region, while the outcomes are up to date.
     pub fn touches_of(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         let is_live = move |slot: u32| self.store.flags(slot as usize).has(Flags::LIVE);
-        self.all_touches_of(region).filter(move |touch| is_live(touch.contact.a) && is_live(touch.contact.b))
+        let restored = self.solved.restored.iter().flat_map(move |touches| &touches.0[region]);
+        let restored = restored.map(|&PackedContact(bits, impulses, colour)| SolvedContact {
+            contact: bytemuck::cast(bits),
+            impulses,
+            colour,
+        });
+        let solved = self.solved.restored.is_none().then(|| self.all_touches_of(region)).into_iter().flatten();
+        solved.chain(restored).filter(move |touch| is_live(touch.contact.a) && is_live(touch.contact.b))
+    }
+
+    /// Copies all that can be read, into the memory of `saved`.
+    pub fn save(self, saved: &mut Arc<Touches>) {
+        if let Some(restored) = &self.solved.restored {
+            return saved.clone_from(restored);
+        }
+        let Touches(regions) = Arc::make_mut(saved);
+        regions.resize_with(self.regions(), Vec::new);
+        for (region, packed) in regions.iter_mut().enumerate() {
+            packed.clear();
+            packed.reserve(self.solved.outcomes[region].touches() + self.own.map_or(0, |own| own.counts(region)[0]));
+            self.touches_of(region).for_each(|SolvedContact { contact, impulses, colour }| {
+                packed.push(PackedContact(bytemuck::cast(contact), impulses, colour));
+            });
+        }
     }
 
     /// The same within a pass, when no body can have gone.

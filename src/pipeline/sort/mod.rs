@@ -55,7 +55,7 @@ impl Sort<'_> {
         else {
             return statics;
         };
-        let homes: Vec<_> = store.edit().free_inactive.drain(left..).rev().collect();
+        let homes: Vec<_> = store.edit().free_inactive.drain_from(left).rev().collect();
         store.relocate(&statics.into_iter().zip(&homes).map(|(from, &to)| [from, to]).collect::<Vec<_>>());
         homes
     }

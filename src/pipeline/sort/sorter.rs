@@ -94,8 +94,8 @@ impl Sorter {
     fn permute(&self, scheduler: &Scheduler, store: &mut Store, end: usize, scratch: &mut [Column]) {
         store.resize(end.max(store.x.len()));
         let (first, catalog) = (self.first, Arc::make_mut(&mut store.catalog));
-        each_column!(store, catalog, |column| self.permute_column(scheduler, column, scratch));
-        self.permute_column::<f32>(scheduler, bytemuck::cast_slice_mut(&mut store.still), scratch);
+        each_column!(store, catalog, |column| self.permute_column(scheduler, &mut column[first..], scratch));
+        self.permute_column::<f32>(scheduler, bytemuck::cast_slice_mut(&mut store.still[first / BATCH..]), scratch);
         for boxes in [&mut store.fat, &mut store.previous] {
             let sorted: &mut [Node] = bytemuck::cast_slice_mut(&mut scratch[..4 * (end - first) / BATCH]);
             scheduler.run(zone!("permute boxes"), chunks(sorted, CHUNK / BATCH), |chunk, nodes| {
@@ -110,18 +110,22 @@ impl Sorter {
         store.resize(end);
     }
 
+    /// `column` begins at the first slot that can move.
     fn permute_column<T: Pod + Send + Sync>(&self, scheduler: &Scheduler, column: &mut [T], scratch: &mut [Column]) {
         let sorted = &mut bytemuck::cast_slice_mut(scratch)[..self.source.len()];
         scheduler.run(zone!("permute"), chunks(sorted, CHUNK), |chunk, sorted| {
-            sorted.iter_mut().zip(&self.source[chunk * CHUNK..]).for_each(|(new, &old)| *new = column[old as usize]);
+            for (new, &old) in sorted.iter_mut().zip(&self.source[chunk * CHUNK..]) {
+                *new = column.get((old as usize).wrapping_sub(self.first)).copied().unwrap_or_else(T::zeroed);
+            }
         });
-        copy(scheduler, sorted, &mut column[self.first..]);
+        copy(scheduler, sorted, column);
     }
 
     /// Points handles and compounds at the new slots.
     fn relink(&self, scheduler: &Scheduler, store: &mut Store) {
         let catalog = store.edit();
-        let root_of = atomic(&mut catalog.root_of);
+        let moved = catalog.collider[self.first..].iter().filter(|collider| collider.flags.has(Flags::LIVE));
+        let root_of = atomic(catalog.root_of.scatter(moved.map(|collider| collider.body as usize)));
         let work =
             (chunks(&mut catalog.shape_data[self.first..], CHUNK), chunks(&mut catalog.collider[self.first..], CHUNK));
         scheduler.run(zone!("relink"), work, |chunk, (shapes, colliders)| {

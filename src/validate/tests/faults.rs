@@ -47,7 +47,7 @@ fn each_fault_is_named() {
         ("neither used nor free", |world| world.simulation.state.store.edit().hulls.rows.push([0.0; 4])),
         ("of its own", |world| world.simulation.state.store.edit().root_of[20] = 0),
         ("would skip", |world| world.simulation.state.store.edit().seen = Flags::LIVE),
-        ("position is out of range", |world| world.simulation.state.store.x.fill(f64::NAN)),
+        ("position is out of range", |world| world.simulation.state.store.x[..].fill(f64::NAN)),
         ("form a loop", |world| world.simulation.state.store.edit().joints[0].next[0] = 0),
         ("missing from a body's list", |world| world.simulation.state.store.edit().bodies[20].first_joint = NONE),
         ("sleeping contacts", |world| Arc::make_mut(&mut world.simulation.state.sleeping).touching += 1),
@@ -119,7 +119,7 @@ fn a_saved_contact_with_a_distant_body_leaves_no_stale_handle() {
     let mut world = sound();
     let distant = world.add(crate::Body::fixed(crate::Shape::circle(1.0)).at([500.0, 0.0])).unwrap();
     let islands = &mut Arc::make_mut(&mut world.simulation.state.sleeping).islands.records;
-    let island = islands.iter_mut().find(|island| !island.contacts.points.is_empty()).unwrap();
+    let island = islands[..].iter_mut().find(|island| !island.contacts.points.is_empty()).unwrap();
     Arc::make_mut(island).contacts.points[0].bodies[0] = distant;
     let mut world = World::from_bytes(&world.to_bytes()).unwrap();
     world.remove(distant).unwrap();

@@ -86,7 +86,7 @@ impl Routing {
         if self.steadied.is_empty() {
             return &store.catalog.inertia;
         }
-        copy.clone_from(&store.catalog.inertia);
+        store.catalog.inertia[..].clone_into(copy);
         self.steadied.iter().for_each(|&(root, most)| copy[root].inverse = copy[root].inverse.min(most));
         copy
     }
