@@ -59,7 +59,7 @@ macro_rules! number {
         }
     )*};
 }
-number!(u8, u32, u64, f64);
+number!(u8, u32, i32, u64, f64);
 
 /// An overflow can leave a NaN in a pair that is about to be dropped, and CPUs disagree on the bits of a NaN.
 impl Field for f32 {

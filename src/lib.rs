@@ -39,9 +39,12 @@ mod simd;
 mod store;
 mod tuning;
 mod validate;
+mod vector;
 mod world;
 
-pub use def::{Body, BodyKind, Filter, Joint, JointKind, Material, Model, Motor, Part, Settings, Shape, Spring};
+pub use def::{
+    Body, BodyKind, Filter, Joint, JointKind, Material, Model, Motor, PairMaterial, Part, Settings, Shape, Spring,
+};
 pub use error::{Error, ErrorKind};
 pub use models::soft::ForceLaw;
 pub use pipeline::Step;
@@ -49,9 +52,12 @@ pub use pipeline::events::{Break, Events, Hit};
 pub use pipeline::solver::Contact;
 pub use query::{CastHit, Neighbour, Neighbours, QueryFilter, Ray, Slid, Slide};
 pub use simd::VectorWidth;
-pub use store::{BodyId, JointId};
+pub use store::{BodyId, JointId, PartId};
 pub use tasks::Threads;
-pub use world::{BodyMut, BodyRef, Convex, Energy, JointMut, JointRef, Real, Snapshot, WarmStart, World, Worlds};
+pub use vector::{FromXy, ToXy};
+pub use world::{
+    BodyMut, BodyRef, Convex, Energy, JointMut, JointRef, PartRef, Real, Snapshot, WarmStart, World, Worlds,
+};
 
 #[cfg(feature = "scene")]
 mod scene;

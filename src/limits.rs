@@ -20,6 +20,8 @@ pub(crate) const MAX_SIZE: f64 = 1e6;
 pub(crate) const MIN_MASS: f64 = 1e-15;
 /// Heaviest dynamic body, in kilograms.
 pub(crate) const MAX_MASS: f64 = 1e18;
+/// Least and greatest inertia that a body may be given, in kilogram square metres: about those of the extreme discs.
+pub(crate) const INERTIA: std::ops::RangeInclusive<f64> = 1e-26..=1e30;
 /// Largest pure number: friction, rolling resistance, gravity scale, a spring's damping ratio.
 pub(crate) const MAX_COEFFICIENT: f64 = 1e6;
 /// Largest damping rate or spring frequency, per second.

@@ -327,7 +327,7 @@ mod tests {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             (seed >> 33) as usize % limit
         };
-        let mut arrays: [(Paged<[usize; 64]>, Vec<[usize; 64]>); 2] = Default::default();
+        let mut arrays: [(Paged<_>, Vec<_>); 2] = Default::default();
         let mut ring: [(Paged<_>, Vec<_>); 4] = Default::default();
         for round in 0..5000 {
             let ((live, plain), (saved, truth)) = (&mut arrays[below(8) / 7], &mut ring[below(4)]);

@@ -57,3 +57,9 @@ pub(crate) const STALL_SHARE: f32 = 1e-3;
 
 /// Fewer joints than this are not worth a task, or a thread.
 pub(crate) const TASK_JOINTS: usize = 64;
+
+/// While `dt` varies, contacts are as stiff as suits its mean over about so many steps. Otherwise a pile would breathe
+/// with every change, and never sleep.
+pub(crate) const PACE_STEPS: f64 = 64.0;
+/// That mean is kept within this factor of `dt`.
+pub(crate) const PACE_RANGE: f64 = 2.0;

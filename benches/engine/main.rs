@@ -2,6 +2,7 @@
 
 mod cliffs;
 mod replay;
+mod rollback;
 mod steps;
 mod tree;
 mod twins;
@@ -25,6 +26,7 @@ fn main() {
     cliffs::churn(criterion);
     cliffs::rewind(criterion);
     cliffs::order(criterion);
+    rollback::frames(criterion);
     twins::scenes(criterion);
     twins::steering(criterion);
     criterion.final_summary();

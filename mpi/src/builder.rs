@@ -5,7 +5,6 @@ use mpi::traits::Communicator;
 use rustc_hash::FxHashMap;
 
 use crate::decomposition::Decomposition;
-use crate::definition::{Definition, Templates};
 use crate::halo::Sizes;
 use crate::packet::{ALL_RANKS, Motion, Packet, WarmStartRecord};
 use crate::ranks::Ranks;
@@ -21,12 +20,14 @@ struct Waiting {
     motion: Motion,
     centre: [f64; 2],
     radius: f32,
-    definition: Definition,
+    kind: BodyKind,
 }
 
 #[derive(Default)]
 struct Round {
     bodies: Vec<Waiting>,
+    /// Of the same bodies. A scene holds them in half the room.
+    definitions: Scene,
     /// Of the contacts that these bodies keep.
     starts: Vec<WarmStartRecord>,
 }
@@ -35,7 +36,6 @@ struct Round {
 pub struct Builder {
     pub(crate) ranks: Ranks,
     rounds: Vec<Round>,
-    templates: Templates,
     /// Checks and measures each body. It is never stepped.
     scratch: jostle::World,
     refusal: Option<Error>,
@@ -44,19 +44,18 @@ pub struct Builder {
 impl Builder {
     /// A builder without bodies, on a copy of `communicator`. Collective.
     pub fn new(communicator: &impl Communicator) -> Self {
-        let (rounds, templates, scratch, refusal) = Default::default();
-        Self { ranks: Ranks::new(communicator), rounds, templates, scratch, refusal }
+        let (rounds, scratch, refusal) = Default::default();
+        Self { ranks: Ranks::new(communicator), rounds, scratch, refusal }
     }
 
     /// Adds a body under an id that no other has. Any one rank may add it, wherever it lies.
     ///
     /// If the body is refused, [`build`](Self::build) says so on all ranks.
     pub fn add(&mut self, id: u64, body: Body) {
-        let Some(waiting) = self.accept(id, body) else { return };
-        match self.rounds.last_mut().filter(|round| round.bodies.len() < ROUND_BODIES) {
-            Some(round) => round.bodies.push(waiting),
-            None => self.rounds.push(Round { bodies: vec![waiting], starts: Vec::new() }),
+        if self.rounds.last().is_none_or(|round| round.bodies.len() >= ROUND_BODIES) {
+            self.rounds.push(Round::default());
         }
+        self.accept(id, body);
     }
 
     /// Adds a block of a checkpoint.
@@ -64,31 +63,36 @@ impl Builder {
         if packet.motions.len() != packet.definitions.len() {
             return Err(Error::damaged("its bodies and their states differ in number"));
         }
-        let bodies = packet.motions.iter().zip(packet.definitions);
-        let bodies = bodies.filter_map(|(motion, body)| self.accept(motion.id, motion.applied_to(body))).collect();
-        self.rounds.push(Round { bodies, starts: packet.starts });
+        self.rounds.push(Round { starts: packet.starts, ..Round::default() });
+        for (motion, body) in packet.motions.iter().zip(packet.definitions) {
+            self.accept(motion.id, motion.applied_to(body));
+        }
         Ok(())
     }
 
-    /// After one refusal, no more bodies are looked at.
-    fn accept(&mut self, id: u64, body: Body) -> Option<Waiting> {
+    /// Adds a body to the last round. After one refusal, no more bodies are looked at.
+    fn accept(&mut self, id: u64, body: Body) {
         if self.refusal.is_some() {
-            return None;
+            return;
         }
-        self.measure(id, body).map_err(|error| self.refusal = Some(error)).ok()
+        let measured = self.measure(id, &body).map_err(|error| self.refusal = Some(error));
+        if let (Ok(waiting), Some(round)) = (measured, self.rounds.last_mut()) {
+            round.bodies.push(waiting);
+            round.definitions.add(subdomain::at_rest(body));
+        }
     }
 
-    fn measure(&mut self, id: u64, body: Body) -> Result<Waiting, Error> {
-        support::check_body(id, &body)?;
+    fn measure(&mut self, id: u64, body: &Body) -> Result<Waiting, Error> {
+        support::check_body(id, body)?;
         if self.scratch.body_count() == SCRATCH_BODIES {
             self.scratch = jostle::World::default();
         }
-        let handle = self.scratch.add(&body).map_err(Error::of_body(id))?;
+        let handle = self.scratch.add(body).map_err(Error::of_body(id))?;
         let measured = self.scratch.body(handle)?;
         // The position as it was given, not as it comes back from the centre of mass.
         let motion = Motion { position: body.position, ..Motion::new(id, measured, ALL_RANKS) };
         let (centre, radius) = (measured.centre(), subdomain::bounding_radius(measured));
-        Ok(Waiting { motion, centre, radius, definition: self.templates.define(body) })
+        Ok(Waiting { motion, centre, radius, kind: body.kind })
     }
 
     /// Splits the plane, and moves each body to the rank that owns its place. Collective, with the same `settings`.
@@ -102,7 +106,7 @@ impl Builder {
         let empty = self.empty_subdomain(settings);
         let mut subdomain = self.ranks.agree(empty)?;
         self.check_ids()?;
-        let dynamic = self.waiting().filter(|body| body.definition.kind() == BodyKind::Dynamic);
+        let dynamic = self.waiting().filter(|body| body.kind == BodyKind::Dynamic);
         let sizes = Sizes::new(&self.ranks, subdomain.world.settings(), dynamic.map(|body| body.radius));
         let owned = self.waiting().filter(|body| !sizes.is_wide(body.radius));
         let decomposition =
@@ -154,7 +158,9 @@ impl Round {
     fn sort(self, decomposition: &Decomposition, sizes: &Sizes) -> Vec<Packet> {
         let mut packets: Vec<_> = decomposition.cells.iter().map(|_| Packet::default()).collect();
         let mut owners = FxHashMap::default();
-        for Waiting { motion, centre, radius, definition } in self.bodies {
+        for (Waiting { motion, centre, radius, .. }, definition) in
+            self.bodies.into_iter().zip(self.definitions.bodies())
+        {
             let rank = decomposition.owner(centre);
             let (owner, holders) = if sizes.is_wide(radius) {
                 (ALL_RANKS, &mut packets[..])
@@ -163,7 +169,7 @@ impl Round {
             };
             for packet in holders {
                 packet.motions.push(Motion { owner, ..motion });
-                packet.definitions.push(definition.body());
+                packet.definitions.push(definition.clone());
             }
             owners.extend((!self.starts.is_empty()).then_some((motion.id, rank)));
         }

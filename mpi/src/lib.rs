@@ -14,7 +14,6 @@ compile_error!("messages and checkpoints are little-endian");
 mod builder;
 mod checkpoint;
 mod decomposition;
-mod definition;
 mod error;
 mod halo;
 mod measure;

@@ -99,7 +99,7 @@ impl World {
         let (subdomain, mut world) = (&self.subdomain, subdomain::single_threaded_world(self.settings().clone())?);
         let walls = subdomain.world.bodies().filter(|&handle| !bodies.is_empty() && !subdomain.is_dynamic(handle));
         for handle in walls.chain(bodies.iter().copied()) {
-            let body = subdomain.motion(handle).applied_to(subdomain[handle].definition.body());
+            let body = subdomain.body(handle).definition();
             world.add(body).map_err(Error::of_body(subdomain[handle].id))?;
         }
         world.prepare();

@@ -6,7 +6,6 @@ use jostle::{Body, BodyId, BodyKind, BodyRef, ErrorKind, Settings, Threads, Warm
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-use crate::definition::{Definition, Templates};
 use crate::packet::{ALL_RANKS, Motion, Packet, WarmStartRecord};
 
 pub(crate) struct Member {
@@ -15,7 +14,6 @@ pub(crate) struct Member {
     /// A rank, or [`ALL_RANKS`].
     pub owner: u32,
     pub radius: f32,
-    pub definition: Definition,
 }
 
 pub(crate) struct Subdomain {
@@ -26,7 +24,6 @@ pub(crate) struct Subdomain {
     /// By the index of the handle.
     members: Vec<Option<Member>>,
     handles: FxHashMap<u64, BodyId>,
-    templates: Templates,
 }
 
 /// A world that starts no threads until it is told to.
@@ -44,14 +41,19 @@ pub(crate) fn bounding_radius(body: BodyRef) -> f32 {
     radii.fold(0.0, f64::max) as f32
 }
 
+/// A body without what its [`Motion`] says.
+pub(crate) fn at_rest(body: Body) -> Body {
+    body.at([0.0; 2]).angle(0.0).velocity([0.0; 2]).spin(0.0)
+}
+
 pub(crate) fn repeated(id: u64) -> Error {
     Error::new(ErrorKind::Invalid, format_args!("bodies[{id}]: two bodies have this id"))
 }
 
 impl Subdomain {
     pub fn new(settings: Settings, rank: usize) -> Result<Self, Error> {
-        let (replicated, members, handles, templates) = Default::default();
-        Ok(Self { world: single_threaded_world(settings)?, rank: rank as u32, replicated, members, handles, templates })
+        let (replicated, members, handles) = Default::default();
+        Ok(Self { world: single_threaded_world(settings)?, rank: rank as u32, replicated, members, handles })
     }
 
     pub fn add(&mut self, motion: &Motion, body: Body) -> Result<BodyId, Error> {
@@ -60,10 +62,10 @@ impl Subdomain {
         if self.handles.insert(id, handle).is_some() {
             return Err(repeated(id));
         }
-        let (radius, definition) = (bounding_radius(self.world.body(handle)?), self.templates.define(body));
+        let radius = bounding_radius(self.world.body(handle)?);
         self.replicated.extend((motion.owner == ALL_RANKS).then_some(handle));
         self.members.resize_with(self.world.row_count(), || None);
-        self.members[handle.index()] = Some(Member { id, handle, owner: motion.owner, radius, definition });
+        self.members[handle.index()] = Some(Member { id, handle, owner: motion.owner, radius });
         Ok(handle)
     }
 
@@ -78,7 +80,7 @@ impl Subdomain {
     /// Puts a body where `motion` says, and gives it to its owner there. Its contacts stay.
     pub fn update(&mut self, handle: BodyId, motion: &Motion) -> Result<(), Error> {
         self.set_owner(handle, motion.owner);
-        if self[handle].definition.kind() == BodyKind::Static {
+        if self.body(handle).kind() == BodyKind::Static {
             return Ok(());
         }
         let mut body = self.world.body_mut(handle)?;
@@ -121,7 +123,7 @@ impl Subdomain {
     pub fn packet(&self, new: &[BodyId], known: &[BodyId]) -> Packet {
         Packet {
             motions: new.iter().chain(known).map(|&handle| self.motion(handle)).collect(),
-            definitions: new.iter().map(|&handle| self[handle].definition.body()).collect(),
+            definitions: new.iter().map(|&handle| at_rest(self.body(handle).definition())).collect(),
             ..Packet::default()
         }
     }
@@ -134,7 +136,7 @@ impl Subdomain {
     }
 
     pub fn is_dynamic(&self, handle: BodyId) -> bool {
-        self[handle].definition.kind() == BodyKind::Dynamic
+        self.body(handle).kind() == BodyKind::Dynamic
     }
 
     /// The warm starts of those contacts of `bodies` whose keeper is `wanted`.

@@ -42,9 +42,14 @@ pub struct Body {
     pub spin: f64,
     /// Kilograms per square metre. Default 1. On a static or kinematic body, 0 stands for the default.
     pub density: f64,
-    /// The mass in kilograms, which overrides the density. Inertia follows from the shape.
+    /// The mass in kilograms, which overrides the density.
     /// On a static or kinematic body, 0 stands for none.
     pub mass: Option<f64>,
+    /// The centre of mass, in the body's frame. By default it follows from the shape.
+    #[doc(alias = "center_of_mass")]
+    pub centre: Option<[f64; 2]>,
+    /// About the centre of mass, in kilogram square metres. By default it is the shape's, about the shape's own centre.
+    pub inertia: Option<f64>,
     /// The surface, unless a part of a compound has its own.
     pub material: Material,
     /// What the body collides with, unless a part of a compound says otherwise.
@@ -64,6 +69,13 @@ pub struct Body {
     /// The side from which the body is solid, as a direction in its own frame: `[0, 1]` makes a platform that others
     /// can jump up through.
     pub one_way: Option<[f64; 2]>,
+    /// Whether it takes part. One that does not keeps its pose and its velocity for later, and its joints are idle.
+    /// Default true.
+    pub enabled: bool,
+    /// Whether it may fall asleep. One that may not keeps its island awake. Default true.
+    pub can_sleep: bool,
+    /// Whether it starts asleep. It does not if it moves, or if a body that is awake lies near it or is joined to it.
+    pub asleep: bool,
     /// A number of the caller's, kept with the body.
     pub user_data: u64,
 }
@@ -80,6 +92,8 @@ impl Body {
             spin: 0.0,
             density: DEFAULT_DENSITY,
             mass: None,
+            centre: None,
+            inertia: None,
             material: Material::default(),
             filter: Filter::default(),
             fixed_rotation: false,
@@ -89,6 +103,9 @@ impl Body {
             bullet: false,
             sensor: false,
             one_way: None,
+            enabled: true,
+            can_sleep: true,
+            asleep: false,
             user_data: 0,
         }
     }
@@ -133,6 +150,24 @@ impl Body {
         Self { material: self.material.rolling_resistance(rolling_resistance), ..self }
     }
 
+    /// Sets the material's [`surface_speed`](field@Material::surface_speed).
+    #[must_use]
+    pub fn surface_speed(self, surface_speed: f64) -> Self {
+        Self { material: self.material.surface_speed(surface_speed), ..self }
+    }
+
+    /// Sets the material's [`id`](field@Material::id).
+    #[must_use]
+    pub fn material_id(self, id: u32) -> Self {
+        Self { material: self.material.id(id), ..self }
+    }
+
+    /// Sets the filter's [`group`](field@Filter::group).
+    #[must_use]
+    pub fn group(self, group: i32) -> Self {
+        Self { filter: self.filter.group(group), ..self }
+    }
+
     /// Sets the filter's [`category`](field@Filter::category).
     #[must_use]
     pub fn category(self, category: u64) -> Self {
@@ -148,7 +183,12 @@ impl Body {
     setters! {
         angle: f64, velocity: [f64; 2], spin: f64, density: f64, mass: f64, material: Material, filter: Filter,
         fixed_rotation: bool, gravity_scale: f64, linear_damping: f64, angular_damping: f64, bullet: bool, sensor: bool,
-        one_way: [f64; 2], user_data: u64,
+        one_way: [f64; 2], user_data: u64, centre: [f64; 2], inertia: f64, enabled: bool, can_sleep: bool, asleep: bool,
+    }
+
+    /// What moves it for now.
+    pub(crate) fn effective_kind(&self) -> BodyKind {
+        if self.enabled { self.kind } else { BodyKind::Static }
     }
 
     /// Box2D's users give a body that is not dynamic a density of 0. That counts as none given, so that the body has a
@@ -171,12 +211,18 @@ impl Body {
         if let Some(mass) = self.effective_mass() {
             check::within("mass", mass, MIN_MASS..=MAX_MASS)?;
         }
+        self.validate_balance()?;
         Self::validate_one_way(self.one_way, model)?;
         if model == Model::Soft && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
             let cause = format!("a dynamic body in the soft model must be a circle, not a {}", self.shape.name());
             return Err(Error::unsupported("shape", cause));
         }
         Ok(())
+    }
+
+    pub(crate) fn validate_balance(&self) -> Result<(), Error> {
+        self.centre.map_or(Ok(()), |centre| check::vector("centre", centre, MAX_SIZE))?;
+        self.inertia.map_or(Ok(()), |inertia| check::within("inertia", inertia, INERTIA))
     }
 
     pub(crate) fn validate_one_way(one_way: Option<[f64; 2]>, model: Model) -> Result<(), Error> {

@@ -233,7 +233,12 @@ impl Joint {
     /// the target with [`set_target`](crate::JointMut::set_target).
     #[doc(alias = "mouse", alias = "drag")]
     pub fn target(anchor: [f64; 2], spring: Spring, max_force: f64) -> Self {
-        Self::new(JointKind::Target { anchor, target: anchor, max_force }).spring(spring)
+        Self::target_at(anchor, anchor, spring, max_force)
+    }
+
+    /// The same with the target somewhere else from the start.
+    pub fn target_at(anchor: [f64; 2], target: [f64; 2], spring: Spring, max_force: f64) -> Self {
+        Self::new(JointKind::Target { anchor, target, max_force }).spring(spring)
     }
 
     /// A gear, for [`World::couple`](crate::World::couple): the second joint goes `ratio` times as far as the first.

@@ -25,19 +25,35 @@ pub(crate) fn mass_properties(body: &Body, colliders: &[ColliderDef]) -> Result<
     }
     let all_sensors = colliders.iter().all(|collider| collider.sensor);
     let weighed = colliders.iter().filter(|collider| all_sensors || !collider.sensor);
-    let mut unit = weighed.clone().map(as_plate).fold(Mass::default(), combine);
-    if unit.mass == 0.0 {
+    // At the body's density of one.
+    let weigh = |as_shape: fn(&ColliderDef) -> Mass| {
+        let masses = weighed.clone().map(|collider| {
+            let (unit, share) = (as_shape(collider), collider.density().map_or(1.0, |own| own / body.density));
+            Mass { mass: unit.mass * share, inertia: unit.inertia * share, ..unit }
+        });
+        masses.fold(Mass::default(), combine)
+    };
+    let mut unit = weigh(as_plate);
+    if unit.mass == 0.0 && weighed.clone().any(|collider| collider.density() != Some(0.0)) {
         if body.mass.is_none() {
             return Err(Error::invalid("shape", "has no area, so a dynamic body made of it needs a `mass`"));
         }
-        unit = weighed.map(as_rod).fold(Mass::default(), combine);
+        unit = weigh(as_rod);
+    }
+    if !unit.mass.is_normal() || !unit.inertia.is_normal() {
+        return Err(Error::invalid("density", "the parts' densities leave a dynamic body no mass that can be held"));
     }
     let mass = body.mass.unwrap_or(body.density * unit.mass);
     if !(MIN_MASS..=MAX_MASS).contains(&mass) {
         let cause = format!("gives a mass of {} kg, which must be from {MIN_MASS:e} to {MAX_MASS:e}", show(mass));
         return Err(Error::invalid("density", cause));
     }
-    Ok(Mass { mass, inertia: unit.inertia * (mass / unit.mass), centre: unit.centre })
+    let inertia = body.inertia.unwrap_or(unit.inertia * (mass / unit.mass));
+    Ok(Mass { mass, inertia, centre: body.centre.map_or(unit.centre, DVec2::from) })
+}
+
+pub(crate) fn area(collider: &ColliderDef) -> f64 {
+    as_plate(collider).mass
 }
 
 /// Two masses as one, by the parallel-axis theorem.

@@ -18,6 +18,7 @@ macro_rules! setters {
 mod body;
 pub(crate) mod check;
 mod colliders;
+mod definition;
 mod joint;
 mod mass;
 mod material;
@@ -29,10 +30,11 @@ mod tests;
 mod triangles;
 
 pub use body::{Body, BodyKind};
-pub(crate) use colliders::{ColliderDef, Outline};
+pub(crate) use colliders::{ColliderDef, Outline, PartNotes, Source};
+pub(crate) use definition::leading;
 pub use joint::{Joint, JointKind, Motor, Spring};
-pub(crate) use mass::{Mass, mass_properties};
-pub use material::{Filter, Material};
+pub(crate) use mass::{Mass, area, mass_properties};
+pub use material::{Filter, Material, PairMaterial};
 pub use settings::{Model, Settings};
 pub use shape::{Part, Shape};
 #[cfg(feature = "scene")]

@@ -1,5 +1,6 @@
 //! Cleans a polygon's outline and cuts it into convex hulls.
 
+use arrayvec::ArrayVec;
 use glam::{DVec2, Vec2};
 
 use super::triangles::{convex_parts, turn};
@@ -127,8 +128,18 @@ fn slices(ring: &[DVec2], emit: &mut impl FnMut(&[DVec2])) {
 }
 
 /// A convex ring in `f32` about its centroid, without the corners that rounding has made flat.
+///
+/// The corners and the centroid go onto one grid. So their differences are exact, and the corners that are read back
+/// make the same hull again.
 fn rounded(ring: &[DVec2]) -> Option<(DVec2, Vec<Vec2>)> {
-    let (area, centroid) = area_and_centroid(ring);
+    let mut ring = ArrayVec::<_, MAX_HULL_VERTICES>::from_iter(ring.iter().copied());
+    // Rounding can take the extent up to a power of two, where the grid is coarser.
+    for _ in 0..2 {
+        let grid = grid(&ring);
+        ring.iter_mut().for_each(|point| *point = snapped(*point, grid));
+    }
+    let (area, centroid) = area_and_centroid(&ring);
+    let centroid = snapped(centroid, grid(&ring));
     if area <= 0.0 {
         return None;
     }
@@ -138,4 +149,15 @@ fn rounded(ring: &[DVec2]) -> Option<(DVec2, Vec<Vec2>)> {
         into.perp_dot(out_of) <= RESOLUTION as f32 * into.dot(out_of).max(0.0)
     });
     (hull.len() >= 3).then_some((centroid, hull))
+}
+
+/// The finest spacing along each axis at which `f32` holds every difference between the points.
+fn grid(points: &[DVec2]) -> DVec2 {
+    let (low, high) =
+        points.iter().fold((points[0], points[0]), |(low, high), &point| (low.min(point), high.max(point)));
+    (high - low).map(|extent| libm::ldexp(1.0, libm::frexp(extent).1 - f32::MANTISSA_DIGITS as i32))
+}
+
+fn snapped(point: DVec2, grid: DVec2) -> DVec2 {
+    (point / grid).map(libm::rint) * grid + 0.0
 }

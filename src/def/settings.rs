@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::check;
+use super::{PairMaterial, check};
 use crate::Error;
 use crate::limits::*;
 
@@ -84,6 +84,8 @@ pub struct Settings {
     pub events: bool,
     /// The least speed of approach that makes a hit event. Default 1.
     pub hit_speed: f64,
+    /// Sorted by their ids, the lower of which comes first.
+    pub(crate) pair_materials: Vec<PairMaterial>,
 }
 
 impl Default for Settings {
@@ -102,6 +104,7 @@ impl Default for Settings {
             wrap_y: None,
             events: false,
             hit_speed: 1.0,
+            pair_materials: Vec::new(),
         }
     }
 }
@@ -111,6 +114,27 @@ impl Settings {
         gravity: [f64; 2], dt: f64, substeps: u32, model: Model, sleep: bool, stiffness: f64, exponent: f64,
         contact_damping: f64, static_friction_speed: f64, wrap_x: [f64; 2], wrap_y: [f64; 2], events: bool,
         hit_speed: f64,
+    }
+
+    /// Sets how two materials meet, in place of any earlier rule for them. One that gives no value removes that.
+    #[must_use]
+    pub fn pair_material(mut self, mut pair: PairMaterial) -> Self {
+        pair.ids.sort_unstable();
+        let first = self.pair_materials.partition_point(|known| known.ids < pair.ids);
+        let end = first + usize::from(self.find_pair_material(pair.ids).is_some());
+        self.pair_materials.splice(first..end, (pair != PairMaterial::new(pair.ids[0], pair.ids[1])).then_some(pair));
+        self
+    }
+
+    /// All those rules, in the order of their ids.
+    pub fn pair_materials(&self) -> &[PairMaterial] {
+        &self.pair_materials
+    }
+
+    #[inline]
+    pub(crate) fn find_pair_material(&self, [a, b]: [u32; 2]) -> Option<&PairMaterial> {
+        let place = self.pair_materials.binary_search_by_key(&[a.min(b), a.max(b)], |pair| pair.ids);
+        place.ok().map(|place| &self.pair_materials[place])
     }
 
     /// Seconds in a substep.
@@ -128,6 +152,9 @@ impl Settings {
         check::rate("contact_damping", self.contact_damping)?;
         check::within("static_friction_speed", self.static_friction_speed, 0.0..=MAX_SPEED)?;
         check::within("hit_speed", self.hit_speed, 0.0..=MAX_SPEED)?;
+        for pair @ &PairMaterial { ids: [a, b], .. } in &self.pair_materials {
+            pair.validate(self.model).map_err(|error| error.within(format_args!("pair_materials[{a}, {b}]")))?;
+        }
         for (place, wrap) in [("wrap_x", self.wrap_x), ("wrap_y", self.wrap_y)] {
             let Some([low, high]) = wrap else { continue };
             check::interval(place, [low, high], -MAX_COORDINATE..=MAX_COORDINATE)?;

@@ -169,12 +169,22 @@ pub struct Part {
     pub restitution: Option<f64>,
     /// The part's own [`rolling_resistance`](field@Material::rolling_resistance).
     pub rolling_resistance: Option<f64>,
+    /// The part's own [`surface_speed`](field@Material::surface_speed).
+    pub surface_speed: Option<f64>,
+    /// The [`id`](field@Material::id) of the part's own material.
+    pub material_id: Option<u32>,
+    /// The part's own [`group`](field@Filter::group).
+    pub group: Option<i32>,
     /// The part's own [`category`](field@Filter::category).
     pub category: Option<u64>,
     /// The part's own [`mask`](field@Filter::mask).
     pub mask: Option<u64>,
     /// Whether the part only reports overlaps. Such a part has no mass, unless the body has no other kind.
     pub sensor: Option<bool>,
+    /// The part's own density, which may be 0. In a body that is given a mass, the densities only share that out.
+    pub density: Option<f64>,
+    /// A number of the caller's, kept with the part. It is 0 by default, not the body's.
+    pub user_data: Option<u64>,
 }
 
 impl Part {
@@ -190,6 +200,11 @@ impl Part {
             category: None,
             mask: None,
             sensor: None,
+            surface_speed: None,
+            material_id: None,
+            group: None,
+            density: None,
+            user_data: None,
         }
     }
 
@@ -201,6 +216,7 @@ impl Part {
 
     setters! {
         angle: f64, friction: f64, restitution: f64, rolling_resistance: f64, category: u64, mask: u64, sensor: bool,
+        surface_speed: f64, material_id: u32, group: i32, density: f64, user_data: u64,
     }
 
     pub(super) fn material_over(&self, inherited: Material) -> Material {
@@ -208,17 +224,21 @@ impl Part {
             friction: self.friction.unwrap_or(inherited.friction),
             restitution: self.restitution.unwrap_or(inherited.restitution),
             rolling_resistance: self.rolling_resistance.unwrap_or(inherited.rolling_resistance),
+            surface_speed: self.surface_speed.unwrap_or(inherited.surface_speed),
+            id: self.material_id.unwrap_or(inherited.id),
         }
     }
 
     pub(super) fn filter_over(&self, inherited: Filter) -> Filter {
         Filter::new(self.category.unwrap_or(inherited.category), self.mask.unwrap_or(inherited.mask))
+            .group(self.group.unwrap_or(inherited.group))
     }
 
-    fn validate(&self, model: Model, depth: usize) -> Result<(), Error> {
+    pub(super) fn validate(&self, model: Model, depth: usize) -> Result<(), Error> {
         self.shape.validate_nested(model, depth).map_err(|error| error.within("shape"))?;
         check::vector("position", self.position, MAX_SIZE)?;
         check::angle("angle", self.angle)?;
+        self.density.filter(|&density| density != 0.0).map_or(Ok(()), |density| check::positive("density", density))?;
         self.material_over(Material::default()).validate(model)
     }
 }

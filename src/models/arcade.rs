@@ -19,13 +19,14 @@ use glam::Vec2;
 
 use crate::Settings;
 use crate::pipeline::Margins;
+use crate::pipeline::broadphase::Pair;
 use crate::pipeline::colouring::{Batch, Plan};
-use crate::pipeline::narrowphase::{Contact, Request};
+use crate::pipeline::narrowphase::{Contact, Request, surface_speeds};
 use crate::pipeline::solver::rows::{Bodies, Schedule, each_vector};
 use crate::pipeline::solver::{ContactModel, Outcomes, SolverJob, StepContext, Totals};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, Float, Isa, Lanes, Mask, Row, V2, prefetch, used_bits, with_simd};
-use crate::store::Store;
+use crate::store::{Flags, Store};
 use crate::tasks::{Scheduler, chunks};
 
 /// The share of its sliding that a sticking contact removes.
@@ -64,7 +65,8 @@ impl ContactModel for Arcade {
             (job.isa, job.contacts, job.plans, job.settings.static_friction_speed as f32);
         let respond = |region: usize, outcomes: &mut Outcomes, bodies: &mut Bodies| {
             let first = layout.region_slots(region).start;
-            Responder { contacts: contacts[region].records(), motion, first, h, sticking }.run(
+            let (store, pairs) = (&*job.store, &job.pairs[region].pairs);
+            Responder { store, pairs, contacts: contacts[region].records(), motion, first, h, sticking }.run(
                 isa,
                 &plans[region],
                 outcomes,
@@ -116,6 +118,8 @@ fn find_first_hits(contacts: &[Contact], motion: &[Row], first: usize, h: f32, h
 }
 
 struct Responder<'a> {
+    store: &'a Store,
+    pairs: &'a [Pair],
     contacts: &'a [Contact],
     motion: &'a [Row],
     first: usize,
@@ -147,14 +151,26 @@ impl Responder<'_> {
         with_simd!(isa, |lanes| for ((batch, totals), touching) in
             plan.batches.iter().zip(&mut outcomes.impulses).zip(&mut outcomes.touching)
         {
+            let speeds = self.store.catalog.seen.has(Flags::CONVEYS).then(|| {
+                let members = batch.members[..batch.len.into()].iter();
+                surface_speeds(self.store, members.map(|&member| &self.pairs[self.contacts[member as usize].pair()]))
+            });
             each_vector!(lanes, batch.len, batch.scalar, |l, at| *touching |=
-                self.respond(l, batch, at, totals, bodies) << at);
+                self.respond(l, batch, speeds.as_ref(), at, totals, bodies) << at);
         });
     }
 
     /// Returns the lanes that touch.
     #[inline(always)]
-    fn respond<L: Lanes>(&self, l: L, batch: &Batch, at: usize, totals: &mut Totals, bodies: &mut Bodies) -> u32 {
+    fn respond<L: Lanes>(
+        &self,
+        l: L,
+        batch: &Batch,
+        surface_speeds: Option<&Column>,
+        at: usize,
+        totals: &mut Totals,
+        bodies: &mut Bodies,
+    ) -> u32 {
         let [nx, ny, friction, restitution] = l.gather(self.contacts, 0, &batch.members, at);
         let [arm, _, separation, tangent_arm] = l.gather(self.contacts, 1, &batch.members, at);
         let [slot_a, slot_b, _, slop] = l.gather(self.contacts, 3, &batch.members, at);
@@ -176,7 +192,10 @@ impl Responder<'_> {
         (a.shift, b.shift) = (a.shift - push, b.shift + push);
 
         let velocity = b.velocity - a.velocity;
-        let (closing, tangent_speed) = (-velocity.dot(normal), normal.cross(velocity));
+        let (closing, mut tangent_speed) = (-velocity.dot(normal), normal.cross(velocity));
+        if let Some(speeds) = surface_speeds {
+            tangent_speed = tangent_speed + l.load(speeds, at);
+        }
         let room = separation.at_least_zero() + (b.lag - a.lag).dot(normal);
         let mut hit = !closing.negative() & room.at_most(closing * self.h);
         if (hit & room.above(slop)).any() {

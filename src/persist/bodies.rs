@@ -1,14 +1,17 @@
 //! A body in the state of a file: its definition, its pose and its motion, with no slots.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use glam::DVec2;
 
+use super::notes::SavedDetail;
 use crate::codec::{damaged, record};
 use crate::def::{ColliderDef, Outline};
 use crate::geometry::Hulls;
 use crate::limits::MAX_HULL_VERTICES;
 use crate::simd::BATCH;
-use crate::store::{BodyRecord, Flags, Store, Wrap};
+use crate::store::{BodyNotes, BodyRecord, Flags, Store, Wrap};
 use crate::{Body, Error, Filter, Material, Shape};
 
 pub(super) struct SavedBody {
@@ -21,11 +24,12 @@ pub(super) struct SavedBody {
     pub velocity: [f32; 3],
     pub still: f32,
     pub one_way: Option<DVec2>,
+    pub notes: Option<BodyNotes>,
     pub colliders: Vec<SavedCollider>,
 }
 record!(SavedBody {
     record: BodyRecord, centre: DVec2, angle: f64, velocity: [f32; 3], still: f32, one_way: Option<DVec2>,
-    colliders: Vec<SavedCollider>,
+    notes: Option<BodyNotes>, colliders: Vec<SavedCollider>,
 });
 
 pub(super) struct SavedCollider {
@@ -38,9 +42,11 @@ pub(super) struct SavedCollider {
     /// Category and mask, unless they are the default.
     pub filter: Option<[u64; 2]>,
     pub sensor: bool,
+    pub detail: Option<SavedDetail>,
 }
 record!(SavedCollider {
     outline: Outline, radius: f32, offset: Option<[f64; 3]>, material: [f32; 3], filter: Option<[u64; 2]>, sensor: bool,
+    detail: Option<SavedDetail>,
 });
 
 /// The filter of a collider that is saved without one.
@@ -64,6 +70,11 @@ impl SavedBody {
         let (root, definition) = (store.root_of(body), store.describe(body, scratch));
         let [vx, vy, spin, _] = store.motion[root];
         let record = BodyRecord { island, ..store.catalog.bodies[body] };
+        let mut part = None;
+        let saved = |collider: ColliderDef| {
+            let is_first = part.replace(collider.part) != part;
+            SavedCollider::of(collider, record.centre, is_first)
+        };
         Self {
             record,
             centre: store.centre(root),
@@ -71,7 +82,8 @@ impl SavedBody {
             velocity: [vx, vy, spin],
             still: store.still[root / BATCH].0[root % BATCH],
             one_way: definition.one_way.map(DVec2::from),
-            colliders: scratch.drain(..).map(|collider| SavedCollider::of(collider, record.centre)).collect(),
+            notes: store.catalog.notes.get(body as usize).and_then(Option::as_deref).cloned(),
+            colliders: scratch.drain(..).map(saved).collect(),
         }
     }
 
@@ -84,9 +96,15 @@ impl SavedBody {
         catalog.bodies.records.push(body.as_ref().map_or_else(Zeroable::zeroed, |body| body.record));
         let Some(body) = body else { return Ok(()) };
         body.check(store)?;
-        let Self { record, centre, angle, velocity, still, one_way, colliders } = body;
+        let Self { record, centre, angle, velocity, still, one_way, notes, colliders } = body;
         scratch.clear();
-        scratch.extend(colliders.into_iter().map(|collider| collider.definition(record.centre)));
+        for saved in colliders {
+            let mut collider = saved.definition(record.centre);
+            if let Some(earlier) = scratch.last().filter(|earlier| earlier.part == collider.part) {
+                collider.notes.clone_from(&earlier.notes);
+            }
+            scratch.push(collider);
+        }
 
         let mut definition = Body::new(record.flags.kind(), Shape::circle(1.0));
         (definition.linear_damping, definition.angular_damping) =
@@ -94,6 +112,8 @@ impl SavedBody {
         (definition.fixed_rotation, definition.one_way) =
             (record.flags.has(Flags::FIXED_ROTATION), one_way.map(Into::into));
         store.install(index, &definition, scratch, Wrap::default());
+
+        notes.into_iter().for_each(|notes| store.edit().change_notes(index, |none| *none = notes));
 
         // A definition would round these.
         let root = store.root_of(index);
@@ -103,7 +123,7 @@ impl SavedBody {
         if let Some(one_way) = one_way {
             let catalog = store.edit();
             for collider in &catalog.collider[root..catalog.used] {
-                catalog.local_transforms[collider.local_transform].one_way = one_way;
+                catalog.details[collider.detail].one_way = one_way;
             }
         }
         Ok(())
@@ -112,7 +132,7 @@ impl SavedBody {
     /// What the store must be able to rely on before the validation can run.
     fn check(&self, store: &Store) -> Result<(), Error> {
         let flags = self.record.flags;
-        if !(flags & Flags::LIVE).0.is_power_of_two() || flags.0 >= Flags::ONE_WAY.0 << 1 {
+        if !(flags & Flags::LIVE).0.is_power_of_two() || flags & Flags::OF_BODY != flags {
             return Err(damaged("it is of no known kind"));
         }
         if self.colliders.is_empty() {
@@ -132,9 +152,13 @@ impl SavedBody {
 
 impl SavedCollider {
     fn of(
-        ColliderDef { outline, radius, position, angle, material, filter, sensor, .. }: ColliderDef,
+        ColliderDef { outline, radius, position, angle, material, filter, sensor, part, notes }: ColliderDef,
         centre: DVec2,
+        is_first: bool,
     ) -> Self {
+        let (group, surface_speed, material_id) = (filter.group, material.surface_speed as f32, material.id);
+        let notes = notes.filter(|_| is_first).map(Arc::unwrap_or_clone);
+        let detail = SavedDetail { part, group, surface_speed, material_id, notes };
         let offset = [position.x, position.y, angle];
         Self {
             outline,
@@ -143,6 +167,7 @@ impl SavedCollider {
             material: [material.friction, material.restitution, material.rolling_resistance].map(|value| value as f32),
             filter: Some([filter.category, filter.mask]).filter(|&filter| filter != NO_FILTER),
             sensor,
+            detail: Some(detail).filter(|detail| *detail != SavedDetail::default()),
         }
     }
 
@@ -150,13 +175,16 @@ impl SavedCollider {
         let ([x, y, angle], [category, mask]) =
             (self.offset.unwrap_or([centre.x, centre.y, 0.0]), self.filter.unwrap_or(NO_FILTER));
         let [friction, restitution, rolling_resistance] = self.material.map(f64::from);
+        let SavedDetail { part, group, surface_speed, material_id: id, notes } = self.detail.unwrap_or_default();
         ColliderDef {
+            part,
+            notes: notes.map(Arc::new),
             outline: self.outline,
             radius: self.radius.into(),
             position: DVec2::new(x, y),
             angle,
-            material: Material { friction, restitution, rolling_resistance },
-            filter: Filter { category, mask },
+            material: Material { friction, restitution, rolling_resistance, surface_speed: surface_speed.into(), id },
+            filter: Filter { category, mask, group },
             sensor: self.sensor,
         }
     }

@@ -22,7 +22,7 @@ use crate::{Error, validate};
 
 /// Raise it with any change to these records, to what they mean, or to what a contact model keeps. Caches of any other
 /// version are dropped, and 0 is never used.
-pub(super) const VERSION: u32 = 3;
+pub(super) const VERSION: u32 = 4;
 
 struct CachedSlot {
     /// The number of its collider in the state.
@@ -49,14 +49,15 @@ record!(CachedPair { slots: [u32; 2], tag: u32, is_lasting: bool, load: Option<L
 struct CachedIsland {
     slots: Vec<u32>,
     pairs: Vec<CachedPair>,
+    substep: f32,
 }
-record!(CachedIsland { slots: Vec<u32>, pairs: Vec<CachedPair> });
+record!(CachedIsland { slots: Vec<u32>, pairs: Vec<CachedPair>, substep: f32 });
 
 record!(Aabb { min: Vec2, max: Vec2 });
 record!(RebuildCost { baseline: u64, debt: u64 });
 
 pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
-    let State { store, broadphase, sleeping, sleep_is_due, .. } = &simulation.state;
+    let State { store, broadphase, sleeping, sleep_is_due, usual_dt, .. } = &simulation.state;
     put_slots(store, out);
     simulation.model.put_state(out);
     let cached = |pair: &Pair| {
@@ -71,9 +72,11 @@ pub(super) fn put(simulation: &Simulation, out: &mut Vec<u8>) {
     broadphase.has_stale_pairs.put(out);
     broadphase.rebuild_cost.put(out);
     sleep_is_due.put(out);
+    usual_dt.put(out);
     put_arena(out, &sleeping.islands, |index, out| {
         let island = &sleeping.islands[index];
-        CachedIsland { slots: island.slots.clone(), pairs: island.pairs.iter().map(cached).collect() }.put(out);
+        let pairs = island.pairs.iter().map(cached).collect();
+        CachedIsland { slots: island.slots.clone(), pairs, substep: island.substep }.put(out);
     });
     recyclable::put(simulation, out);
 }
@@ -161,7 +164,7 @@ fn take_pairs(
     contacts: &[SavedContact],
     input: &mut Input,
 ) -> Result<(), Error> {
-    let State { store, broadphase, sleeping, sleep_is_due, .. } = state;
+    let State { store, broadphase, sleeping, sleep_is_due, usual_dt, .. } = state;
     let (mut contacts, mut resting) = (contacts.iter(), resting.into_iter());
     let mut pair = |CachedPair { slots: [a, b], tag, is_lasting, load }| {
         let mut pair = Pair { a, b, tag, ..Zeroable::zeroed() };
@@ -179,11 +182,13 @@ fn take_pairs(
     broadphase.has_stale_pairs = take(input, "has_stale_pairs")?;
     broadphase.rebuild_cost = take(input, "rebuild_cost")?;
     *sleep_is_due = take(input, "sleep_is_due")?;
+    *usual_dt = take(input, "usual_dt")?;
 
     let sleeping = Arc::make_mut(sleeping);
     sleeping.islands = take_arena(input, "islands", |cached: Option<CachedIsland>| {
         let mut island = Island::default();
-        if let Some(CachedIsland { slots, pairs }) = cached {
+        if let Some(CachedIsland { slots, pairs, substep }) = cached {
+            island.substep = substep;
             (island.slots, island.pairs) = (slots, pairs.into_iter().map(&mut pair).collect::<Result<_, _>>()?);
             island.contacts = resting.next().ok_or_else(|| damaged("the state has no such island"))?;
         }

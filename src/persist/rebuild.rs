@@ -1,8 +1,6 @@
 //! A world from the state alone: it is sorted and searched as a new one would be, and then the contacts get their loads
 //! back and the sleepers go back to sleep.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 
 use super::bodies::{numbers_by_slot, slots_in_order};
@@ -118,14 +116,11 @@ fn put_to_sleep(
     if colliders.chunk_by(|a, b| a[0] == b[0]).count() != contacts.len() {
         return Err(damaged("one of them has no bodies").within("islands"));
     }
-    let State { store, broadphase, sleeping, .. } = &mut simulation.state;
-    Transfer::new(store, &colliders).finish(
+    Transfer::new(&mut simulation.state.store, &colliders).finish(
         scheduler,
         simulation.isa,
         contacts,
-        store,
-        broadphase,
-        Arc::make_mut(sleeping),
+        &mut simulation.state,
     );
     Ok(())
 }

@@ -5,16 +5,17 @@ use glam::{DVec2, Vec2};
 
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::def::Outline;
-use crate::pipeline::events::PairSet;
+use crate::pipeline::events::{PairSet, Relatives};
 use crate::pipeline::sleep::RestingContact;
 use crate::store::{Arena, BodyRecord, Flags, JointRecord, JointTraits, Key, NONE};
-use crate::{BodyId, Error, Model, Settings};
+use crate::{BodyId, Error, Model, PairMaterial, PartId, Settings};
 
 record!(Settings {
     model: Model, gravity: [f64; 2], dt: f64, substeps: u32, sleep: bool, stiffness: f64, exponent: f64,
     contact_damping: f64, static_friction_speed: f64, wrap_x: Option<[f64; 2]>, wrap_y: Option<[f64; 2]>, events: bool,
     hit_speed: f64,
-});
+} else Settings::default());
+record!(PairMaterial { ids: [u32; 2], friction: Option<f64>, restitution: Option<f64>, rolling_resistance: Option<f64> });
 
 record!(BodyRecord {
     flags: Flags,
@@ -47,6 +48,7 @@ record!(JointRecord {
 
 record!(RestingContact {
     bodies: [BodyId; 2],
+    parts: [u32; 2],
     point: [f64; 2],
     normal: Vec2,
     force: Vec2,
@@ -56,26 +58,19 @@ record!(RestingContact {
 });
 
 /// The pairs of the last step, without a sleeper and with one, and those that an unfinished step has seen.
-pub(super) struct SavedPairs {
-    before: Vec<[BodyId; 2]>,
-    parked: Vec<[BodyId; 2]>,
-    now: Vec<[BodyId; 2]>,
-}
-record!(SavedPairs { before: Vec<[BodyId; 2]>, parked: Vec<[BodyId; 2]>, now: Vec<[BodyId; 2]> });
-
-impl SavedPairs {
-    pub fn of(set: &PairSet, bodies: &Arena<BodyRecord>) -> Self {
-        let [before, now] = set.lists();
-        let sleeps = |id: &BodyId| bodies.holds(id.0) && bodies[id.0.index].island != NONE;
-        let (parked, before) = before.into_iter().partition(|pair| pair.iter().any(sleeps));
-        Self { before, parked, now }
-    }
-
-    pub fn into_set(self) -> PairSet {
-        PairSet::new([self.before, self.parked].concat(), self.now)
-    }
+pub(super) fn put_pair_set<P: Relatives + Field>(set: &PairSet<P>, bodies: &Arena<BodyRecord>, out: &mut Vec<u8>) {
+    let [before, now] = set.lists();
+    let sleeps = |id: &BodyId| bodies.holds(id.0) && bodies[id.0.index].island != NONE;
+    let (parked, before) = before.into_iter().partition(|pair| pair.bodies().iter().any(sleeps));
+    [before, parked, now].iter().for_each(|pairs| pairs.put(out));
 }
 
+pub(super) fn take_pair_set<P: Relatives + Field>(input: &mut Input, place: &str) -> Result<PairSet<P>, Error> {
+    let mut list = |name| take::<Vec<P>>(input, name).map_err(|error| error.within(place));
+    Ok(PairSet::new([list("before")?, list("parked")?].concat(), list("now")?))
+}
+
+record!(PartId { body: BodyId, part: u32 });
 record!(Key { index: u32, generation: u32 });
 record!(BodyId { 0: Key });
 record!(Flags { 0: u32 });
@@ -170,6 +165,7 @@ pin_bits! {
     0: Flags::DYNAMIC.0, Flags::KINEMATIC.0, Flags::STATIC.0, Flags::BULLET.0, Flags::FIXED_ROTATION.0,
     Flags::MASS_GIVEN.0, Flags::SET_ASIDE.0, Flags::ONE_WAY.0,
 }
+pin_bits! { 18: Flags::STAYS_AWAKE.0, Flags::STARTS_ASLEEP.0 }
 pin_bits! {
     0: JointTraits::LOCK_ALONG, JointTraits::LOCK_ACROSS, JointTraits::LOCK_ANGLE, JointTraits::SLIDER,
     JointTraits::TETHER, JointTraits::SPRING, JointTraits::LIMITS, JointTraits::MOTOR, JointTraits::TURNING_LIMITS,

@@ -3,11 +3,10 @@
 use bytemuck::Zeroable;
 
 use super::bodies::{SavedBody, numbers_by_slot};
-use super::records::{SavedPairs, put_arena, take_arena};
+use super::records::{put_arena, put_pair_set, take_arena, take_pair_set};
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::pipeline::State;
 use crate::pipeline::broadphase::Pair;
-use crate::pipeline::events::PairSets;
 use crate::pipeline::sleep::{Resting, RestingContact};
 use crate::store::{Arena, Flags, JointRecord, NONE, Store, Wrap};
 use crate::{Error, Settings};
@@ -94,6 +93,7 @@ pub(super) fn put(state: &State, wrap: Wrap, has_law: bool, out: &mut Vec<u8>) {
     settings.put(out);
     steps.put(out);
     has_law.put(out);
+    settings.pair_materials.put(out);
 
     let (catalog, mut scratch) = (&*store.catalog, Vec::new());
     let islands: Vec<_> = sleeping.islands.keys().map(|key| key.index).collect();
@@ -115,8 +115,9 @@ pub(super) fn put(state: &State, wrap: Wrap, has_law: bool, out: &mut Vec<u8>) {
         let [fx, fy, torque, _] = forces.rows[body as usize];
         SavedForce { body, push: [fx, fy, torque] }.put(out);
     });
-    [&pair_sets.touching, &pair_sets.sensing].into_iter().for_each(|set| SavedPairs::of(set, &catalog.bodies).put(out));
+    [&pair_sets.touching, &pair_sets.sensing].into_iter().for_each(|set| put_pair_set(set, &catalog.bodies, out));
     pair_sets.review.put(out);
+    put_pair_set(&pair_sets.sensing_parts, &catalog.bodies, out);
 }
 
 /// In the order in which the caches list their pairs.
@@ -138,6 +139,8 @@ fn put_contacts(State { store, broadphase, sleeping, .. }: &State, wrap: Wrap, o
 
 pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
     let (mut state, has_law) = take_start(input)?;
+    state.settings = take::<Vec<_>>(input, "pair_materials")?.into_iter().fold(state.settings, Settings::pair_material);
+    check_settings(&state.settings)?;
     let mut scratch = Vec::new();
     let places = take_arena(input, "bodies", |body| SavedBody::install(body, &mut state.store, &mut scratch))?;
     adopt_handles(&mut state.store, places);
@@ -148,6 +151,7 @@ pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
     })?;
     let contacts = take(input, "contacts")?;
     take_end(&mut state, input)?;
+    state.pair_sets.sensing_parts = take_pair_set(input, "events.sensing_parts")?;
     Loaded { state, has_law, islands, contacts }.checked()
 }
 
@@ -175,8 +179,12 @@ impl Loaded {
 /// The sections before the bodies: a state with none, and whether it had a force law of its own.
 pub(super) fn take_start(input: &mut Input) -> Result<(State, bool), Error> {
     let settings: Settings = take(input, "settings")?;
-    settings.validate().map_err(|error| damaged(error.reason()).within(error.place()).within("settings"))?;
+    check_settings(&settings)?;
     Ok((State { steps: take(input, "steps")?, ..State::new(settings) }, take(input, "force_law")?))
+}
+
+fn check_settings(settings: &Settings) -> Result<(), Error> {
+    settings.validate().map_err(|error| damaged(error.reason()).within(error.place()).within("settings"))
 }
 
 /// Gives the bodies that have been installed the generations and the free list of `places`.
@@ -195,7 +203,7 @@ fn take_joints(store: &mut Store, input: &mut Input) -> Result<(), Error> {
     Ok(())
 }
 
-/// The last two sections: forces and events.
+/// The last two sections that all versions have: forces and events.
 pub(super) fn take_end(state: &mut State, input: &mut Input) -> Result<(), Error> {
     take_list(input, "forces", |_, input| {
         let SavedForce { body, push } = Field::take(input)?;
@@ -205,15 +213,8 @@ pub(super) fn take_end(state: &mut State, input: &mut Input) -> Result<(), Error
         state.forces.add(body, push);
         Ok(())
     })?;
-    state.pair_sets = take_events(input)?;
+    state.pair_sets.touching = take_pair_set(input, "events.touching")?;
+    state.pair_sets.sensing = take_pair_set(input, "events.sensing")?;
+    state.pair_sets.review = take(input, "events.review")?;
     Ok(())
-}
-
-fn take_events(input: &mut Input) -> Result<PairSets, Error> {
-    let mut set = |place| take(input, place).map(SavedPairs::into_set);
-    Ok(PairSets {
-        touching: set("events.touching")?,
-        sensing: set("events.sensing")?,
-        review: take(input, "events.review")?,
-    })
 }

@@ -4,13 +4,15 @@ use bytemuck::Zeroable;
 use glam::{DVec2, Vec2};
 
 use super::bodies::{SavedBody, SavedCollider};
+use super::notes::SavedDetail;
 use super::records::take_arena;
 use super::state::{Load, Loaded, SavedContact, adopt_handles, take_end, take_start};
 use crate::codec::{Input, damaged, record, take};
 use crate::def::Outline;
+use crate::pipeline::events::PairSet;
 use crate::pipeline::sleep::{Resting, RestingContact};
 use crate::store::{Arena, BodyRecord, JointRecord, JointState, JointTraits, NONE, Store, Wrap};
-use crate::{BodyId, Error, Model, Settings};
+use crate::{BodyId, Error, Model, PartId, Settings};
 
 /// Bits of a slot's flags...
 const ONE_WAY: u32 = 1 << 7;
@@ -101,6 +103,13 @@ pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
     adopt_handles(&mut state.store, bodies);
     install_joints(&mut state.store, &state.settings, joints)?;
     take_end(&mut state, input)?;
+    // Which parts overlapped is not known. For a body that has only one, this is right.
+    let [before, now] = state
+        .pair_sets
+        .sensing
+        .lists()
+        .map(|pairs| Vec::from_iter(pairs.into_iter().map(|pair| pair.map(|body| PartId::new(body, 0)))));
+    state.pair_sets.sensing_parts = PairSet::new(before, now);
 
     let wraps = state.settings.wrap_x.or(state.settings.wrap_y).is_some();
     let islands = islands.records.iter().flatten();
@@ -179,13 +188,14 @@ fn gather(
         let is_stale = slot.previous[0].x > slot.previous[1].x;
         numbered[next] = Some(Numbered { number: first + colliders.len() as u32, is_stale });
         next = slot.next as usize;
-        colliders.push(slot.collider());
+        colliders.push(slot.collider(colliders.len() as u32));
     }
-    Ok(SavedBody { record, centre, angle, velocity, still, one_way, colliders })
+    Ok(SavedBody { record, centre, angle, velocity, still, one_way, notes: None, colliders })
 }
 
 impl Slot {
-    fn collider(self) -> SavedCollider {
+    /// These files do not say which colliders were one shape, so each is a part.
+    fn collider(self, part: u32) -> SavedCollider {
         SavedCollider {
             outline: match (self.flags & HULL != 0, self.flags & BOX != 0) {
                 (true, _) => Outline::Hull(self.vertices),
@@ -197,6 +207,7 @@ impl Slot {
             material: [self.friction, self.restitution, self.rolling_resistance],
             filter: Some(self.filter),
             sensor: self.flags & SENSOR != 0,
+            detail: Some(SavedDetail { part, ..SavedDetail::default() }),
         }
     }
 }
@@ -219,10 +230,11 @@ impl Pair {
 }
 
 impl Island {
-    /// These files do not say how wide a gap was.
+    /// These files do not say how wide a gap was, nor which parts met.
     fn resting(&self) -> Resting {
         let point = |&Contact { bodies, point, normal, depth, force, colour }| RestingContact {
             bodies,
+            parts: [0; 2],
             point,
             normal: normal.as_vec2(),
             force: force.as_vec2(),

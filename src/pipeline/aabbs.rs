@@ -221,9 +221,9 @@ impl Follower<'_> {
 #[inline(always)]
 pub(super) fn offset_frame(catalog: &Catalog, slot: usize, centre: DVec2, turn: DVec2) -> Frame {
     let collider = &catalog.collider[slot];
-    let local_transform = &catalog.local_transforms[collider.local_transform];
-    let arm = turn.rotate(local_transform.position - catalog.bodies[collider.body].centre);
-    frame_at(centre + arm, turn.rotate(local_transform.turn).as_vec2(), arm.as_vec2())
+    let detail = catalog.detail(slot);
+    let arm = turn.rotate(detail.position - catalog.bodies[collider.body].centre);
+    frame_at(centre + arm, turn.rotate(detail.turn).as_vec2(), arm.as_vec2())
 }
 
 #[inline(always)]

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::events::{Break, PairSets};
+use super::events::Break;
 use super::sleep::Waker;
 use super::{Simulation, State, seams};
-use crate::def::{ColliderDef, Mass, Outline, mass_properties};
+use crate::def::{ColliderDef, Mass, Outline, PartNotes, check, mass_properties};
 use crate::geometry::Hulls;
 use crate::limits::MAX_COLLIDERS;
 use crate::simd::BATCH;
-use crate::store::{BodyRecord, Flags, JointRecord, JointTraits, Key, Wrap, rotation};
-use crate::{Body, BodyId, BodyKind, Error, ErrorKind, Joint, Material, Settings};
+use crate::store::{BodyRecord, Detail, Flags, JointRecord, JointTraits, Key, Resumption, rotation};
+use crate::{Body, BodyId, BodyKind, Error, ErrorKind, Joint, Material};
 
 /// Periods that a dynamic body may reach from its centre of mass. Contacts are only sought in the neighbouring cells,
 /// and this leaves a quarter of the way there to the other body.
@@ -73,13 +73,9 @@ impl Simulation {
         }
     }
 
-    pub(super) fn follow_settings(&mut self) {
-        (self.margins, self.wrap) = (self.model.margins(&self.state.settings), Wrap::new(&self.state.settings));
-    }
-
     pub fn waking(&mut self, work: impl FnOnce(&mut Waker)) {
-        let State { store, broadphase, sleeping, pair_sets, .. } = &mut self.state;
-        work(&mut Waker { store, sleeping, broadphase, pair_sets, wrap: self.wrap });
+        let State { settings, store, broadphase, sleeping, pair_sets, .. } = &mut self.state;
+        work(&mut Waker { store, sleeping, broadphase, pair_sets, wrap: self.wrap, settings });
     }
 
     pub fn wake(&mut self, body: u32) {
@@ -88,32 +84,70 @@ impl Simulation {
 
     pub fn change_material(&mut self, body: u32, change: impl Fn(Material) -> Material) {
         self.wake(body);
-        self.state.store.change_material(body, change);
+        let store = &mut self.state.store;
+        let mut slot = store.root_of(body);
+        while slot != 0 {
+            store.set_material(slot, change(store.material(slot)));
+            slot = store.catalog.collider[slot].next as usize;
+        }
         self.invalidate(Change::Material(body));
     }
 
-    /// Wakes every body, too.
-    pub fn set_settings(&mut self, settings: Settings) {
-        if !settings.events {
-            self.state.pair_sets = PairSets::default();
+    /// Gives the colliders of one part a material and notes. The notes alone wake nothing.
+    pub fn resurface(&mut self, body: u32, slots: &[usize], material: Material, notes: Option<Arc<PartNotes>>) {
+        let (old, store) = (self.state.store.material(slots[0]), &mut self.state.store);
+        for &slot in slots {
+            let detail = Detail { notes: notes.clone(), ..store.catalog.detail(slot).clone() };
+            store.edit().set_detail(slot, detail);
+            store.set_material(slot, material);
         }
-        self.state.settings = settings;
-        self.follow_settings();
-        for key in self.state.store.catalog.bodies.keys().collect::<Vec<_>>() {
-            if self.state.store.is_mobile(key.index) {
-                self.wake(key.index);
-                self.invalidate(Change::Moved(key.index));
-            }
+        if store.material(slots[0]) != old {
+            self.wake(body);
+            self.invalidate(Change::Material(body));
         }
     }
 
-    /// The body has passed [`Body::validate`].
     pub fn add(&mut self, body: &Body) -> Result<BodyId, Error> {
+        let id = self.enter(body)?;
+        self.announce(id.0.index);
+        Ok(id)
+    }
+
+    /// Adds all of the bodies or, if one is refused, none.
+    pub fn add_many(&mut self, bodies: impl Iterator<Item: AsRef<Body>>) -> Result<Vec<BodyId>, Error> {
+        let catalog = &self.state.store.catalog;
+        let (used, seen, unmarked) = (catalog.used, catalog.seen, catalog.covers.new_bodies.len());
+        let mut ids = Vec::with_capacity(bodies.size_hint().0.min(MAX_COLLIDERS));
+        let entered = bodies.enumerate().try_for_each(|(row, body)| {
+            let id = self.enter(body.as_ref()).map_err(|error| error.within(format_args!("bodies[{row}]")));
+            id.map(|id| ids.push(id))
+        });
+        if let Err(error) = entered {
+            let store = &mut self.state.store;
+            for body in ids.iter().rev().map(|id| id.0.index) {
+                store.uninstall(body);
+                store.edit().drop_notes(body);
+                store.edit().bodies.take_back(body);
+            }
+            store.resize(used);
+            let catalog = store.edit();
+            (catalog.used, catalog.seen) = (used, seen);
+            catalog.root_of.resize(catalog.bodies.records.len(), 0);
+            catalog.covers.new_bodies.truncate(unmarked);
+            return Err(error);
+        }
+        ids.iter().for_each(|id| self.announce(id.0.index));
+        Ok(ids)
+    }
+
+    /// Puts a new body into the pending slots. Until it is [announced](Self::announce), nothing else knows of it.
+    fn enter(&mut self, body: &Body) -> Result<BodyId, Error> {
+        body.validate(self.state.settings.model)?;
         self.with_colliders(|simulation, colliders| {
             body.colliders(colliders)?;
             let mass = simulation.check_fit(body, colliders)?;
             let key = simulation.state.store.edit().bodies.insert(BodyRecord::new(body, &mass));
-            simulation.attach(key.index, body, colliders);
+            simulation.install(key.index, body, colliders);
             Ok(BodyId(key))
         })
     }
@@ -122,8 +156,13 @@ impl Simulation {
         while let Some(joint) = { self.state.store.catalog.joints_of(body).next() } {
             self.remove_joint(joint);
         }
+        while let Some(&other) = self.state.store.catalog.notes(body).ignored.last() {
+            self.state.store.edit().set_ignored([body, other], false);
+            self.invalidate(Change::Placed(other));
+        }
         self.detach(body);
         self.state.forces.cancel(body);
+        self.state.store.edit().drop_notes(body);
         self.state.store.edit().bodies.remove(body);
     }
 
@@ -142,6 +181,32 @@ impl Simulation {
         self.invalidate(Change::Moved(body));
     }
 
+    /// Sets the velocity that a body will have once it is enabled, if it is not.
+    pub fn set_later_velocity(&mut self, body: u32, velocity: [f32; 3]) {
+        if let Some(resumes) = self.state.store.catalog.notes(body).resumes {
+            let resumes = Some(Resumption { velocity, ..resumes });
+            self.state.store.edit().change_notes(body, |notes| notes.resumes = resumes);
+        }
+    }
+
+    /// Keeps two bodies from colliding, or lets them again.
+    pub fn set_ignored(&mut self, bodies: [u32; 2], is_ignored: bool) {
+        if self.state.store.catalog.ignores(bodies[0], bodies[1]) == is_ignored {
+            return;
+        }
+        self.state.store.edit().set_ignored(bodies, is_ignored);
+        for body in bodies {
+            if self.state.store.is_mobile(body) {
+                self.wake(body);
+            }
+            // A static body that is ignored no longer covers its neighbours' faces.
+            self.invalidate(Change::Placed(body));
+        }
+        if let Some(body) = bodies.into_iter().rfind(|&body| self.state.store.is_mobile(body)) {
+            self.invalidate(Change::Filtered(body));
+        }
+    }
+
     /// Only a dynamic body feels it.
     #[inline]
     pub fn apply_force(&mut self, body: u32, push: [f64; 3]) {
@@ -157,47 +222,82 @@ impl Simulation {
     }
 
     /// Changes what a body's pairs or mass depend on, by taking it out and putting it back under the same handle.
-    pub fn rebuild(
+    pub fn rebuild(&mut self, body: u32, change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>)) -> Result<(), Error> {
+        self.try_rebuild(body, |definition, colliders| {
+            change(definition, colliders);
+            Ok(())
+        })
+    }
+
+    /// The same for a change that can be refused. A body that was set aside stays so.
+    pub fn try_rebuild(
         &mut self,
         body: u32,
-        flags: Flags,
-        change: impl FnOnce(&mut Body, &mut [ColliderDef]),
+        change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.reinstall(body, self.state.store.is_set_aside(body), change)
+    }
+
+    /// A body that becomes static stops.
+    pub fn set_kind(&mut self, body: u32, kind: BodyKind, sets_aside: bool) -> Result<(), Error> {
+        self.reinstall(body, sets_aside, |body, _| {
+            body.kind = kind;
+            if kind == BodyKind::Static {
+                (body.velocity, body.spin) = ([0.0; 2], 0.0);
+            }
+            Ok(())
+        })
+    }
+
+    fn reinstall(
+        &mut self,
+        body: u32,
+        sets_aside: bool,
+        change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.with_colliders(|simulation, colliders| {
             let mut definition = simulation.state.store.describe(body, colliders);
-            change(&mut definition, colliders);
+            change(&mut definition, colliders)?;
             let mut record = BodyRecord::new(&definition, &simulation.check_fit(&definition, colliders)?);
+            let old = simulation.state.store.catalog.bodies[body];
+            (record.first_joint, record.flags) = (old.first_joint, record.flags | Flags::SET_ASIDE.when(sets_aside));
+            if (old.flags & record.flags).has(Flags::DYNAMIC) && record.centre != old.centre {
+                // Every point of the body moves on as it did.
+                let shift = rotation(definition.angle).rotate(record.centre - old.centre);
+                definition.velocity = (DVec2::from(definition.velocity) + shift.perp() * definition.spin).into();
+                check::velocity("velocity", definition.velocity)?;
+            }
             simulation.detach(body);
-            let old = &mut simulation.state.store.edit().bodies[body];
-            (record.first_joint, record.flags) = (old.first_joint, record.flags | flags);
-            *old = record;
-            simulation.attach(body, &definition, colliders);
+            let State { store, forces, .. } = &mut simulation.state;
+            store.edit().bodies[body] = record;
+            if record.flags.has(Flags::SET_ASIDE) {
+                forces.cancel(body);
+                store.catalog.joints_of(body).for_each(|joint| store.joint_states[joint as usize] = [0; _]);
+            }
+            simulation.install(body, &definition, colliders);
+            simulation.announce(body);
             Ok(())
         })
     }
 
     /// Freezes a body that has left all limits.
     pub(super) fn quarantine(&mut self, body: u32) {
-        let freeze = |body: &mut Body, _: &mut [ColliderDef]| {
-            (body.kind, body.velocity, body.spin) = (BodyKind::Static, [0.0; 2], 0.0)
-        };
-        let State { store, forces, .. } = &mut self.state;
-        forces.cancel(body);
-        for joint in store.catalog.joints_of(body) {
-            store.joint_states[joint as usize] = [0; _];
-        }
-        if self.rebuild(body, Flags::SET_ASIDE, freeze).is_ok() {
+        if self.set_kind(body, BodyKind::Static, true).is_ok() {
             self.set_aside.push(BodyId(self.state.store.catalog.bodies.key(body)));
         }
     }
 
-    fn attach(&mut self, body: u32, definition: &Body, colliders: &[ColliderDef]) {
+    fn install(&mut self, body: u32, definition: &Body, colliders: &[ColliderDef]) {
         let store = &mut self.state.store;
         store.install(body, definition, colliders, self.wrap);
         let root = store.root_of(body);
         (root..root + colliders.len()).for_each(|slot| self.margins.place(store, slot));
-        self.invalidate(Change::Placed(body));
-        if definition.kind == BodyKind::Static {
+    }
+
+    /// Tells what lies around a body that has been installed.
+    fn announce(&mut self, body: u32) {
+        if !self.state.store.catalog.bodies[body].flags.has(Flags::DYNAMIC | Flags::KINEMATIC | Flags::SET_ASIDE) {
+            self.invalidate(Change::Placed(body));
             self.waking(|waker| waker.wake_around(body));
         }
     }
@@ -282,7 +382,7 @@ impl Simulation {
     }
 
     /// Checks that there is room for so many more colliders and polygon vertices.
-    pub fn check_room(&self, colliders: usize, vertices: usize) -> Result<(), Error> {
+    fn check_room(&self, colliders: usize, vertices: usize) -> Result<(), Error> {
         let catalog = &self.state.store.catalog;
         let held = catalog.awake + catalog.layout.base - catalog.free_inactive.len();
         if held + colliders > MAX_COLLIDERS || catalog.hulls.rows.len() + vertices > Hulls::CAPACITY {
@@ -294,7 +394,7 @@ impl Simulation {
     }
 
     /// Checks what a definition alone cannot know, and weighs the body.
-    pub fn check_fit(&self, body: &Body, colliders: &[ColliderDef]) -> Result<Mass, Error> {
+    fn check_fit(&self, body: &Body, colliders: &[ColliderDef]) -> Result<Mass, Error> {
         let mass = mass_properties(body, colliders)?;
         self.check_room(colliders.len(), hull_vertices(colliders))?;
         if body.kind != BodyKind::Dynamic {
@@ -310,7 +410,7 @@ impl Simulation {
     }
 }
 
-pub(crate) fn hull_vertices(colliders: &[ColliderDef]) -> usize {
+fn hull_vertices(colliders: &[ColliderDef]) -> usize {
     colliders
         .iter()
         .map(|collider| if let Outline::Hull(vertices) = &collider.outline { vertices.len() } else { 0 })

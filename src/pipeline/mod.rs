@@ -16,6 +16,7 @@ mod report;
 mod rollback;
 pub(crate) mod room;
 mod seams;
+mod settings;
 pub(crate) mod sleep;
 pub(crate) mod solver;
 pub(crate) mod sort;
@@ -25,7 +26,6 @@ mod step;
 mod sweep;
 
 pub(crate) use aabbs::Margins;
-pub(crate) use edit::hull_vertices;
 pub(crate) use origin::{better_origin, set_origin};
 pub(crate) use overlap::{Deepest, Overlap};
 pub(crate) use report::Clock;
@@ -80,7 +80,7 @@ pub(crate) struct Scratch {
     islands: sleep::IslandFinder,
     disturbed: Vec<Vec<u32>>,
     hints: Vec<Vec<u32>>,
-    event_parts: Vec<events::Part>,
+    event_shares: Vec<events::Share>,
     steered: Vec<u16>,
     drifting: Vec<bool>,
     colliders: Vec<ColliderDef>,

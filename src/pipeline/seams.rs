@@ -98,15 +98,14 @@ fn has_faces(store: &Store, slot: usize) -> bool {
 
 /// Whether `other` stops all that `slot` would.
 fn can_cover(store: &Store, other: usize, slot: usize) -> bool {
-    let ([category, mask], [our_category, our_mask]) = (store.catalog.filter[other], store.catalog.filter[slot]);
     let collider = |slot: usize| &store.catalog.collider[slot];
     let same_side = |side| {
         collider(other).body == collider(slot).body
             || store.solid_side(slot).is_some_and(|ours| ours.distance(side) < SEAM_ANGLE)
     };
     has_faces(store, other)
-        && our_category & !category == 0
-        && our_mask & !mask == 0
+        && store.filter(other).includes(store.filter(slot))
+        && (collider(other).body == collider(slot).body || store.catalog.notes(collider(other).body).ignored.is_empty())
         && store.solid_side(other).is_none_or(same_side)
 }
 
@@ -115,7 +114,7 @@ fn placed(store: &Store, slot: usize) -> Placed<'_> {
     if store.flags(slot).has(Flags::STATIC) {
         return store.placed(slot);
     }
-    let local = &store.catalog.local_transforms[store.catalog.collider[slot].local_transform];
+    let local = store.catalog.detail(slot);
     Placed { position: local.position, turn: local.turn.as_vec2(), ..store.placed(slot) }
 }
 

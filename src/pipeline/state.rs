@@ -15,6 +15,8 @@ use crate::store::{Forces, Store};
 pub(crate) struct State {
     pub settings: Settings,
     pub steps: u64,
+    /// The mean `dt` of the last steps.
+    pub usual_dt: f64,
     pub store: Store,
     pub forces: Forces,
     pub broadphase: Broadphase,
@@ -27,14 +29,14 @@ pub(crate) struct State {
 impl State {
     /// With no bodies.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, store: Store::new(), ..Self::default() }
+        Self { usual_dt: settings.dt, settings, store: Store::new(), ..Self::default() }
     }
 
     /// Copies all of `other` that it shares with no copy of its world, keeping this one's allocations.
     pub fn copy_from(&mut self, other: &Self, way: Way) {
-        let Self { settings, steps, store, forces, broadphase, pair_sets, sleeping: _, sleep_is_due } = other;
+        let Self { settings, steps, usual_dt, store, forces, broadphase, pair_sets, sleeping: _, sleep_is_due } = other;
         self.settings.clone_from(settings);
-        self.steps = *steps;
+        (self.steps, self.usual_dt) = (*steps, *usual_dt);
         self.store.copy_from(store, way);
         self.forces.copy_from(forces);
         self.broadphase.copy_from(broadphase);

@@ -1,12 +1,10 @@
 //! One step: the list of stages.
 
-use std::sync::Arc;
-
 use super::advance::Advance;
 use super::colouring::colour;
 use super::events::{self, Recorder};
 use super::narrowphase::Narrowphase;
-use super::sleep::{Transfer, keep_one_share};
+use super::sleep::{Sleepers, Transfer, keep_one_share};
 use super::solver::{Results, SolverJob, StepContext};
 use super::sort::Sort;
 use super::sweep::Sweep;
@@ -34,7 +32,7 @@ impl Simulation {
         self.timeline = scheduler.into_timeline();
         if step.is_err() || !self.state.settings.events {
             self.events.clear_pairs();
-            self.scratch.event_parts.clear();
+            self.scratch.event_shares.clear();
         }
         step
     }
@@ -50,6 +48,7 @@ impl Simulation {
             due -= self.pass(scheduler, clock, due, &mut deepest)?;
         }
         self.state.steps += 1;
+        self.state.follow_pace();
         self.state.forces.clear();
         if self.state.settings.events {
             stage!(clock, "events", self.close_events(scheduler));
@@ -74,6 +73,9 @@ impl Simulation {
         deepest: &mut Overlap,
     ) -> Result<u32, Error> {
         self.find_pairs(scheduler, clock)?;
+        if self.state.store.catalog.seen.has(Flags::STARTS_ASLEEP) {
+            stage!(clock, "sleep", self.start_asleep(scheduler));
+        }
         stage!(clock, "narrowphase", self.collide(scheduler));
         stage!(clock, "colouring", self.colour(scheduler));
         let done = stage!(clock, "solver", self.solve(scheduler, due));
@@ -146,7 +148,7 @@ impl Simulation {
         self.model.begin(scheduler, self.isa, store, &StepContext::new(settings.substep(), margins, forces));
         let (statics, tree, request) = (&*broadphase.statics, &broadphase.tree, self.model.request(&margins));
         let narrowphase =
-            Narrowphase { store, statics, tree, margins, request, wrap: self.wrap, recycler: &self.recycler };
+            Narrowphase { settings, store, statics, tree, margins, request, wrap: self.wrap, recycler: &self.recycler };
         narrowphase.run(scheduler, self.isa, &mut broadphase.lists, &mut self.solved.contacts);
     }
 
@@ -155,6 +157,7 @@ impl Simulation {
     }
 
     fn solve(&mut self, scheduler: &Scheduler, substeps: u32) -> u32 {
+        let pace = self.state.pace();
         let (State { settings, store, forces, broadphase, .. }, solved) = (&mut self.state, &mut self.solved);
         solved.outcomes.resize_with(solved.plans.len(), Default::default);
         let done = self.model.solve(SolverJob {
@@ -164,6 +167,7 @@ impl Simulation {
             context: StepContext::new(settings.substep(), self.margins, forces),
             wrap: self.wrap,
             substeps,
+            pace,
             store,
             pairs: &mut broadphase.lists,
             contacts: &solved.contacts,
@@ -193,12 +197,12 @@ impl Simulation {
             settings,
             slow_impacts: self.model.has_slow_impacts(),
         };
-        recorder.run(scheduler, &mut self.scratch.hints, pair_sets, &mut self.scratch.event_parts);
+        recorder.run(scheduler, &mut self.scratch.hints, pair_sets, &mut self.scratch.event_shares);
     }
 
     fn close_events(&mut self, scheduler: &Scheduler) {
         let State { store, pair_sets, .. } = &mut self.state;
-        events::close(scheduler, store, pair_sets, &mut self.scratch.event_parts, &mut self.events);
+        events::close(scheduler, store, pair_sets, &mut self.scratch.event_shares, &mut self.events);
     }
 
     fn advance(&mut self, scheduler: &Scheduler) {
@@ -229,8 +233,13 @@ impl Simulation {
         if !(self.state.settings.sleep && is_due) {
             return;
         }
-        let mut colliders =
-            self.scratch.islands.find(scheduler, &self.state.store, &mut self.state.broadphase, self.wrap);
+        let mut colliders = self.scratch.islands.find(
+            scheduler,
+            &self.state.store,
+            &mut self.state.broadphase,
+            self.wrap,
+            Sleepers::Rested,
+        );
         if colliders.is_empty() {
             return;
         }
@@ -253,8 +262,25 @@ impl Simulation {
         self.fell_asleep.extend(roots.map(|root| store.body_at(root)));
         let transfer = Transfer::new(&mut self.state.store, &colliders);
         let contacts = transfer.contacts(scheduler, self.results());
-        let State { store, broadphase, sleeping, .. } = &mut self.state;
-        transfer.finish(scheduler, self.isa, contacts, store, broadphase, Arc::make_mut(sleeping));
+        transfer.finish(scheduler, self.isa, contacts, &mut self.state);
+    }
+
+    /// Puts to sleep the islands whose bodies were all added asleep. The others stay awake.
+    fn start_asleep(&mut self, scheduler: &Scheduler) {
+        let State { settings, store, forces, broadphase, .. } = &mut self.state;
+        let mut colliders = self.scratch.islands.find(scheduler, store, broadphase, self.wrap, Sleepers::New(forces));
+        store.layout().slots().for_each(|slot| store.cancel_sleep(slot));
+        let catalog = store.edit();
+        catalog.seen = catalog.seen.without(Flags::STARTS_ASLEEP);
+        if !settings.sleep || colliders.is_empty() {
+            return;
+        }
+        if catalog.free_inactive.len() < colliders.len() {
+            self.make_room_to_sleep(scheduler, &mut colliders);
+        }
+        let transfer = Transfer::new(&mut self.state.store, &colliders);
+        let contacts = transfer.contacts(scheduler, self.results());
+        transfer.finish(scheduler, self.isa, contacts, &mut self.state);
     }
 
     /// Sorts, so that there are inactive slots for `colliders` and for those that will soon join them.
@@ -264,10 +290,12 @@ impl Simulation {
         let sorter = &self.scratch.sorter;
         colliders.iter_mut().for_each(|[_, slot]| *slot = sorter.target(*slot));
         colliders.sort_unstable();
-        scheduler.run(zone!("renumber contacts"), each(&mut self.solved.contacts), |_, contacts| {
-            contacts.renumber(|slot| sorter.target(slot))
-        });
-        self.model.follow_sort(scheduler, sorter);
+        if self.results().regions() > 0 {
+            scheduler.run(zone!("renumber contacts"), each(&mut self.solved.contacts), |_, contacts| {
+                contacts.renumber(|slot| sorter.target(slot))
+            });
+            self.model.follow_sort(scheduler, sorter);
+        }
     }
 
     /// Sets aside each body that its force would take past all limits, before it can pass that on.

@@ -16,10 +16,10 @@ pub use rays::Ray;
 pub(crate) use selection::Selection;
 pub use slide::{Slid, Slide};
 
-use crate::BodyId;
 use crate::geometry::{Aabb, Probe};
 use crate::pipeline::State;
 use crate::store::{Flags, Wrap};
+use crate::{BodyId, PartId};
 use crate::{Error, ErrorKind};
 
 /// How many times a query may go round a world whose edges wrap.
@@ -55,6 +55,8 @@ impl QueryFilter {
 pub struct CastHit {
     /// The body that was hit.
     pub body: BodyId,
+    /// The number of its [part](crate::World::part) that was.
+    pub part: u32,
     /// Where it was hit. Past a wrapped edge this is still on the straight path, outside the cell.
     pub point: [f64; 2],
     /// The unit normal of its surface there, pointing out of it.
@@ -65,8 +67,8 @@ pub struct CastHit {
 
 impl CastHit {
     /// Ties go by handle, then by geometry.
-    fn rank(&self) -> (f64, BodyId, [f64; 2], [f64; 2]) {
-        (self.fraction, self.body, self.normal, self.point)
+    fn rank(&self) -> (f64, BodyId, [f64; 2], [f64; 2], u32) {
+        (self.fraction, self.body, self.normal, self.point, self.part)
     }
 
     /// Becomes `best` if it is earlier, and narrows the search.
@@ -152,6 +154,10 @@ impl Query<'_> {
 
     fn owner(&self, slot: usize) -> BodyId {
         self.state.store.body_at(slot)
+    }
+
+    fn part(&self, slot: usize) -> PartId {
+        self.state.store.part_at(slot)
     }
 
     /// Calls `visit` with each collider that may be on the path, and the shift that takes it there across wrapped

@@ -10,7 +10,7 @@ use crate::geometry::{Placed, nearest};
 use crate::limits::MAX_COORDINATE;
 use crate::profile::zone;
 use crate::tasks::{Pool, each};
-use crate::{BodyId, Error};
+use crate::{BodyId, Error, PartId};
 
 /// Enough points to be worth handing to another thread.
 const POINTS_PER_TASK: usize = 128;
@@ -23,6 +23,8 @@ const SLACK: f64 = 1.0 + 8.0 * f32::EPSILON as f64;
 pub struct Neighbour {
     /// The body.
     pub body: BodyId,
+    /// The number of its closest [part](crate::World::part).
+    pub part: u32,
     /// Its closest point. Across a wrapped edge this is on the near side, outside the cell.
     pub point: [f64; 2],
     /// How far away that is: zero from inside the body.
@@ -31,8 +33,8 @@ pub struct Neighbour {
 
 impl Neighbour {
     /// Ties go by handle, then by geometry.
-    fn rank(&self) -> (f64, BodyId, [f64; 2]) {
-        (self.distance, self.body, self.point)
+    fn rank(&self) -> (f64, BodyId, [f64; 2], u32) {
+        (self.distance, self.body, self.point, self.part)
     }
 }
 
@@ -139,6 +141,7 @@ impl Query<'_> {
     fn neighbour(&self, point: DVec2, slot: usize, shift: DVec2) -> Neighbour {
         let near = nearest(&self.state.store.placed(slot), &Placed::circle(point - shift, 0.0));
         let distance = if near.separation > 0.0 { near.separation.into() } else { 0.0 };
-        Neighbour { body: self.owner(slot), point: (point - near.normal.as_dvec2() * distance).into(), distance }
+        let PartId { body, part } = self.part(slot);
+        Neighbour { body, part, point: (point - near.normal.as_dvec2() * distance).into(), distance }
     }
 }

@@ -8,22 +8,22 @@ use super::{Path, QueryFilter};
 use crate::def::check;
 use crate::geometry::{Family, Hulls, Placed, nearest};
 use crate::tuning::SLOP_PER_RADIUS;
-use crate::{BodyId, Error, Shape};
+use crate::{Error, PartId, Shape};
 
 impl Query<'_> {
-    pub fn bodies_at(&self, point: [f64; 2], filter: QueryFilter) -> Result<Vec<BodyId>, Error> {
+    pub fn parts_at(&self, point: [f64; 2], filter: QueryFilter) -> Result<Vec<PartId>, Error> {
         check::position("point", point)?;
         self.check_filter(&filter)?;
         let (point, mut found) = (DVec2::from(point), Vec::new());
         self.search(Path::of_point(point, DVec2::ZERO), &filter, |slot, shift, _| {
             if touch(&self.state.store.placed(slot), &Placed::circle(point - shift, 0.0)) {
-                found.push(self.owner(slot));
+                found.push(self.part(slot));
             }
         });
         Ok(each_once(found))
     }
 
-    pub fn bodies_in_box(&self, min: [f64; 2], max: [f64; 2], filter: QueryFilter) -> Result<Vec<BodyId>, Error> {
+    pub fn parts_in_box(&self, min: [f64; 2], max: [f64; 2], filter: QueryFilter) -> Result<Vec<PartId>, Error> {
         check::position("min", min)?;
         check::position("max", max)?;
         self.check_filter(&filter)?;
@@ -51,19 +51,19 @@ impl Query<'_> {
                 ..collider
             };
             if low.cmple(high).all() && touch(&collider, &part) {
-                found.push(self.owner(slot));
+                found.push(self.part(slot));
             }
         });
         Ok(each_once(found))
     }
 
-    pub fn bodies_overlapping(
+    pub fn parts_overlapping(
         &self,
         shape: &Shape,
         position: [f64; 2],
         angle: f64,
         filter: QueryFilter,
-    ) -> Result<Vec<BodyId>, Error> {
+    ) -> Result<Vec<PartId>, Error> {
         let (query_shape, mut found) = (self.query_shape(shape, position, angle, &filter)?, Vec::new());
         self.candidates(
             &query_shape,
@@ -73,7 +73,7 @@ impl Query<'_> {
             &filter,
             |Candidate { own, other, slot }, _| {
                 if touch(&other, &own) {
-                    found.push(self.owner(slot));
+                    found.push(self.part(slot));
                 }
             },
         );
@@ -85,8 +85,8 @@ fn touch(a: &Placed, b: &Placed) -> bool {
     nearest(a, b).separation <= 0.0
 }
 
-fn each_once(mut bodies: Vec<BodyId>) -> Vec<BodyId> {
-    bodies.sort_unstable();
-    bodies.dedup();
-    bodies
+fn each_once(mut parts: Vec<PartId>) -> Vec<PartId> {
+    parts.sort_unstable();
+    parts.dedup();
+    parts
 }

@@ -7,7 +7,7 @@ use super::{CastHit, Path, QueryFilter};
 use crate::def::{Outline, check};
 use crate::geometry::{Family, Hulls, Placed, Probe, cast};
 use crate::store::rotation;
-use crate::{Error, Shape};
+use crate::{Error, PartId, Shape};
 
 /// The convex colliders of a shape, turned, about its origin.
 pub(super) struct QueryShape {
@@ -75,7 +75,8 @@ impl Query<'_> {
             |Candidate { own, other, slot }, probe| {
                 if let Some((fraction, near)) = cast(&other, &own, travel, best.map_or(1.0, |best| best.fraction)) {
                     let (point, normal) = (near.point.into(), near.normal.as_dvec2().into());
-                    CastHit { body: self.owner(slot), point, normal, fraction }.compete(&mut best, probe);
+                    let PartId { body, part } = self.part(slot);
+                    CastHit { body, part, point, normal, fraction }.compete(&mut best, probe);
                 }
             },
         );

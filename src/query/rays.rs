@@ -4,11 +4,11 @@ use glam::DVec2;
 
 use super::Query;
 use super::{CastHit, Path, QueryFilter, best_of_each_body};
-use crate::Error;
 use crate::def::check;
 use crate::geometry::{RayHit, cast_ray};
 use crate::profile::zone;
 use crate::tasks::{Pool, chunks};
+use crate::{Error, PartId};
 
 /// Enough rays to be worth handing to another thread.
 const RAYS_PER_TASK: usize = 256;
@@ -81,7 +81,8 @@ impl Query<'_> {
     #[inline]
     fn hit(&self, ray: &Ray, slot: usize, fraction: f64, normal: DVec2) -> CastHit {
         let point = DVec2::from(ray.origin) + DVec2::from(ray.travel) * fraction;
-        CastHit { body: self.owner(slot), point: point.into(), normal: normal.into(), fraction }
+        let PartId { body, part } = self.part(slot);
+        CastHit { body, part, point: point.into(), normal: normal.into(), fraction }
     }
 
     fn trace(&self, ray: &Ray) -> Option<CastHit> {

@@ -14,7 +14,7 @@ use crate::def::check;
 use crate::geometry::{Placed, cast, nearest};
 use crate::limits::MAX_SIZE;
 use crate::tuning::ONE_WAY_COSINE;
-use crate::{BodyId, Error, Shape};
+use crate::{BodyId, Error, PartId, Shape};
 
 /// Most surfaces that one move slides along, and most pushes out of an overlap.
 const MAX_TURNS: usize = 12;
@@ -73,6 +73,8 @@ pub struct Slid {
     pub on_ceiling: bool,
     /// The body that it stands on.
     pub floor: Option<BodyId>,
+    /// The number of the [part](crate::World::part) of that body that it stands on.
+    pub floor_part: u32,
 }
 
 impl Query<'_> {
@@ -109,7 +111,7 @@ impl Query<'_> {
 #[derive(Clone, Copy)]
 struct Obstacle {
     distance: f64,
-    body: BodyId,
+    owner: PartId,
     normal: DVec2,
 }
 
@@ -134,7 +136,7 @@ impl Walker<'_> {
         let distance = if snaps { self.slide.snap.max(self.slide.skin) } else { self.slide.skin };
         if !rising && let Some(floor) = self.floor_within(distance) {
             self.position -= self.up * (distance * floor.distance);
-            self.slid.floor = Some(floor.body);
+            (self.slid.floor, self.slid.floor_part) = (Some(floor.owner.body), floor.owner.part);
         }
     }
 
@@ -212,10 +214,10 @@ impl Walker<'_> {
             let clear = (share - (skin - f64::from(swell)) / closing).max(0.0);
             if closing > 1e-6 * length && clear <= 1.0 && self.is_solid(slot, separation, normal) && counts(normal) {
                 // Ranked by the touch itself: a seam's corner may be as near to the skin as the floor around it is.
-                keep_smallest(&mut first, (share, self.query.owner(slot), normal.to_array(), clear));
+                keep_smallest(&mut first, (share, self.query.part(slot), normal.to_array(), clear));
             }
         });
-        first.map(|(_, body, normal, distance)| Obstacle { distance, body, normal: normal.into() })
+        first.map(|(_, owner, normal, distance)| Obstacle { distance, owner, normal: normal.into() })
     }
 
     /// The surface that is deepest in the character or its skin, with its separation.
@@ -229,10 +231,14 @@ impl Walker<'_> {
             if f64::from(separation) < self.slide.skin * (1.0 - SKIN_TOLERANCE)
                 && self.is_solid(slot, separation, normal)
             {
-                keep_smallest(&mut deepest, (separation, self.query.owner(slot), normal.to_array()));
+                keep_smallest(&mut deepest, (separation, self.query.part(slot), normal.to_array()));
             }
         });
-        deepest.map(|(separation, body, normal)| Obstacle { distance: separation.into(), body, normal: normal.into() })
+        deepest.map(|(separation, owner, normal)| Obstacle {
+            distance: separation.into(),
+            owner,
+            normal: normal.into(),
+        })
     }
 
     /// Takes the character out of what it overlaps, by the shortest way that is found.

@@ -3,6 +3,7 @@
 mod builtin;
 mod json;
 mod list;
+mod of_world;
 mod read;
 mod write;
 
@@ -37,6 +38,8 @@ pub struct Scene {
     settings: Settings,
     bodies: BodyList,
     joints: Vec<JointEntry>,
+    /// The indices of two bodies, and their line.
+    ignored: Vec<([usize; 2], Option<usize>)>,
     warnings: Vec<Error>,
 }
 
@@ -130,6 +133,16 @@ impl Scene {
         self.joints.push(JointEntry { a, b, joint, line: None });
     }
 
+    /// Keeps the bodies with these indices from [colliding](World::set_ignored). It is checked when the scene is built.
+    pub fn ignore(&mut self, a: usize, b: usize) {
+        self.ignored.push(([a, b], None));
+    }
+
+    /// The indices of each two such bodies.
+    pub fn ignored(&self) -> impl ExactSizeIterator<Item = [usize; 2]> {
+        self.ignored.iter().map(|&(pair, _)| pair)
+    }
+
     /// The settings of the world to be.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -178,6 +191,10 @@ impl Scene {
             let added = world.add(&body);
             ids.push(added.map_err(|error| error.within(format_args!("bodies[{index}]")).at_line(line))?);
         }
+        for (index, ([a, b], line)) in self.ignored.into_iter().enumerate() {
+            let ignored = body_id(&ids, "a", a).and_then(|a| world.set_ignored(a, body_id(&ids, "b", b)?, true));
+            ignored.map_err(|error| error.within(format_args!("ignored[{index}]")).at_line(line))?;
+        }
         let mut joints = Vec::new();
         for (index, entry) in drain_shrinking(self.joints).enumerate() {
             let line = entry.line;
@@ -199,7 +216,10 @@ fn as_path(text: &[u8]) -> Option<&str> {
 /// Scenes are equal if they define the same world, wherever they were read from.
 impl PartialEq for Scene {
     fn eq(&self, other: &Self) -> bool {
-        self.settings == other.settings && self.bodies().eq(other.bodies()) && self.joints().eq(other.joints())
+        self.settings == other.settings
+            && self.bodies().eq(other.bodies())
+            && self.joints().eq(other.joints())
+            && self.ignored().eq(other.ignored())
     }
 }
 
@@ -212,10 +232,11 @@ impl JointEntry {
             };
             return world.couple(id("a", self.a)?, id("b", self.b)?, self.joint);
         }
-        let id = |place, index: usize| {
-            let missing = || format!("there is no body {index}: the scene has {}, counted from 0", ids.len());
-            ids.get(index).copied().ok_or_else(|| Error::invalid(place, missing()))
-        };
-        world.join(id("a", self.a)?, id("b", self.b)?, self.joint)
+        world.join(body_id(ids, "a", self.a)?, body_id(ids, "b", self.b)?, self.joint)
     }
+}
+
+fn body_id(ids: &[BodyId], place: &str, index: usize) -> Result<BodyId, Error> {
+    let missing = || format!("there is no body {index}: the scene has {}, counted from 0", ids.len());
+    ids.get(index).copied().ok_or_else(|| Error::invalid(place, missing()))
 }

@@ -10,7 +10,7 @@
 use std::fmt::Write;
 
 use super::{JointEntry, MAX_EXACT_INTEGER, Scene, VERSION};
-use crate::{Body, BodyKind, JointKind, Motor, Part, Settings, Shape, Spring};
+use crate::{Body, BodyKind, JointKind, Motor, PairMaterial, Part, Settings, Shape, Spring};
 
 /// Hands the text to `emit` a line at a time.
 pub(super) fn scene<E>(scene: &Scene, emit: &mut dyn FnMut(&str) -> Result<(), E>) -> Result<(), E> {
@@ -20,6 +20,9 @@ pub(super) fn scene<E>(scene: &Scene, emit: &mut dyn FnMut(&str) -> Result<(), E
     lines("bodies", scene.bodies(), emit)?;
     if !scene.joints.is_empty() {
         lines("joints", scene.joints.iter().cloned(), emit)?;
+    }
+    if !scene.ignored.is_empty() {
+        lines("ignored", scene.ignored().map(Ignored), emit)?;
     }
     emit("\n}\n")
 }
@@ -53,6 +56,7 @@ trait Omissible: Json + PartialEq {
 
 impl Omissible for bool {}
 impl Omissible for u64 {}
+impl Omissible for i32 {}
 impl Omissible for f64 {
     fn same(&self, other: &Self) -> bool {
         self.to_bits() == other.to_bits()
@@ -104,6 +108,12 @@ impl Json for u64 {
     }
 }
 
+impl Json for i32 {
+    fn write(&self, out: &mut String) {
+        let _ = write!(out, "{self}");
+    }
+}
+
 impl Json for bool {
     fn write(&self, out: &mut String) {
         out.push_str(if *self { "true" } else { "false" });
@@ -151,7 +161,30 @@ impl Json for Settings {
                 .optional("wrap_y", self.wrap_y)
                 .unless("events", self.events, default.events)
                 .unless("hit_speed", self.hit_speed, default.hit_speed);
+            if !self.pair_materials.is_empty() {
+                keys.key("pair_materials", self.pair_materials());
+            }
         });
+    }
+}
+
+impl Json for PairMaterial {
+    fn write(&self, out: &mut String) {
+        object(out, |keys| {
+            keys.key("a", &u64::from(self.ids[0]))
+                .key("b", &u64::from(self.ids[1]))
+                .optional("friction", self.friction)
+                .optional("restitution", self.restitution)
+                .optional("rolling_resistance", self.rolling_resistance);
+        });
+    }
+}
+
+struct Ignored([usize; 2]);
+
+impl Json for Ignored {
+    fn write(&self, out: &mut String) {
+        object(out, |keys| _ = keys.key("a", &(self.0[0] as u64)).key("b", &(self.0[1] as u64)));
     }
 }
 
@@ -171,9 +204,14 @@ impl Json for Body {
                 .unless("spin", self.spin, default.spin)
                 .unless("density", self.density, default.density)
                 .optional("mass", self.mass)
+                .optional("centre", self.centre)
+                .optional("inertia", self.inertia)
                 .unless("friction", self.material.friction, default.material.friction)
                 .unless("restitution", self.material.restitution, default.material.restitution)
                 .unless("rolling_resistance", self.material.rolling_resistance, default.material.rolling_resistance)
+                .unless("surface_speed", self.material.surface_speed, default.material.surface_speed)
+                .unless("material_id", u64::from(self.material.id), default.material.id.into())
+                .unless("group", self.filter.group, default.filter.group)
                 .unless("category", self.filter.category, default.filter.category)
                 .unless("mask", self.filter.mask, default.filter.mask)
                 .unless("fixed_rotation", self.fixed_rotation, default.fixed_rotation)
@@ -183,6 +221,9 @@ impl Json for Body {
                 .unless("bullet", self.bullet, default.bullet)
                 .unless("sensor", self.sensor, default.sensor)
                 .optional("one_way", self.one_way)
+                .unless("enabled", self.enabled, default.enabled)
+                .unless("can_sleep", self.can_sleep, default.can_sleep)
+                .unless("asleep", self.asleep, default.asleep)
                 .unless("user_data", self.user_data, default.user_data);
         });
     }
@@ -216,7 +257,12 @@ impl Json for Part {
                 .optional("rolling_resistance", self.rolling_resistance)
                 .optional("category", self.category)
                 .optional("mask", self.mask)
-                .optional("sensor", self.sensor);
+                .optional("sensor", self.sensor)
+                .optional("surface_speed", self.surface_speed)
+                .optional("material_id", self.material_id.map(u64::from))
+                .optional("group", self.group)
+                .optional("density", self.density)
+                .optional("user_data", self.user_data);
         });
     }
 }

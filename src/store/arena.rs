@@ -60,6 +60,18 @@ impl<T> Arena<T> {
         }
     }
 
+    /// Undoes the last [`Arena::insert`] that is not undone yet, so that its key is given out again.
+    pub fn take_back(&mut self, index: u32) {
+        self.live -= 1;
+        self.generations[index as usize] -= 1;
+        if self.generations[index as usize] == 0 {
+            self.records.pop();
+            self.generations.pop();
+        } else {
+            self.free.push(index);
+        }
+    }
+
     pub fn key(&self, index: u32) -> Key {
         Key { index, generation: self.generations[index as usize] }
     }

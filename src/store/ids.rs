@@ -41,3 +41,20 @@ handle! {
     /// Names a joint of one world.
     JointId
 }
+
+/// Names a [part](crate::World::part) of a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct PartId {
+    /// The body.
+    pub body: BodyId,
+    /// The part's number within it.
+    pub part: u32,
+}
+
+impl PartId {
+    /// That part of that body.
+    pub const fn new(body: BodyId, part: u32) -> Self {
+        Self { body, part }
+    }
+}

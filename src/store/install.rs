@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use super::{BodyRecord, Collider, Flags, Inertia, LocalTransform, NONE, ShapeData, Store, Wrap, rotation};
+use super::{BodyRecord, Collider, Detail, Flags, Inertia, NONE, Resumption, ShapeData, Store, Wrap, rotation};
 use crate::def::{ColliderDef, Mass, Outline};
 use crate::geometry::{Family, Hulls};
 use crate::tuning::*;
@@ -10,7 +10,8 @@ use crate::{Body, BodyKind, Filter, Material, Shape};
 
 impl BodyRecord {
     pub fn new(body: &Body, mass: &Mass) -> Self {
-        let kind = match body.kind {
+        let mass = if body.enabled { *mass } else { Mass::default() };
+        let kind = match body.effective_kind() {
             BodyKind::Dynamic => Flags::DYNAMIC,
             BodyKind::Kinematic => Flags::KINEMATIC,
             BodyKind::Static => Flags::STATIC,
@@ -28,7 +29,10 @@ impl BodyRecord {
                 | Flags::BULLET.when(body.bullet)
                 | Flags::FIXED_ROTATION.when(body.fixed_rotation)
                 | Flags::MASS_GIVEN.when(body.effective_mass().is_some())
-                | Flags::ONE_WAY.when(body.one_way.is_some()),
+                | Flags::ONE_WAY.when(body.one_way.is_some())
+                | Flags::SET_ASIDE.when(!body.enabled)
+                | Flags::STAYS_AWAKE.when(!body.can_sleep)
+                | Flags::STARTS_ASLEEP.when(body.asleep && body.can_sleep && kind != Flags::STATIC),
             island: NONE,
             first_joint: NONE,
         }
@@ -39,48 +43,56 @@ impl Store {
     /// Puts the colliders of the body whose record is at `index` into the pending slots. They have no frames or boxes
     /// yet.
     pub fn install(&mut self, index: u32, body: &Body, colliders: &[ColliderDef], wrap: Wrap) {
-        let (record, root) = (self.catalog.bodies[index], self.catalog.used);
+        let (record, root, kind) = (self.catalog.bodies[index], self.catalog.used, body.effective_kind());
         for (number, def) in colliders.iter().enumerate() {
-            let slot = self.push_slot();
-            let next = if number + 1 < colliders.len() { slot as u32 + 1 } else { 0 };
-            let has_offset =
-                colliders.len() > 1 || def.position != record.centre || def.angle != 0.0 || body.one_way.is_some();
-            let catalog = self.edit();
+            let (slot, catalog) = (self.push_slot(), self.edit());
             let (shape_data, mut collider) = shape_records(def, record.flags, &mut catalog.hulls);
-            (collider.body, collider.next) = (index, next);
-            collider.flags = collider.flags | Flags::FILTERED.when(def.filter != Filter::default());
-            if has_offset {
-                let one_way = DVec2::from(body.one_way.unwrap_or_default()).normalize_or_zero();
-                let local_transform =
-                    LocalTransform { position: def.position, angle: def.angle, turn: rotation(def.angle), one_way };
-                (collider.local_transform, collider.max_lookahead) =
-                    (catalog.local_transforms.insert(local_transform).index, -collider.max_lookahead);
+            (collider.body, collider.next) = (index, if number + 1 < colliders.len() { slot as u32 + 1 } else { 0 });
+            let mut detail = Detail {
+                part: def.part,
+                group: def.filter.group,
+                surface_speed: def.material.surface_speed as f32,
+                material_id: def.material.id,
+                notes: def.notes.clone(),
+                ..Detail::PLAIN
+            };
+            if colliders.len() > 1 || def.position != record.centre || def.angle != 0.0 || body.one_way.is_some() {
+                (detail.position, detail.angle, detail.turn) = (def.position, def.angle, rotation(def.angle));
+                detail.one_way = DVec2::from(body.one_way.unwrap_or_default()).normalize_or_zero();
+                collider.max_lookahead = -collider.max_lookahead;
                 collider.flags =
-                    collider.flags | Flags::HAS_OFFSET | Flags::MOVING_OFFSET.when(body.kind != BodyKind::Static);
+                    collider.flags | Flags::HAS_OFFSET | Flags::MOVING_OFFSET.when(kind != BodyKind::Static);
             }
             catalog.seen =
                 catalog.seen | collider.flags | Flags::DAMPED.when(body.linear_damping + body.angular_damping > 0.0);
             (catalog.shape_data[slot], catalog.collider[slot]) =
                 (ShapeData { root: root as u32, ..shape_data }, collider);
+            catalog.set_detail(slot, detail);
             catalog.filter[slot] = [def.filter.category, def.filter.mask];
             catalog.awake += 1;
         }
 
+        let spin = if body.fixed_rotation && body.kind == BodyKind::Dynamic { 0.0 } else { body.spin };
+        let velocity = [body.velocity[0], body.velocity[1], spin].map(|speed| speed as f32);
         let catalog = self.edit();
+        catalog.change_notes(index, |notes| {
+            (notes.centre, notes.inertia) = (body.centre.map(DVec2::from), body.inertia);
+            notes.resumes = (!body.enabled).then_some(Resumption { kind: body.kind, velocity });
+        });
         catalog.root_of.resize(catalog.bodies.records.len(), 0);
         catalog.root_of[index as usize] = root as u32;
         catalog.seen = catalog.seen | Flags::OFF_CENTRE.when(record.centre != DVec2::ZERO);
-        catalog.covers.new_bodies.extend((body.kind != BodyKind::Dynamic).then_some(index));
+        catalog.covers.new_bodies.extend((kind != BodyKind::Dynamic).then_some(index));
         let mut inverse_mass = 0.0;
-        if body.kind == BodyKind::Dynamic {
+        if kind == BodyKind::Dynamic {
             let BodyRecord { gravity_scale, linear_damping, angular_damping, .. } = record;
             let inverse = if body.fixed_rotation { 0.0 } else { 1.0 / record.inertia };
             catalog.inertia[root] = Inertia { inverse, gravity_scale, linear_damping, angular_damping };
             inverse_mass = 1.0 / record.mass;
             catalog.lightest = [catalog.lightest[0].max(inverse_mass), catalog.lightest[1].max(inverse)];
         }
-        let spin = if body.fixed_rotation && body.kind == BodyKind::Dynamic { 0.0 } else { body.spin };
-        self.motion[root] = [body.velocity[0] as f32, body.velocity[1] as f32, spin as f32, inverse_mass];
+        let [vx, vy, spin] = if body.enabled { velocity } else { [0.0; 3] };
+        self.motion[root] = [vx, vy, spin, inverse_mass];
         self.set_pose(index, body.position.into(), body.angle, wrap);
     }
 
@@ -105,8 +117,9 @@ impl Store {
             let collider = catalog.collider[slot];
             catalog.set_marks(slot, None);
             catalog.hulls.remove(catalog.shape_data[slot].hull);
-            if collider.flags.has(Flags::HAS_OFFSET) {
-                catalog.local_transforms.remove(collider.local_transform);
+            if collider.detail != NONE {
+                catalog.details[collider.detail] = Detail::PLAIN;
+                catalog.details.remove(collider.detail);
             }
             self.clear_slots([slot]);
             slot = collider.next as usize;
@@ -118,9 +131,11 @@ impl Store {
         let (root, record) = (self.root_of(body), &self.catalog.bodies[body]);
         colliders.clear();
         colliders.extend(self.colliders(root).map(|slot| self.describe_collider(slot)));
-        let [vx, vy, spin, _] = self.motion[root].map(f64::from);
+        let (notes, [velocity @ .., _]) = (self.catalog.notes(body), self.motion[root]);
+        let [vx, vy, spin] = notes.resumes.map_or(velocity, |resumes| resumes.velocity).map(f64::from);
         let mut described = Body::dynamic(Shape::circle(1.0)).at(self.origin(body).into());
-        (described.kind, described.angle) = (record.flags.kind(), self.angle[root]);
+        (described.kind, described.angle) = (self.kind(body), self.angle[root]);
+        (described.centre, described.inertia) = (notes.centre.map(Into::into), notes.inertia);
         (described.velocity, described.spin) = ([vx, vy], spin);
         if record.flags.has(Flags::MASS_GIVEN) {
             described.mass = Some(record.weight);
@@ -132,40 +147,15 @@ impl Store {
             (record.linear_damping.into(), record.angular_damping.into());
         described.fixed_rotation = record.flags.has(Flags::FIXED_ROTATION);
         (described.bullet, described.user_data) = (record.flags.has(Flags::BULLET), record.user_data);
-        described.one_way = record
-            .flags
-            .has(Flags::ONE_WAY)
-            .then(|| self.catalog.local_transforms[self.catalog.collider[root].local_transform].one_way.into());
+        described.one_way = record.flags.has(Flags::ONE_WAY).then(|| self.catalog.detail(root).one_way.into());
+        (described.enabled, described.can_sleep) = (notes.resumes.is_none(), !record.flags.has(Flags::STAYS_AWAKE));
+        described.asleep = record.flags.has(Flags::STARTS_ASLEEP);
         described
     }
 
-    pub fn material(&self, slot: usize) -> Material {
-        let (shape_data, collider) = (&self.catalog.shape_data[slot], &self.catalog.collider[slot]);
-        Material {
-            friction: shape_data.friction.into(),
-            restitution: shape_data.restitution.into(),
-            rolling_resistance: collider.rolling_resistance.into(),
-        }
-    }
-
-    pub fn change_material(&mut self, body: u32, change: impl Fn(Material) -> Material) {
-        let mut slot = self.root_of(body);
-        while slot != 0 {
-            let (material, catalog) = (change(self.material(slot)), self.edit());
-            catalog.seen = catalog.seen | Flags::ROLLING.when(material.rolling_resistance > 0.0);
-            let (shape_data, collider) = (&mut catalog.shape_data[slot], &mut catalog.collider[slot]);
-            (shape_data.friction, shape_data.restitution) = (material.friction as f32, material.restitution as f32);
-            collider.rolling_resistance = material.rolling_resistance as f32;
-            slot = collider.next as usize;
-        }
-    }
-
-    fn describe_collider(&self, slot: usize) -> ColliderDef {
+    pub fn describe_collider(&self, slot: usize) -> ColliderDef {
         let catalog = &*self.catalog;
-        let (shape_data, collider, [category, mask]) =
-            (&catalog.shape_data[slot], &catalog.collider[slot], catalog.filter[slot]);
-        let local_transform =
-            collider.flags.has(Flags::HAS_OFFSET).then(|| &catalog.local_transforms[collider.local_transform]);
+        let (shape_data, collider, detail) = (&catalog.shape_data[slot], &catalog.collider[slot], catalog.detail(slot));
         ColliderDef {
             outline: match collider.flags.family() {
                 Family::Circle => Outline::Point,
@@ -175,11 +165,16 @@ impl Store {
                 ),
             },
             radius: shape_data.radius.into(),
-            position: local_transform
-                .map_or(catalog.bodies[collider.body].centre, |local_transform| local_transform.position),
-            angle: local_transform.map_or(0.0, |local_transform| local_transform.angle),
+            position: if collider.flags.has(Flags::HAS_OFFSET) {
+                detail.position
+            } else {
+                catalog.bodies[collider.body].centre
+            },
+            angle: detail.angle,
             material: self.material(slot),
-            filter: Filter { category, mask },
+            filter: self.filter(slot),
+            part: detail.part,
+            notes: detail.notes.clone(),
             sensor: collider.flags.has(Flags::SENSOR),
         }
     }
@@ -210,7 +205,7 @@ fn shape_records(def: &ColliderDef, body: Flags, hulls: &mut Hulls) -> (ShapeDat
     } else {
         MAX_SLOP
     };
-    let Material { friction, restitution, rolling_resistance } = def.material;
+    let Material { friction, restitution, rolling_resistance, .. } = def.material;
     let shape_data =
         ShapeData { half, radius, slop, friction: friction as f32, restitution: restitution as f32, root: 0, hull };
     let collider = Collider {
@@ -224,8 +219,13 @@ fn shape_records(def: &ColliderDef, body: Flags, hulls: &mut Hulls) -> (ShapeDat
         rolling_resistance: rolling_resistance as f32,
         body: NONE,
         next: 0,
-        local_transform: NONE,
-        flags: body | family | Flags::SENSOR.when(def.sensor) | Flags::ROLLING.when(rolling_resistance > 0.0),
+        detail: NONE,
+        flags: body
+            | family
+            | Flags::SENSOR.when(def.sensor)
+            | Flags::ROLLING.when(rolling_resistance > 0.0)
+            | Flags::FILTERED.when(def.filter != Filter::default())
+            | Flags::GROUPED.when(def.filter.group != 0),
     };
     (shape_data, collider)
 }

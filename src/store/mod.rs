@@ -12,7 +12,9 @@ mod ids;
 mod install;
 mod joints;
 mod layout;
+mod notes;
 mod records;
+mod surfaces;
 mod wrap;
 
 use std::sync::Arc;
@@ -24,10 +26,11 @@ pub(crate) use arena::{Arena, Key, NONE};
 pub(crate) use bounds::Era;
 use covers::Covers;
 pub(crate) use forces::Forces;
-pub use ids::{BodyId, JointId};
+pub use ids::{BodyId, JointId, PartId};
 pub(crate) use joints::{JointBits, JointPose, JointRecord, JointState, JointTraits};
 pub(crate) use layout::{LEAF_FILL, Layout, MAX_BRANCHES};
-pub(crate) use records::{BodyRecord, Collider, Flags, Frame, Inertia, LocalTransform, ShapeData};
+pub(crate) use notes::{BodyNotes, Resumption};
+pub(crate) use records::{BodyRecord, Collider, Detail, Flags, Frame, Inertia, ShapeData};
 pub(crate) use wrap::{Image, Wrap};
 
 use crate::geometry::{Aabb, Hulls, Node, Placed};
@@ -84,9 +87,11 @@ pub(crate) struct Catalog {
     /// One more than the index of a collider's marks in `covers`, or zero.
     pub cover: Paged<u32>,
     pub covers: Covers,
-    pub local_transforms: Arena<LocalTransform>,
+    pub details: Arena<Detail>,
     pub hulls: Hulls,
     pub bodies: Arena<BodyRecord>,
+    /// By body index, up to the last body that has had any.
+    pub notes: Paged<Option<Arc<BodyNotes>>>,
     /// Each body's root, by body index.
     pub root_of: Paged<u32>,
     pub joints: Arena<JointRecord>,
@@ -114,7 +119,8 @@ impl Catalog {
         self.filter.copy_from(&other.filter, way);
         self.cover.copy_from(&other.cover, way);
         self.covers.copy_from(&other.covers, way);
-        self.local_transforms.copy_from(&other.local_transforms, way);
+        self.details.copy_from(&other.details, way);
+        self.notes.copy_from(&other.notes, way);
         self.hulls.rows.copy_from(&other.hulls.rows, way);
         self.bodies.copy_from(&other.bodies, way);
         self.root_of.copy_from(&other.root_of, way);
@@ -417,29 +423,29 @@ impl Store {
 
     /// The side from which a one-way collider is solid.
     pub fn solid_side(&self, slot: usize) -> Option<Vec2> {
-        let collider = &self.catalog.collider[slot];
-        collider.flags.has(Flags::ONE_WAY).then(|| {
-            let local_transform = &self.catalog.local_transforms[collider.local_transform];
-            self.frame[slot]
-                .turn
-                .rotate((local_transform.turn * DVec2::new(1.0, -1.0)).rotate(local_transform.one_way).as_vec2())
+        self.flags(slot).has(Flags::ONE_WAY).then(|| {
+            let detail = self.catalog.detail(slot);
+            self.frame[slot].turn.rotate((detail.turn * DVec2::new(1.0, -1.0)).rotate(detail.one_way).as_vec2())
         })
     }
 
-    /// Whether two colliders can touch or sense each other.
-    #[inline(always)]
-    pub fn should_collide(&self, a: usize, b: usize) -> bool {
-        let catalog = &*self.catalog;
-        let (one, two) = (&catalog.collider[a], &catalog.collider[b]);
-        let (either, both) = (one.flags | two.flags, one.flags & two.flags);
-        let filters_agree = || {
-            let ([category_a, mask_a], [category_b, mask_b]) = (catalog.filter[a], catalog.filter[b]);
-            (category_a & mask_b != 0) & (category_b & mask_a != 0)
-        };
-        one.body != two.body
-            && (!either.has(Flags::FILTERED) || filters_agree())
-            && either.has(Flags::DYNAMIC | Flags::SENSOR) & !either.has(Flags::SET_ASIDE) & !both.has(Flags::SENSOR)
-            && !(catalog.joints.len() > 0 && catalog.kept_apart(one.body, two.body))
+    /// Whether a body was added asleep, and has neither been stepped nor set moving.
+    pub fn starts_asleep(&self, root: usize) -> bool {
+        self.flags(root).has(Flags::STARTS_ASLEEP) && self.motion[root][..3] == [0.0; 3]
+    }
+
+    /// Takes [`Flags::STARTS_ASLEEP`] from the body of a slot, if that has one.
+    pub fn cancel_sleep(&mut self, slot: usize) {
+        let (body, mut slot) = (self.catalog.collider[slot].body, self.root(slot));
+        if !self.flags(slot).has(Flags::STARTS_ASLEEP) {
+            return;
+        }
+        let catalog = self.edit();
+        catalog.bodies[body].flags = catalog.bodies[body].flags.without(Flags::STARTS_ASLEEP);
+        while slot != 0 {
+            let collider = &mut catalog.collider[slot];
+            (collider.flags, slot) = (collider.flags.without(Flags::STARTS_ASLEEP), collider.next as usize);
+        }
     }
 }
 

@@ -2,11 +2,13 @@
 //! matters. All zeros is an empty slot.
 
 use std::ops::{BitAnd, BitOr};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
 use crate::BodyKind;
+use crate::def::PartNotes;
 use crate::geometry::Family;
 
 /// Where a collider is. 32 bytes.
@@ -51,25 +53,45 @@ pub(crate) struct Collider {
     /// Radii about the collider's origin: of a circle around it, and of one inside it.
     pub bounding_radius: f32,
     pub inner_radius: f32,
-    /// The longest displacement that its box covers. Negative for a collider with a [`LocalTransform`].
+    /// The longest displacement that its box covers. Negative for a collider with an offset.
     pub max_lookahead: f32,
     pub rolling_resistance: f32,
     pub body: u32,
     /// The slot of the body's next collider, or zero.
     pub next: u32,
-    pub local_transform: u32,
+    /// The index of its [`Detail`], if it has one.
+    pub detail: u32,
     pub flags: Flags,
 }
 
-/// The pose of a collider that is not simply at its body's centre of mass, in the body's axes.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// What most colliders do without. 80 bytes.
+#[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
-pub(crate) struct LocalTransform {
-    /// From the origin of the body's shape.
+pub(crate) struct Detail {
+    /// With an offset: its pose in the body's axes, from the origin of the body's shape.
     pub position: DVec2,
-    pub angle: f64,
     pub turn: DVec2,
+    pub angle: f64,
     pub one_way: DVec2,
+    pub part: u32,
+    pub group: i32,
+    pub surface_speed: f32,
+    pub material_id: u32,
+    pub notes: Option<Arc<PartNotes>>,
+}
+
+impl Detail {
+    pub const PLAIN: Self = Self {
+        position: DVec2::ZERO,
+        turn: DVec2::X,
+        angle: 0.0,
+        one_way: DVec2::ZERO,
+        part: 0,
+        group: 0,
+        surface_speed: 0.0,
+        material_id: 0,
+        notes: None,
+    };
 }
 
 /// What no step needs of a body. 64 bytes.
@@ -106,6 +128,11 @@ impl Flags {
     pub const MASS_GIVEN: Self = Self(1 << 5);
     pub const SET_ASIDE: Self = Self(1 << 6);
     pub const ONE_WAY: Self = Self(1 << 7);
+    pub const STAYS_AWAKE: Self = Self(1 << 18);
+    /// It is to fall asleep as the next step begins.
+    pub const STARTS_ASLEEP: Self = Self(1 << 19);
+    /// All of the above, which a body hands to its colliders.
+    pub const OF_BODY: Self = Self(0xff | 3 << 18);
     // The rest belong to colliders alone.
     pub const SENSOR: Self = Self(1 << 8);
     pub const HAS_OFFSET: Self = Self(1 << 9);
@@ -117,8 +144,13 @@ impl Flags {
     pub const MOVING_OFFSET: Self = Self(1 << 14);
     /// Its filter is not the default, which meets all others like it.
     pub const FILTERED: Self = Self(1 << 16);
+    pub const GROUPED: Self = Self(1 << 17);
     /// Only in `Catalog::seen`: some body's centre of mass is not at its origin.
     pub const OFF_CENTRE: Self = Self(1 << 23);
+    /// Likewise: some part is not number 0, some surface has a speed, and some body ignores another.
+    pub const PARTS: Self = Self(1 << 24);
+    pub const CONVEYS: Self = Self(1 << 25);
+    pub const IGNORES: Self = Self(1 << 26);
     /// A slot is live if it has one of these.
     pub const LIVE: Self = Self(0b111);
 
@@ -126,6 +158,10 @@ impl Flags {
     #[inline(always)]
     pub fn has(self, flags: Self) -> bool {
         self.0 & flags.0 != 0
+    }
+
+    pub fn without(self, flags: Self) -> Self {
+        Self(self.0 & !flags.0)
     }
 
     pub fn when(self, condition: bool) -> Self {

@@ -9,9 +9,6 @@ use crate::limits::MAX_BODY_COLLIDERS;
 use crate::store::{Flags, NONE, Store};
 use crate::{Filter, Model};
 
-/// The flags that a body hands to all its colliders.
-const OF_BODY: Flags = Flags(Flags::SENSOR.0 - 1);
-
 pub(super) fn validate(store: &Store, model: Model) -> Verdict {
     let catalog = &*store.catalog;
     validate_arena("bodies", &catalog.bodies)?;
@@ -47,10 +44,11 @@ fn whole(store: &Store, body: u32, model: Model) -> Verdict {
     let (record, compound) = (&catalog.bodies[body], catalog.collider[root].next != 0);
     let (flags, asleep) = (record.flags, record.island != NONE);
     let fixed = flags.has(Flags::STATIC);
-    ensure!((flags & Flags::LIVE).0.is_power_of_two() && flags & OF_BODY == flags, "it is of no known kind");
+    ensure!((flags & Flags::LIVE).0.is_power_of_two() && flags & Flags::OF_BODY == flags, "it is of no known kind");
     ensure!(fixed || !flags.has(Flags::SET_ASIDE), "it is set aside, yet can move");
     let zone = |slot: usize| usize::from(slot >= layout.base) + usize::from(slot >= layout.end());
     ensure!(if fixed { !asleep && zone(root) != 1 } else { asleep == (zone(root) == 0) }, "it is in the wrong zone");
+    ensure!(!flags.has(Flags::STARTS_ASLEEP) || !(fixed || asleep), "it is to fall asleep, and cannot");
     if model == Model::Soft && flags.has(Flags::DYNAMIC) {
         let plain = store.flags(root).family() == Family::Circle && !store.flags(root).has(Flags::HAS_OFFSET);
         ensure!(plain, "a dynamic body of the soft model must be a circle");
@@ -62,10 +60,10 @@ fn whole(store: &Store, body: u32, model: Model) -> Verdict {
         let (own, has_offset) = (store.flags(slot), store.flags(slot).has(Flags::HAS_OFFSET));
         ensure!(zone(slot) == zone(root), "slot {slot} is not in its root's zone");
         ensure!(
-            own & OF_BODY == flags
-                && own.0 < Flags::FILTERED.0 << 1
-                && own.has(Flags::FILTERED)
-                    == (catalog.filter[slot] != [Filter::default().category, Filter::default().mask])
+            own & Flags::OF_BODY == flags
+                && own.0 < Flags::STARTS_ASLEEP.0 << 1
+                && own.has(Flags::GROUPED) == (catalog.detail(slot).group != 0)
+                && own.has(Flags::FILTERED) == (store.filter(slot) != Filter::default())
                 && !(own.has(Flags::BOX) && own.has(Flags::HULL))
                 && (has_offset || !(compound || flags.has(Flags::ONE_WAY)))
                 && own.has(Flags::MOVING_OFFSET) == (has_offset && !fixed)

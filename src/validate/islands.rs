@@ -17,6 +17,10 @@ pub(super) fn validate(store: &Store, sleeping: &SleepingSet) -> Verdict {
     for (index, island) in (0..).zip(islands.records.iter()) {
         let Resting { points: contacts, pairs } = &island.contacts;
         ensure!(island.slots.is_empty() != islands.is_live(index), "island {index} is empty, or should be");
+        ensure!(
+            island.slots.is_empty() || island.substep.is_normal() && island.substep > 0.0,
+            "island {index} has no substep"
+        );
         for slot in island.slots.iter().map(|&slot| slot as usize) {
             let own = slots.visit(slot) && store.root(slot) != 0 && island_of(store, slot) == index;
             ensure!(own, "slot {slot} is not of island {index}");

@@ -8,6 +8,7 @@ mod bodies;
 mod costly;
 mod islands;
 mod joints;
+mod notes;
 mod numbers;
 mod pairs;
 mod slots;
@@ -37,12 +38,14 @@ const MAX_COUNTED: u64 = 1 << 62;
 
 /// Checks all that a file holds. It needs no frames and no indices.
 pub(crate) fn state(state: &State) -> Verdict {
-    let State { settings, steps, store, broadphase, sleeping, .. } = state;
+    let State { settings, steps, usual_dt, store, broadphase, sleeping, .. } = state;
     let cost = broadphase.rebuild_cost;
     ensure!(cost.debt.max(cost.baseline).max(*steps) < MAX_COUNTED, "a counter is out of range");
+    ensure!((0.25..=4.0).contains(&(usual_dt / settings.dt)), "the usual step is far from the present one");
     slots::validate(store)?;
     ensure!(numbers::is_place(store.box_origin()), "the origin of the boxes is out of range");
     bodies::validate(store, settings.model)?;
+    notes::validate(store, settings.model)?;
     ensure!(settings.model == Model::Rigid || store.catalog.joints.len() == 0, "only the rigid model has joints");
     joints::validate(store)?;
     islands::validate(store, sleeping)?;

@@ -36,6 +36,10 @@ pub(super) fn is_place(point: DVec2) -> bool {
     bounded(point.to_array(), PLACE + EXTENT)
 }
 
+pub(super) fn is_pose_in_body(position: DVec2, angle: f64) -> bool {
+    bounded(position.to_array(), EXTENT) && bounded([angle], ANGLE)
+}
+
 fn is_unit(vector: DVec2) -> bool {
     (vector.length_squared() - 1.0).abs() < 1e-4
 }
@@ -108,14 +112,11 @@ pub(super) fn collider(store: &Store, slot: usize) -> Verdict {
         "slot {slot} has the wrong bounding radius"
     );
     if collider.flags.has(Flags::HAS_OFFSET) {
-        let local_transform = &catalog.local_transforms[collider.local_transform];
-        let side = if collider.flags.has(Flags::ONE_WAY) {
-            is_unit(local_transform.one_way)
-        } else {
-            local_transform.one_way == DVec2::ZERO
-        };
-        let placed = bounded(local_transform.position.to_array(), EXTENT) && bounded([local_transform.angle], ANGLE);
-        ensure!(placed && is_unit(local_transform.turn) && side, "slot {slot} has a local transform out of range");
+        let detail = catalog.detail(slot);
+        let side =
+            if collider.flags.has(Flags::ONE_WAY) { is_unit(detail.one_way) } else { detail.one_way == DVec2::ZERO };
+        let placed = is_pose_in_body(detail.position, detail.angle);
+        ensure!(placed && is_unit(detail.turn) && side, "slot {slot} has a local transform out of range");
     }
 
     let awake = slot >= store.layout().base && !collider.flags.has(Flags::STATIC);

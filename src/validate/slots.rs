@@ -1,16 +1,16 @@
-//! The layout, the empty slots, and the stores of hulls and local transforms.
+//! The layout, the empty slots, and the stores of hulls and details.
 
 use super::{Verdict, Visited, ensure, validate_arena};
 use crate::geometry::{Aabb, Hulls};
 use crate::limits::{MAX_COLLIDERS, MAX_HULL_VERTICES};
 use crate::simd::BATCH;
-use crate::store::{Flags, Layout, MAX_BRANCHES, Store};
+use crate::store::{Flags, Layout, MAX_BRANCHES, NONE, Store};
 
 pub(super) fn validate(store: &Store) -> Verdict {
     layout(store)?;
     vacancies(store)?;
     hulls(store)?;
-    local_transforms(store)
+    details(store)
 }
 
 pub(super) fn live_slots(store: &Store) -> impl Iterator<Item = usize> {
@@ -91,18 +91,17 @@ fn hulls(store: &Store) -> Verdict {
     Ok(())
 }
 
-fn local_transforms(store: &Store) -> Verdict {
-    let local_transforms = &store.catalog.local_transforms;
-    validate_arena("local transforms", local_transforms)?;
-    let (mut used, mut count) = (Visited::new(local_transforms.records.len()), 0);
-    for slot in live_slots(store).filter(|&slot| store.flags(slot).has(Flags::HAS_OFFSET)) {
-        let local_transform = store.catalog.collider[slot].local_transform;
-        ensure!(
-            local_transforms.is_live(local_transform) && used.visit(local_transform as usize),
-            "slot {slot} has no local transform of its own"
-        );
+fn details(store: &Store) -> Verdict {
+    let details = &store.catalog.details;
+    validate_arena("details", details)?;
+    let (mut used, mut count) = (Visited::new(details.records.len()), 0);
+    for slot in live_slots(store)
+        .filter(|&slot| store.flags(slot).has(Flags::HAS_OFFSET) || store.catalog.collider[slot].detail != NONE)
+    {
+        let detail = store.catalog.collider[slot].detail;
+        ensure!(details.is_live(detail) && used.visit(detail as usize), "slot {slot} has no detail of its own");
         count += 1;
     }
-    ensure!(count == local_transforms.len(), "some local transform belongs to no collider");
+    ensure!(count == details.len(), "some detail belongs to no collider");
     Ok(())
 }

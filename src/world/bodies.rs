@@ -7,9 +7,7 @@ use crate::{Body, BodyId, Error};
 impl World {
     /// Adds a body, at any time. On an error the world is unchanged.
     pub fn add(&mut self, body: impl AsRef<Body>) -> Result<BodyId, Error> {
-        let body = body.as_ref();
-        body.validate(self.settings().model)?;
-        self.simulation.add(body)
+        self.simulation.add(body.as_ref())
     }
 
     /// Indexes the bodies added since the last step, which the next step would otherwise do first.
@@ -24,6 +22,21 @@ impl World {
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         self.simulation.remove(self.resolve(id)?);
         Ok(())
+    }
+
+    /// Keeps two bodies from colliding and from sensing each other, whatever their filters say, or lets them again.
+    #[doc(alias = "filter_joint", alias = "ignore_collision")]
+    pub fn set_ignored(&mut self, a: BodyId, b: BodyId, ignored: bool) -> Result<(), Error> {
+        let bodies = self.resolve_pair(a, b, "a body never collides with itself")?;
+        self.simulation.set_ignored(bodies, ignored);
+        Ok(())
+    }
+
+    /// The indices of two live bodies. `same` is the reason why they must differ.
+    pub(super) fn resolve_pair(&self, a: BodyId, b: BodyId, same: &str) -> Result<[u32; 2], Error> {
+        let bodies =
+            [self.resolve(a).map_err(|error| error.within("a"))?, self.resolve(b).map_err(|error| error.within("b"))?];
+        if a == b { Err(Error::invalid("b", same)) } else { Ok(bodies) }
     }
 
     /// A body, for reading.

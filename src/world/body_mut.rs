@@ -5,8 +5,9 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::World;
-use crate::def::check;
+use crate::def::{ColliderDef, check};
 use crate::limits::{MAX_COEFFICIENT, MAX_FORCE, MAX_MASS, MIN_MASS};
+use crate::simd::Row;
 use crate::store::Flags;
 use crate::{Body, BodyKind, Error, Filter, Material};
 
@@ -22,8 +23,8 @@ impl BodyMut<'_> {
         self.world.store().catalog.bodies[self.body].flags
     }
 
-    fn rebuild(&mut self, change: impl FnOnce(&mut Body, &mut [crate::def::ColliderDef])) -> Result<(), Error> {
-        self.world.simulation.rebuild(self.body, self.flags() & Flags::SET_ASIDE, change)
+    fn rebuild(&mut self, change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>)) -> Result<(), Error> {
+        self.world.simulation.rebuild(self.body, change)
     }
 
     /// Puts the origin of its shape at `position`, without sweeping it there.
@@ -41,15 +42,14 @@ impl BodyMut<'_> {
     pub fn set_velocity(&mut self, velocity: [f64; 2], spin: f64) -> Result<(), Error> {
         check::velocity("velocity", velocity)?;
         check::spin("spin", spin)?;
-        if !self.world.store().is_mobile(self.body) {
-            let still = velocity == [0.0; 2] && spin == 0.0;
-            return if still {
-                Ok(())
-            } else {
-                Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"))
-            };
+        let row = [velocity[0], velocity[1], spin];
+        if self.world.store().is_mobile(self.body) {
+            self.world.simulation.set_velocity(self.body, row.map(|speed| speed as f32));
+        } else if self.world.store().kind(self.body) != BodyKind::Static {
+            self.world.simulation.set_later_velocity(self.body, row.map(|speed| speed as f32));
+        } else if row != [0.0; 3] {
+            return Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"));
         }
-        self.world.simulation.set_velocity(self.body, [velocity[0] as f32, velocity[1] as f32, spin as f32]);
         Ok(())
     }
 
@@ -59,7 +59,7 @@ impl BodyMut<'_> {
     pub fn set_target_pose(&mut self, position: [f64; 2], angle: f64) -> Result<(), Error> {
         check::position("position", position)?;
         check::angle("angle", angle)?;
-        if !self.flags().has(Flags::KINEMATIC) {
+        if self.world.store().kind(self.body) != BodyKind::Kinematic {
             return Err(Error::invalid("kind", "only a kinematic body can be given a target pose"));
         }
         let (store, dt) = (self.world.store(), self.world.settings().dt);
@@ -70,18 +70,45 @@ impl BodyMut<'_> {
 
     /// Makes it dynamic, static or kinematic. A body that becomes static stops.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
-        self.world.simulation.rebuild(self.body, Flags::default(), |body, _| {
-            body.kind = kind;
-            if kind == BodyKind::Static {
-                (body.velocity, body.spin) = ([0.0; 2], 0.0);
-            }
-        })
+        self.world.simulation.set_kind(self.body, kind, false)
     }
 
-    /// Sets its mass; the inertia follows from its shape.
+    /// Takes it out of the simulation, or puts it back. See [`enabled`](field@Body::enabled).
+    #[doc(alias = "disable", alias = "enable")]
+    pub fn set_enabled(&mut self, enabled: bool) -> Result<(), Error> {
+        if self.world.store().is_enabled(self.body) == enabled {
+            return Ok(());
+        }
+        self.rebuild(|body, _| body.enabled = enabled)
+    }
+
+    /// Sets whether it may fall asleep.
+    pub fn set_can_sleep(&mut self, can_sleep: bool) -> Result<(), Error> {
+        self.rebuild(|body, _| body.can_sleep = can_sleep)
+    }
+
+    /// Sets its mass. The inertia follows, unless that was given.
     pub fn set_mass(&mut self, mass: f64) -> Result<(), Error> {
         check::within("mass", mass, MIN_MASS..=MAX_MASS)?;
         self.rebuild(|body, _| body.mass = Some(mass))
+    }
+
+    /// Sets its inertia about its centre of mass. With `None` that follows from its shape.
+    pub fn set_inertia(&mut self, inertia: Option<f64>) -> Result<(), Error> {
+        self.rebalance(|body| body.inertia = inertia)
+    }
+
+    /// Sets its centre of mass, in its own frame. With `None` that follows from its shape. The shape stays where it is,
+    /// and moves on as it did.
+    pub fn set_centre(&mut self, centre: Option<[f64; 2]>) -> Result<(), Error> {
+        self.rebalance(|body| body.centre = centre)
+    }
+
+    fn rebalance(&mut self, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
+        self.world.simulation.try_rebuild(self.body, |body, _| {
+            change(body);
+            body.validate_balance()
+        })
     }
 
     /// Sets the material of all its pieces.
@@ -115,6 +142,16 @@ impl BodyMut<'_> {
         self.change_material(|material| material.rolling_resistance(rolling_resistance))
     }
 
+    /// Sets the surface speed of all its pieces. Each keeps the rest of its material.
+    pub fn set_surface_speed(&mut self, surface_speed: f64) -> Result<(), Error> {
+        self.change_material(|material| material.surface_speed(surface_speed))
+    }
+
+    /// Sets the id of the material of all its pieces. Each keeps the rest of its material.
+    pub fn set_material_id(&mut self, id: u32) -> Result<(), Error> {
+        self.change_material(|material| material.id(id))
+    }
+
     fn change_material(&mut self, change: impl Fn(Material) -> Material) -> Result<(), Error> {
         // The default suits every model, so this checks just what changes.
         change(Material::default()).validate(self.world.settings().model)?;
@@ -135,6 +172,11 @@ impl BodyMut<'_> {
     /// Sets the mask of all its pieces. Each keeps its category.
     pub fn set_mask(&mut self, mask: u64) -> Result<(), Error> {
         self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter.mask = mask))
+    }
+
+    /// Sets the group of all its pieces. Each keeps its category and its mask.
+    pub fn set_group(&mut self, group: i32) -> Result<(), Error> {
+        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter.group = group))
     }
 
     /// Makes all its pieces sensors, or solid.
@@ -178,6 +220,8 @@ impl BodyMut<'_> {
 
     /// Wakes it and its island.
     pub fn wake(&mut self) {
+        let root = self.world.store().root_of(self.body);
+        self.world.simulation.state.store.cancel_sleep(root);
         self.world.simulation.wake(self.body);
     }
 
@@ -191,34 +235,51 @@ impl BodyMut<'_> {
 
     /// Adds a force at a point in world space, for the next step.
     pub fn apply_force_at(&mut self, force: [f64; 2], point: [f64; 2]) -> Result<(), Error> {
-        let torque = self.moment("force", force, point)?;
+        let torque = self.world.moment(self.body, "force", force, point)?;
         self.apply_force(force, torque)
     }
 
     /// Changes its momentum and its angular momentum at once. Only dynamic bodies feel it.
     pub fn apply_impulse(&mut self, impulse: [f64; 2], angular: f64) -> Result<(), Error> {
-        check::vector("impulse", impulse, MAX_FORCE)?;
-        check::within("angular", angular, -MAX_FORCE..=MAX_FORCE)?;
-        if !self.flags().has(Flags::DYNAMIC) {
-            return Ok(());
+        let motion = self.world.store().motion[self.world.store().root_of(self.body)];
+        let after = self.world.after_impulse(self.body, motion, impulse, angular)?;
+        if self.flags().has(Flags::DYNAMIC) {
+            self.world.simulation.set_velocity(self.body, after);
         }
-        let (store, root) = (self.world.store(), self.world.store().root_of(self.body));
-        let [vx, vy, spin, inverse_mass] = store.motion[root].map(f64::from);
-        let spin = spin + angular * f64::from(store.catalog.inertia[root].inverse);
-        self.set_velocity([vx + impulse[0] * inverse_mass, vy + impulse[1] * inverse_mass], spin)
-            .map_err(|error| error.within("impulse"))
+        Ok(())
     }
 
     /// Applies an impulse at a point in world space.
     pub fn apply_impulse_at(&mut self, impulse: [f64; 2], point: [f64; 2]) -> Result<(), Error> {
-        let angular = self.moment("impulse", impulse, point)?;
+        let angular = self.world.moment(self.body, "impulse", impulse, point)?;
         self.apply_impulse(impulse, angular)
     }
+}
 
-    fn moment(&self, place: &str, push: [f64; 2], point: [f64; 2]) -> Result<f64, Error> {
+impl World {
+    /// The velocity and the spin that an impulse leaves a body with, from its row of `motion`.
+    pub(super) fn after_impulse(
+        &self,
+        body: u32,
+        motion: Row,
+        impulse: [f64; 2],
+        angular: f64,
+    ) -> Result<[f32; 3], Error> {
+        check::vector("impulse", impulse, MAX_FORCE)?;
+        check::within("angular", angular, -MAX_FORCE..=MAX_FORCE)?;
+        let [vx, vy, spin, inverse_mass] = motion.map(f64::from);
+        let spin = spin + angular * f64::from(self.store().catalog.inertia[self.store().root_of(body)].inverse);
+        let velocity = [vx + impulse[0] * inverse_mass, vy + impulse[1] * inverse_mass];
+        check::velocity("impulse.velocity", velocity)?;
+        check::spin("impulse.spin", spin)?;
+        Ok([velocity[0], velocity[1], spin].map(|speed| speed as f32))
+    }
+
+    /// Of a force or an impulse at a point, about a body's centre of mass.
+    pub(super) fn moment(&self, body: u32, place: &str, push: [f64; 2], point: [f64; 2]) -> Result<f64, Error> {
         check::vector(place, push, MAX_FORCE)?;
         check::position("point", point)?;
-        let centre = self.world.store().centre(self.world.store().root_of(self.body));
-        Ok(self.world.simulation.wrap.shortest(DVec2::from(point) - centre).perp_dot(push.into()))
+        let centre = self.store().centre(self.store().root_of(body));
+        Ok(self.simulation.wrap.shortest(DVec2::from(point) - centre).perp_dot(push.into()))
     }
 }

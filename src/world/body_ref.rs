@@ -4,10 +4,11 @@ use std::fmt;
 
 use glam::{DVec2, Vec2};
 
-use crate::BodyId;
+use super::PartRef;
+use crate::def::area;
 use crate::geometry::Family;
 use crate::store::{BodyRecord, Flags, NONE, Store};
-use crate::{BodyKind, Filter, JointId, Material};
+use crate::{Body, BodyId, BodyKind, Filter, JointId, Material};
 
 /// A body of a world, from [`World::body`](crate::World::body).
 #[derive(Clone, Copy)]
@@ -64,27 +65,71 @@ impl<'a> BodyRef<'a> {
 
     /// Dynamic, static or kinematic.
     pub fn kind(self) -> BodyKind {
-        self.record().flags.kind()
+        self.store.kind(self.body)
     }
 
-    /// Kilograms; zero unless it is dynamic.
+    /// Kilograms; zero unless it is dynamic and enabled.
     pub fn mass(self) -> f64 {
         self.record().mass.into()
     }
 
-    /// About its centre of mass; zero unless it is dynamic.
+    /// About its centre of mass; zero unless it is dynamic and enabled.
     pub fn inertia(self) -> f64 {
         self.record().inertia.into()
     }
 
     /// Whether it sleeps. A static body never does.
     pub fn is_asleep(self) -> bool {
-        self.record().island != NONE
+        self.record().island != NONE || self.store.starts_asleep(self.root())
     }
 
     /// Whether it has been [set aside](crate::World::set_aside).
     pub fn is_set_aside(self) -> bool {
-        self.record().flags.has(Flags::SET_ASIDE)
+        self.store.is_set_aside(self.body)
+    }
+
+    /// Whether it [takes part](field@Body::enabled). While it does not, it reads as at rest.
+    pub fn is_enabled(self) -> bool {
+        self.store.is_enabled(self.body)
+    }
+
+    /// Square metres. Sensors count only if it has no other parts, as for its mass.
+    pub fn area(self) -> f64 {
+        let is_sensor = |slot: usize| self.store.flags(slot).has(Flags::SENSOR);
+        let all_sensors = self.store.colliders(self.root()).all(is_sensor);
+        let counted = self.store.colliders(self.root()).filter(|&slot| all_sensors || !is_sensor(slot));
+        counted.map(|slot| area(&self.store.describe_collider(slot))).sum()
+    }
+
+    /// A definition that makes the body again, as it lies and moves now.
+    ///
+    /// Numbers that the engine keeps as `f32` come back to seven digits, and so do the corners of a lone convex polygon.
+    /// Nested compounds come back as one. A body that was set aside comes back as a static one that is not enabled.
+    ///
+    /// ```
+    /// # use jostle::{Body, Shape, World};
+    /// let (mut world, wall) = (World::default(), Body::fixed(Shape::rect(0.1, 3.0)).at([2.0, 0.0]).friction(0.3));
+    /// let id = world.add(&wall)?;
+    /// assert_eq!(world.body(id)?.definition(), wall);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn definition(self) -> Body {
+        let mut colliders = Vec::new();
+        let body = self.store.describe(self.body, &mut colliders).assemble(&colliders);
+        body.asleep(self.is_asleep()).enabled(!self.record().flags.has(Flags::SET_ASIDE))
+    }
+
+    /// The bodies that it [ignores](crate::World::set_ignored), in order.
+    pub fn ignored(self) -> impl Iterator<Item = BodyId> + 'a {
+        let catalog = &self.store.catalog;
+        catalog.notes(self.body).ignored.iter().map(|&other| BodyId(catalog.bodies.key(other)))
+    }
+
+    /// Its [parts](crate::World::part), in the order of their numbers.
+    pub fn parts(self) -> impl Iterator<Item = PartRef<'a>> {
+        let (store, mut last) = (self.store, None);
+        let is_first = move |&slot: &usize| last.replace(store.part_number(slot)) != last;
+        store.colliders(self.root()).filter(is_first).map(move |first| PartRef { store, first })
     }
 
     /// The number kept with it.
@@ -109,8 +154,8 @@ impl fmt::Debug for BodyRef<'_> {
 #[doc(alias = "Collider", alias = "Fixture")]
 #[derive(Clone, Copy)]
 pub struct Convex<'a> {
-    store: &'a Store,
-    slot: usize,
+    pub(super) store: &'a Store,
+    pub(super) slot: usize,
 }
 
 impl Convex<'_> {
@@ -134,15 +179,19 @@ impl Convex<'_> {
         self.store.catalog.shape_data[self.slot].radius.into()
     }
 
-    /// Its friction, restitution and rolling resistance.
+    /// What it is made of.
     pub fn material(self) -> Material {
         self.store.material(self.slot)
     }
 
     /// What it collides with.
     pub fn filter(self) -> Filter {
-        let [category, mask] = self.store.catalog.filter[self.slot];
-        Filter { category, mask }
+        self.store.filter(self.slot)
+    }
+
+    /// The number of the [part](crate::World::part) that it is a piece of.
+    pub fn part(self) -> u32 {
+        self.store.part_number(self.slot)
     }
 
     /// Whether it reports overlaps and exerts no force.

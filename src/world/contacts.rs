@@ -2,11 +2,10 @@
 
 use glam::DVec2;
 
-use super::World;
-use crate::def::mass_properties;
+use super::{BodyRef, World};
 use crate::query::Selection;
 use crate::store::Flags;
-use crate::{BodyId, Contact, Error, Events};
+use crate::{BodyId, BodyKind, Contact, Error, Events};
 
 impl World {
     /// What happened in the last step.
@@ -43,7 +42,7 @@ impl World {
     ///
     /// In a collision each force acts at the body's surface, even if the step began with a gap.
     pub fn stresses(&self) -> Vec<[f64; 3]> {
-        let (store, mut colliders) = (self.store(), Vec::new());
+        let store = self.store();
         let mut stresses = vec![[0.0; 3]; store.catalog.bodies.records.len()];
         let mut add = |body: BodyId, arm: DVec2, force: DVec2| {
             let [xx, yy, xy] = &mut stresses[body.index()];
@@ -66,9 +65,7 @@ impl World {
             }
         }
         for (body, stress) in (0..).zip(&mut stresses).filter(|(_, stress)| **stress != [0.0; 3]) {
-            let mut unit = store.describe(body, &mut colliders);
-            (unit.mass, unit.density) = (None, 1.0);
-            let area = mass_properties(&unit, &colliders).map_or(0.0, |unit| unit.mass);
+            let area = if store.kind(body) == BodyKind::Dynamic { BodyRef { store, body }.area() } else { 0.0 };
             *stress = stress.map(|sum| if area > 0.0 { sum / area } else { 0.0 });
         }
         stresses

@@ -11,11 +11,7 @@ impl World {
         if matches!(joint.kind, JointKind::Gear { .. }) {
             return Err(Error::invalid("type", "a gear ties two joints, not two bodies; use `couple`"));
         }
-        let bodies =
-            [self.resolve(a).map_err(|error| error.within("a"))?, self.resolve(b).map_err(|error| error.within("b"))?];
-        if a == b {
-            return Err(Error::invalid("b", "a body cannot be joined to itself"));
-        }
+        let bodies = self.resolve_pair(a, b, "a body cannot be joined to itself")?;
         Ok(JointId(self.simulation.join(bodies, joint)))
     }
 

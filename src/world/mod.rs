@@ -10,6 +10,7 @@ mod joint_ref;
 mod joints;
 mod measure;
 mod multi_world;
+mod parts;
 mod queries;
 mod snapshot;
 mod warm_start;
@@ -24,6 +25,7 @@ pub use bulk::Real;
 pub use joint_mut::JointMut;
 pub use joint_ref::JointRef;
 pub use measure::Energy;
+pub use parts::PartRef;
 pub use snapshot::Snapshot;
 pub use warm_start::WarmStart;
 pub use worlds::Worlds;
@@ -34,7 +36,7 @@ use crate::profile::Stopwatch;
 use crate::simd::Isa;
 use crate::store::Store;
 use crate::tasks::Pool;
-use crate::{BodyId, Error, ForceLaw, Model, Settings, Step, Threads, VectorWidth};
+use crate::{BodyId, Error, ForceLaw, Model, PairMaterial, Settings, Step, Threads, VectorWidth};
 
 /// Bodies and joints, and all that is needed to move them.
 ///
@@ -81,7 +83,8 @@ impl World {
         &self.state().settings
     }
 
-    /// Changes the settings and wakes every body. The model and the wrapped edges cannot change.
+    /// Changes the settings. That wakes every body, unless nothing but `dt` differs, so `dt` can follow the frame rate.
+    /// The model and the wrapped edges cannot change.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.validate()?;
         let old = self.settings();
@@ -95,6 +98,11 @@ impl World {
         }
         self.simulation.set_settings(settings);
         Ok(())
+    }
+
+    /// Changes one [pair of materials](Settings::pair_material) in the settings.
+    pub fn set_pair_material(&mut self, pair: PairMaterial) -> Result<(), Error> {
+        self.set_settings(self.settings().clone().pair_material(pair))
     }
 
     /// Replaces the soft model's force law. A file does not hold it: after [`World::load`], steps fail until it is set

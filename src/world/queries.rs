@@ -2,17 +2,17 @@
 
 use super::World;
 use crate::query::Query;
-use crate::{BodyId, CastHit, Error, Neighbour, Neighbours, QueryFilter, Ray, Shape, Slid, Slide};
+use crate::{BodyId, CastHit, Error, Neighbour, Neighbours, PartId, QueryFilter, Ray, Shape, Slid, Slide};
 
 impl World {
     /// The bodies whose shapes hold a point, in order.
     pub fn bodies_at(&self, point: [f64; 2], filter: QueryFilter) -> Result<Vec<BodyId>, Error> {
-        self.query().bodies_at(point, filter)
+        self.parts_at(point, filter).map(owners)
     }
 
     /// The bodies whose shapes, not merely their bounding boxes, reach into an upright box, in order.
     pub fn bodies_in_box(&self, min: [f64; 2], max: [f64; 2], filter: QueryFilter) -> Result<Vec<BodyId>, Error> {
-        self.query().bodies_in_box(min, max, filter)
+        self.parts_in_box(min, max, filter).map(owners)
     }
 
     /// The bodies that a shape would overlap or touch, in order. The filters of the shape's own parts play no part.
@@ -23,7 +23,28 @@ impl World {
         angle: f64,
         filter: QueryFilter,
     ) -> Result<Vec<BodyId>, Error> {
-        self.query().bodies_overlapping(shape, position, angle, filter)
+        self.parts_overlapping(shape, position, angle, filter).map(owners)
+    }
+
+    /// As [`bodies_at`](Self::bodies_at), part by part.
+    pub fn parts_at(&self, point: [f64; 2], filter: QueryFilter) -> Result<Vec<PartId>, Error> {
+        self.query().parts_at(point, filter)
+    }
+
+    /// As [`bodies_in_box`](Self::bodies_in_box), part by part.
+    pub fn parts_in_box(&self, min: [f64; 2], max: [f64; 2], filter: QueryFilter) -> Result<Vec<PartId>, Error> {
+        self.query().parts_in_box(min, max, filter)
+    }
+
+    /// As [`bodies_overlapping`](Self::bodies_overlapping), part by part.
+    pub fn parts_overlapping(
+        &self,
+        shape: &Shape,
+        position: [f64; 2],
+        angle: f64,
+        filter: QueryFilter,
+    ) -> Result<Vec<PartId>, Error> {
+        self.query().parts_overlapping(shape, position, angle, filter)
     }
 
     /// The body that is closest to a point, if any is within `range`, which may be infinite.
@@ -111,4 +132,9 @@ impl World {
     fn query(&self) -> Query<'_> {
         Query { state: self.state(), wrap: self.simulation.wrap }
     }
+}
+
+fn owners(mut parts: Vec<PartId>) -> Vec<BodyId> {
+    parts.dedup_by_key(|part| part.body);
+    parts.into_iter().map(|part| part.body).collect()
 }

@@ -59,13 +59,8 @@ fn mark(store: &Store, slot: usize) -> u32 {
     if !collider.flags.has(Flags::HAS_OFFSET) {
         return 0;
     }
-    let local_transform = &store.catalog.local_transforms[collider.local_transform];
-    let numbers = [
-        local_transform.position.x,
-        local_transform.position.y,
-        local_transform.angle,
-        collider.bounding_radius.into(),
-    ];
+    let detail = store.catalog.detail(slot);
+    let numbers = [detail.position.x, detail.position.y, detail.angle, collider.bounding_radius.into()];
     crc32fast::hash(numbers.map(f64::to_le_bytes).as_flattened())
 }
 

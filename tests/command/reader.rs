@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use jostle::{Body, BodyKind, Error, ErrorKind, Filter, Joint, JointKind, Motor, Part, Scene, Settings, Shape, Spring};
+use jostle::{
+    Body, BodyKind, Error, ErrorKind, Filter, Joint, Motor, PairMaterial, Part, Scene, Settings, Shape, Spring,
+};
 
 use crate::EVERY_KEY;
 use crate::sandbox::{Sandbox, assert_exit};
@@ -16,12 +18,15 @@ fn each_key_reaches_its_field() {
     let world =
         Settings::default().gravity([0.5, -9.81]).dt(0.01).substeps(3).sleep(false).stiffness(2.0).exponent(3.0);
     let world = world.contact_damping(0.5).static_friction_speed(0.02).events(true).hit_speed(2.0);
+    let world = world.pair_material(PairMaterial::new(3, 7).friction(0.2).restitution(0.1).rolling_resistance(0.3));
     let mut scene = Scene::new(world.wrap_x([-100.0, 100.0]).wrap_y([-200.0, 200.0]));
     scene.add(Body::fixed(Shape::rect(40.0, 2.0)).at([0.0, -1.0]).one_way([0.0, 1.0]));
     let ball =
         Body::new(BodyKind::Dynamic, Shape::circle(0.5)).at([1.0, 2.0]).angle(0.3).velocity([4.0, 5.0]).spin(6.0);
     let ball = ball.density(7.0).mass(8.0).friction(0.1).restitution(0.2).rolling_resistance(0.05);
     let ball = ball.filter(Filter::new(2, 1 << 63 | 1)).fixed_rotation(true).gravity_scale(0.9).linear_damping(0.01);
+    let ball = ball.surface_speed(-2.0).material_id(3).group(-4).centre([0.1, 0.0]).inertia(0.5);
+    let ball = ball.enabled(false).can_sleep(false).asleep(true);
     scene.add(ball.angular_damping(0.02).bullet(true).sensor(true).user_data(u64::MAX));
     scene.add(Body::dynamic(Shape::polygon([[0.0, 0.0], [2.0, 0.0], [1.0, 0.5], [1.0, 2.0]])).at([4.0, 1.0]));
     scene.add(Body::dynamic(Shape::capsule(1.0, 0.25)).at([-3.0, 1.0]));
@@ -29,6 +34,8 @@ fn each_key_reaches_its_field() {
     scene.add(Body::fixed(Shape::chain([[10.0, 1.0], [12.0, 1.0], [11.0, 3.0]], true)));
     let part = Part::new(Shape::circle(0.4)).at([0.5, 0.0]).angle(1.0).friction(0.3).restitution(0.4);
     let part = part.rolling_resistance(0.01).category(4).mask(5).sensor(false);
+    let part = part.surface_speed(1.0).material_id(7).group(2).density(3.0).user_data(9);
+    scene.ignore(2, 3);
     scene.add(Body::dynamic(Shape::compound([part])).at([-6.0, 8.0]));
     let limits = [-1.0, 1.0];
     scene.join(0, 2, Joint::revolute([4.0, 1.0]).limits(limits).motor(Motor::new(1.0, 20.0)).collide(true));
@@ -39,11 +46,7 @@ fn each_key_reaches_its_field() {
     scene.join(4, 6, wheel.limits(limits).motor(Motor::new(3.0, 4.0)));
     let servo = Joint::revolute([0.0; 2]).local_anchors([[1.0, 0.0], [0.0, 2.0]]).reference_angle(0.5);
     scene.join(4, 1, servo.spring(Spring::new(3.0, 1.0).target(0.25)).break_force(900.0).break_torque(80.0));
-    let mut drag = Joint::target([-6.0, 8.0], Spring::new(5.0, 0.7), 30.0);
-    if let JointKind::Target { target, .. } = &mut drag.kind {
-        *target = [-5.0, 8.0];
-    }
-    scene.join(0, 6, drag);
+    scene.join(0, 6, Joint::target_at([-6.0, 8.0], [-5.0, 8.0], Spring::new(5.0, 0.7), 30.0));
     scene.join(0, 2, Joint::gear(-2.0).break_force(500.0));
 
     assert_eq!(Scene::from_json(EVERY_KEY).unwrap(), scene);
@@ -250,6 +253,7 @@ fn a_fault_is_named_with_its_path_line_and_cause() {
         ("9223372036854775809", "9223372036854775809.0", "bodies[1].mask", "plain digits"),
         ("\"substeps\": 3", "\"substeps\": 2.5", "world.substeps", "whole number"),
         ("\"exponent\": 3", "\"exponent\": 0", "world.exponent", "from 1 to 32"),
+        ("\"restitution\": 0.1", "\"restitution\": 2", "world.pair_materials[0].restitution", "not 2"),
         ("\"rigid\"", "\"ridgid\"", "world.model", "did you mean `rigid`"),
         ("\"sleep\"", "'sleep'", "world", "single quote"),
         ("\"sleep\"", "“sleep”", "world", "curly quote"),

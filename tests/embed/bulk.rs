@@ -135,3 +135,18 @@ fn one_bad_row_writes_none() {
     untouched.step().unwrap();
     assert_eq!(world.hash(), untouched.hash());
 }
+
+#[test]
+fn pushes_at_points_add_up_or_are_all_refused() {
+    let mut world = World::new(jostle::Settings::default().gravity([0.0; 2]).dt(0.5)).unwrap();
+    let id = world.add(Body::dynamic(Shape::circle(1.0)).at([5.0, 0.0]).mass(2.0)).unwrap();
+    let motion = |world: &World| world.body(id).map(|body| (body.velocity(), body.spin())).unwrap();
+    world.apply_impulses_at(&[id, id], &[[0.0, 2.0, 6.0, 0.0], [4.0, 0.0, 5.0, 0.0]]).unwrap();
+    assert_eq!(motion(&world), ([2.0, 1.0], 2.0));
+    let too_much = world.apply_impulses(&[id, id], &[[1.5e6, 0.0, 0.0]; 2]);
+    assert_refused(too_much, Invalid, "impulses[1].impulse.velocity");
+    assert_refused(world.apply_forces_at(&[id], &[[1.0, 0.0, f64::NAN, 0.0]]), Invalid, "forces[0].point");
+    world.apply_forces_at(&[id], &[[0.0, 4.0, 4.0, 0.0]]).unwrap();
+    world.step().unwrap();
+    assert_eq!(motion(&world), ([2.0, 2.0], 0.0));
+}

@@ -1,6 +1,7 @@
 //! What a program that embeds jostle uses: bulk calls and many worlds.
 
 mod bulk;
+mod definitions;
 mod parts;
 mod worlds;
 

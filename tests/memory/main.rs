@@ -42,7 +42,6 @@ fn a_steady_step_allocates_nothing() {
         let snapshot = world.snapshot();
         steps(&mut world, 100);
         world.restore(&snapshot);
-        // While a snapshot shares the shapes, a sort of the bodies has to copy them.
         drop(snapshot);
         let before = reading().allocations;
         steps(&mut world, 100);
@@ -62,17 +61,46 @@ fn a_snapshot_of_a_pile_is_small_and_a_ring_of_them_allocates_nothing() {
     }
     steps(&mut world, 300);
 
-    let before = reading().held;
-    let mut snapshot = world.snapshot();
-    let each = (reading().held - before) as usize / bodies;
-    println!("{each} bytes a body in memory, {} in a file", world.to_bytes().len() / bodies);
-    // About 300, with the contacts that the pile's still tiles recycle.
-    assert!(each < 340, "{each} bytes a body");
+    let mut ring = Vec::with_capacity(2);
+    let [first, next] = [(); 2].map(|()| {
+        let before = reading().held;
+        ring.push(world.snapshot());
+        (reading().held - before) as usize / bodies
+    });
+    println!("{first} and then {next} bytes a body in memory, {} in a file", world.to_bytes().len() / bodies);
+    // About 480, of which 280 are contacts: to read, and for the pile's still tiles to recycle. Shapes are 210 more.
+    assert!(next < 560 && first < next + 260, "{first} and then {next} bytes a body");
 
+    let mut snapshot = ring.pop().unwrap();
     let before = reading().allocations;
     world.snapshot_into(&mut snapshot);
     world.restore(&snapshot);
     assert_eq!(reading().allocations - before, 0);
+}
+
+#[test]
+fn a_snapshot_after_an_edit_takes_no_more_room_in_a_large_world() {
+    for kind in [BodyKind::Static, BodyKind::Dynamic] {
+        let [small, large] = [50, 300].map(|side| {
+            let mut world = lone_world(settings(Model::Rigid).events(true));
+            let place = |cell: i32| [cell % side, cell / side].map(f64::from);
+            let tile = |cell| Body::new(kind, Shape::rect(0.5, 0.5)).at(place(cell)).asleep(true);
+            let ids = world.add_many((0..side * side).map(tile)).unwrap();
+            steps(&mut world, 1);
+            let mut ring = vec![world.snapshot()];
+            // The first may make the arrays grow.
+            let frames = [1, 2].map(|frame| {
+                let before = reading().held;
+                world.remove(ids[700 * frame]).unwrap();
+                world.add(Body::dynamic(Shape::circle(0.1)).at([-9.0, frame as f64])).unwrap();
+                steps(&mut world, 1);
+                ring.push(world.snapshot());
+                reading().held - before
+            });
+            frames[1]
+        });
+        assert!(large < 2 * small, "{kind:?}: {small} bytes, and {large} among 36 times as many");
+    }
 }
 
 #[test]

@@ -8,4 +8,5 @@ mod formats;
 mod kit;
 mod pools;
 mod rebuilt;
+mod rollback;
 mod same_bits;

@@ -3,7 +3,7 @@
  * - A function that can fail returns a JostleStatus, and jostle_error_message() says why.
  * - A null pointer is refused, unless its array is empty or the function says otherwise. Every other pointer must be
  *   valid for the length given, and an output must not overlap an input. The library keeps no pointer of the caller's,
- *   but for those that lend it threads.
+ *   but for those that lend it threads or a force law.
  * - A list is copied to `out` up to its `capacity`, and its whole length goes to `count`.
  * - A struct that may grow is passed with its sizeof, so that a program keeps working with later libraries. The other
  *   structs never change.
@@ -81,6 +81,21 @@
 
 // `count` `parts` that move as one. None of them is a compound.
 #define JOSTLE_COMPOUND 5
+
+// One lane, on any CPU.
+#define JOSTLE_SCALAR 0
+
+// Four lanes on x86-64.
+#define JOSTLE_SSE2 1
+
+// Eight lanes on x86-64.
+#define JOSTLE_AVX2 2
+
+// Sixteen lanes on x86-64.
+#define JOSTLE_AVX512 3
+
+// Four lanes on 64-bit Arm.
+#define JOSTLE_NEON 4
 
 // The model of rigid bodies, with rotation, friction and joints.
 #define JOSTLE_RIGID 0
@@ -171,6 +186,48 @@ typedef struct JostleBody {
 // Names a body of one world. 0 names none. The low 32 bits are its row in a bulk read.
 typedef uint64_t JostleBodyId;
 
+// The definition of a part. Start from jostle_part_default(), or from jostle_world_part(). It may grow.
+typedef struct JostlePart {
+    // With its place in the body.
+    struct JostleShape shape;
+    double friction;
+    double restitution;
+    double rolling_resistance;
+    double surface_speed;
+    // In place of the body's, if `has_density` is set.
+    double density;
+    // Only jostle_world_part() uses this, and fills it in.
+    double area;
+    uint64_t category;
+    uint64_t mask;
+    uint64_t user_data;
+    uint32_t material_id;
+    int32_t group;
+    bool has_density;
+    bool sensor;
+} JostlePart;
+
+// The rest of a body's definition. Start from jostle_body_options_default(); null stands for that. It may grow.
+typedef struct JostleBodyOptions {
+    // Unless this is null, the body is made of these parts and its `shape` is not looked at.
+    const struct JostlePart *parts;
+    // The sizeof of one of them.
+    size_t part_size;
+    size_t part_count;
+    uint64_t user_data;
+    double surface_speed;
+    // Its centre of mass in its own frame, if `has_centre` is set.
+    double centre[2];
+    // Overrides that of its shape, unless it is 0.
+    double inertia;
+    uint32_t material_id;
+    int32_t group;
+    bool has_centre;
+    bool enabled;
+    bool can_sleep;
+    bool asleep;
+} JostleBodyOptions;
+
 // A body as it is now. It may grow.
 typedef struct JostleBodyState {
     // Of the origin of its shape.
@@ -190,6 +247,7 @@ typedef struct JostleBodyState {
     bool is_asleep;
     // Whether its motion has overflowed, so that it was frozen.
     bool is_set_aside;
+    bool is_enabled;
 } JostleBodyState;
 
 // Names a joint of one world. 0 names none.
@@ -205,8 +263,48 @@ typedef struct JostleConvex {
     double rolling_resistance;
     uint64_t category;
     uint64_t mask;
+    double surface_speed;
+    uint32_t material_id;
+    int32_t group;
+    // The number of the part that it is a piece of.
+    uint32_t part;
     bool is_sensor;
 } JostleConvex;
+
+// Names a part of a body. Parts are numbered from 0 in the order of its shape, and each keeps its number for life.
+typedef struct JostlePartId {
+    JostleBodyId body;
+    uint32_t part;
+} JostlePartId;
+
+// All that is known of a point at which two bodies touch, or nearly do. It may grow.
+typedef struct JostleContactPoint {
+    struct JostlePartId a;
+    struct JostlePartId b;
+    double point[2];
+    // A unit vector from `a` to `b`.
+    double normal[2];
+    double depth;
+    // The gap between the surfaces, negative where they overlap.
+    double separation;
+    // On `b`, as the mean over the step.
+    double force[2];
+    // Whether it bore a force in the step, or has no gap.
+    bool touching;
+} JostleContactPoint;
+
+// Something that happened to two parts. The fields after them are zero but for JOSTLE_HIT. It may grow.
+typedef struct JostlePartEvent {
+    struct JostlePartId a;
+    struct JostlePartId b;
+    double point[2];
+    double normal[2];
+    double speed;
+} JostlePartEvent;
+
+// A force or an energy. `reach` is the distance at which two shapes first touch, and `n` is their distance as a share of
+// it. All of a world's threads call it at once.
+typedef double (*JostleLaw)(void *context, double n, double reach);
 
 // A joint as it is now. A gear has the anchors, angle, translation and speeds of its second joint. It may grow.
 typedef struct JostleJointState {
@@ -306,6 +404,19 @@ typedef struct JostleQueryFilter {
     bool sensors;
 } JostleQueryFilter;
 
+// How two materials grip and bounce on each other. Start from all zeros. A value whose `has_` flag is not set follows
+// from their own. It may grow.
+typedef struct JostlePairMaterial {
+    // The `material_id` of each, in either order.
+    uint32_t ids[2];
+    double friction;
+    double restitution;
+    double rolling_resistance;
+    bool has_friction;
+    bool has_restitution;
+    bool has_rolling_resistance;
+} JostlePairMaterial;
+
 // A body near a point. It may grow.
 typedef struct JostleNeighbour {
     JostleBodyId body;
@@ -313,6 +424,8 @@ typedef struct JostleNeighbour {
     double point[2];
     // How far away that is: zero from inside the body.
     double distance;
+    // The number of its closest part.
+    uint32_t part;
 } JostleNeighbour;
 
 // Something in the way of a ray or a moving shape. A miss has `body` 0 and `fraction` 1. It may grow.
@@ -323,6 +436,8 @@ typedef struct JostleCastHit {
     double normal[2];
     // The share of the travel before the hit.
     double fraction;
+    // The number of the part that was hit.
+    uint32_t part;
 } JostleCastHit;
 
 // A point at which two bodies touch, or nearly do.
@@ -393,6 +508,8 @@ typedef struct JostleSlid {
     double position[2];
     // The body that it stands on, or 0.
     JostleBodyId floor;
+    // The number of the part of it that it stands on.
+    uint32_t floor_part;
     bool on_floor;
     bool on_wall;
     bool on_ceiling;
@@ -401,6 +518,14 @@ typedef struct JostleSlid {
 // Queues a job for another thread, which is to call jostle_job_run() on it once. It is called from within the calls on
 // a world, on their threads, and must not call that world.
 typedef void (*JostleSpawn)(void *context, struct JostleJob *job);
+
+// The impulses with which the rigid model begins its next step at one contact. It may grow.
+typedef struct JostleWarmStart {
+    // For another world, put its handles here, in the same order.
+    JostleBodyId bodies[2];
+    uint32_t pieces[2];
+    float impulses[4];
+} JostleWarmStart;
 
 // The definition of a world. Start from jostle_settings_default(). The fields are those of the scene format.
 typedef struct JostleSettings {
@@ -447,14 +572,19 @@ typedef struct JostleStageTime {
 extern "C" {
 #endif // __cplusplus
 
-// A dynamic body at rest at the origin, whose shape is all zeros.
-struct JostleBody jostle_body_default(void);
-
 // Adds `count` bodies, or none if one is refused. Their handles go to `ids`, unless that is null.
 enum JostleStatus jostle_world_add(struct JostleWorld *world,
                                    const struct JostleBody *bodies,
                                    size_t count,
                                    JostleBodyId *ids);
+
+// The same, with the rest of each body's definition.
+enum JostleStatus jostle_world_add_with(struct JostleWorld *world,
+                                        const struct JostleBody *bodies,
+                                        size_t count,
+                                        const struct JostleBodyOptions *options,
+                                        size_t options_size,
+                                        JostleBodyId *ids);
 
 // Removes a body and its joints.
 enum JostleStatus jostle_world_remove(struct JostleWorld *world, JostleBodyId body);
@@ -464,6 +594,12 @@ enum JostleStatus jostle_world_bodies(const struct JostleWorld *world,
                                       JostleBodyId *out,
                                       size_t capacity,
                                       size_t *count);
+
+// Lists the bodies that may have moved in the last step. A renderer need not read the others.
+enum JostleStatus jostle_world_moved_bodies(const struct JostleWorld *world,
+                                            JostleBodyId *out,
+                                            size_t capacity,
+                                            size_t *count);
 
 // Lists the bodies whose motion overflowed in the last step. They are frozen until jostle_body_set_kind().
 enum JostleStatus jostle_world_set_aside(const struct JostleWorld *world,
@@ -511,6 +647,38 @@ enum JostleStatus jostle_world_apply_forces(struct JostleWorld *world,
                                             size_t count,
                                             const double *forces);
 
+// The same for rows of fx, fy, and the x and y of the point in world space at which the force acts.
+enum JostleStatus jostle_world_apply_forces_at(struct JostleWorld *world,
+                                               const JostleBodyId *bodies,
+                                               size_t count,
+                                               const double *forces);
+
+// Adds its px, py and angular impulse to the momentum of each of `count` bodies. On an error nothing changes.
+enum JostleStatus jostle_world_apply_impulses(struct JostleWorld *world,
+                                              const JostleBodyId *bodies,
+                                              size_t count,
+                                              const double *impulses);
+
+// The same for rows of px, py, and the x and y of the point in world space at which the impulse acts.
+enum JostleStatus jostle_world_apply_impulses_at(struct JostleWorld *world,
+                                                 const JostleBodyId *bodies,
+                                                 size_t count,
+                                                 const double *impulses);
+
+// A dynamic body at rest at the origin, whose shape is all zeros.
+struct JostleBody jostle_body_default(void);
+
+// Fills in the defaults: enabled and able to sleep, and all else zero.
+enum JostleStatus jostle_body_options_default(struct JostleBodyOptions *out, size_t size);
+
+// Reads a definition that makes the body again, once its options are given the parts: `part_count` of them, from
+// jostle_body_parts() and jostle_world_part(). Its `shape` is all zeros.
+enum JostleStatus jostle_body_definition(const struct JostleWorld *world,
+                                         JostleBodyId body,
+                                         struct JostleBody *out,
+                                         struct JostleBodyOptions *options,
+                                         size_t options_size);
+
 // Puts the origin of its shape at a point, without sweeping it there.
 enum JostleStatus jostle_body_set_pose(struct JostleWorld *world, JostleBodyId body, double x, double y, double angle);
 
@@ -531,15 +699,20 @@ enum JostleStatus jostle_body_set_target_pose(struct JostleWorld *world,
 // Makes it JOSTLE_DYNAMIC, JOSTLE_STATIC or JOSTLE_KINEMATIC.
 enum JostleStatus jostle_body_set_kind(struct JostleWorld *world, JostleBodyId body, uint32_t kind);
 
-// Sets its mass; the inertia follows from its shape.
+// Sets its mass. The inertia follows, unless that was given.
 enum JostleStatus jostle_body_set_mass(struct JostleWorld *world, JostleBodyId body, double mass);
 
-// Sets the material of all its pieces.
-enum JostleStatus jostle_body_set_material(struct JostleWorld *world,
-                                           JostleBodyId body,
-                                           double friction,
-                                           double restitution,
-                                           double rolling_resistance);
+// Sets its inertia about its centre of mass. With 0 that follows from its shape.
+enum JostleStatus jostle_body_set_inertia(struct JostleWorld *world, JostleBodyId body, double inertia);
+
+// Sets the x and y of its centre of mass, in its own frame. With null that follows from its shape.
+enum JostleStatus jostle_body_set_centre(struct JostleWorld *world, JostleBodyId body, const double *centre);
+
+// Takes it out of the simulation, or puts it back. Meanwhile it keeps its pose and velocity, and its joints are idle.
+enum JostleStatus jostle_body_set_enabled(struct JostleWorld *world, JostleBodyId body, bool enabled);
+
+// Sets whether it may fall asleep.
+enum JostleStatus jostle_body_set_can_sleep(struct JostleWorld *world, JostleBodyId body, bool can_sleep);
 
 // Sets the friction of all its pieces.
 enum JostleStatus jostle_body_set_friction(struct JostleWorld *world, JostleBodyId body, double friction);
@@ -552,11 +725,14 @@ enum JostleStatus jostle_body_set_rolling_resistance(struct JostleWorld *world,
                                                      JostleBodyId body,
                                                      double rolling_resistance);
 
-// Sets the filter of all its pieces.
-enum JostleStatus jostle_body_set_filter(struct JostleWorld *world,
-                                         JostleBodyId body,
-                                         uint64_t category,
-                                         uint64_t mask);
+// Sets the speed at which the surface of all its pieces slides clockwise.
+enum JostleStatus jostle_body_set_surface_speed(struct JostleWorld *world, JostleBodyId body, double surface_speed);
+
+// Sets the id of the material of all its pieces.
+enum JostleStatus jostle_body_set_material_id(struct JostleWorld *world, JostleBodyId body, uint32_t material_id);
+
+// Sets the group of all its pieces.
+enum JostleStatus jostle_body_set_group(struct JostleWorld *world, JostleBodyId body, int32_t group);
 
 // Sets the category of all its pieces.
 enum JostleStatus jostle_body_set_category(struct JostleWorld *world, JostleBodyId body, uint64_t category);
@@ -624,6 +800,9 @@ enum JostleStatus jostle_world_body(const struct JostleWorld *world,
                                     struct JostleBodyState *out,
                                     size_t size);
 
+// Works out a body's area. Sensors count only if it has no other parts.
+enum JostleStatus jostle_body_area(const struct JostleWorld *world, JostleBodyId body, double *out);
+
 // Lists a body's joints, the newest first.
 enum JostleStatus jostle_body_joints(const struct JostleWorld *world,
                                      JostleBodyId body,
@@ -646,6 +825,38 @@ enum JostleStatus jostle_body_vertices(const struct JostleWorld *world,
                                        double *out,
                                        size_t capacity,
                                        size_t *count);
+
+// Lists the contacts of jostle_world_contacts(), with all that is known of them.
+enum JostleStatus jostle_world_contact_points(const struct JostleWorld *world,
+                                              struct JostleContactPoint *out,
+                                              size_t size,
+                                              size_t capacity,
+                                              size_t *count);
+
+// Lists those that involve any of `body_count` bodies.
+enum JostleStatus jostle_world_contacts_of(const struct JostleWorld *world,
+                                           const JostleBodyId *bodies,
+                                           size_t body_count,
+                                           struct JostleContactPoint *out,
+                                           size_t size,
+                                           size_t capacity,
+                                           size_t *count);
+
+// Lists the last step's events of the kind JOSTLE_ENTERED, JOSTLE_LEFT or JOSTLE_HIT, with their parts. The first two are
+// for each sensor part `a` and each part `b`, not for each two bodies.
+enum JostleStatus jostle_world_part_events(const struct JostleWorld *world,
+                                           uint32_t kind,
+                                           struct JostlePartEvent *out,
+                                           size_t size,
+                                           size_t capacity,
+                                           size_t *count);
+
+// Replaces the soft model's force law. If `energy` is null, the force is integrated for it. Both get `context`, and all
+// three must last for as long as the world and its copies use them.
+enum JostleStatus jostle_world_set_force_law(struct JostleWorld *world,
+                                             JostleLaw force,
+                                             JostleLaw energy,
+                                             void *context);
 
 // Sets the motor of a revolute, prismatic or wheel joint, or removes it unless `on`.
 enum JostleStatus jostle_joint_set_motor(struct JostleWorld *world,
@@ -755,6 +966,13 @@ enum JostleStatus jostle_world_energy(const struct JostleWorld *world, struct Jo
 // numbers: xx, yy and xy.
 enum JostleStatus jostle_world_stresses(const struct JostleWorld *world, double *out, size_t capacity, size_t *count);
 
+// Lists the nodes of the R-tree over the awake bodies, parents before their children, as an aid to debugging. `capacity`
+// and `count` are in rows of five numbers: the depth, and the x and y of the lower and of the upper corner.
+enum JostleStatus jostle_world_tree_boxes(const struct JostleWorld *world,
+                                          double *out,
+                                          size_t capacity,
+                                          size_t *count);
+
 // Lists the bodies whose shapes hold a point, in order.
 enum JostleStatus jostle_world_bodies_at(const struct JostleWorld *world,
                                          double x,
@@ -788,6 +1006,99 @@ enum JostleStatus jostle_world_bodies_overlapping(const struct JostleWorld *worl
                                                   JostleBodyId *out,
                                                   size_t capacity,
                                                   size_t *count);
+
+// Lists the parts whose shapes hold a point, in order.
+enum JostleStatus jostle_world_parts_at(const struct JostleWorld *world,
+                                        double x,
+                                        double y,
+                                        const struct JostleQueryFilter *filter,
+                                        size_t filter_size,
+                                        struct JostlePartId *out,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Lists the parts whose shapes reach into an upright box, in order.
+enum JostleStatus jostle_world_parts_in_box(const struct JostleWorld *world,
+                                            double min_x,
+                                            double min_y,
+                                            double max_x,
+                                            double max_y,
+                                            const struct JostleQueryFilter *filter,
+                                            size_t filter_size,
+                                            struct JostlePartId *out,
+                                            size_t capacity,
+                                            size_t *count);
+
+// Lists the parts that a shape would overlap or touch at a pose, in order.
+enum JostleStatus jostle_world_parts_overlapping(const struct JostleWorld *world,
+                                                 const struct JostleShape *shape,
+                                                 double x,
+                                                 double y,
+                                                 double angle,
+                                                 const struct JostleQueryFilter *filter,
+                                                 size_t filter_size,
+                                                 struct JostlePartId *out,
+                                                 size_t capacity,
+                                                 size_t *count);
+
+// Keeps two bodies from colliding and from sensing each other, whatever their filters say, or lets them again.
+enum JostleStatus jostle_world_set_ignored(struct JostleWorld *world, JostleBodyId a, JostleBodyId b, bool ignored);
+
+// Lists the bodies that one ignores, in order.
+enum JostleStatus jostle_body_ignored(const struct JostleWorld *world,
+                                      JostleBodyId body,
+                                      JostleBodyId *out,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Sets how two materials meet, in place of any earlier rule for them, and wakes every body. A rule with no value is none.
+enum JostleStatus jostle_world_set_pair_material(struct JostleWorld *world,
+                                                 const struct JostlePairMaterial *pair,
+                                                 size_t size);
+
+// Lists those rules, in the order of their ids.
+enum JostleStatus jostle_world_pair_materials(const struct JostleWorld *world,
+                                              struct JostlePairMaterial *out,
+                                              size_t size,
+                                              size_t capacity,
+                                              size_t *count);
+
+// Fills in the default material and filter, and a shape of all zeros.
+enum JostleStatus jostle_part_default(struct JostlePart *out, size_t size);
+
+// Lists the numbers of a body's parts, in order.
+enum JostleStatus jostle_body_parts(const struct JostleWorld *world,
+                                    JostleBodyId body,
+                                    uint32_t *out,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Reads a part. The points of a polygon or a chain go to `points`, which has room for the x and y of `capacity` of them.
+// If the shape's `count` is more than that, its `points` are null.
+enum JostleStatus jostle_world_part(const struct JostleWorld *world,
+                                    JostleBodyId body,
+                                    uint32_t part,
+                                    struct JostlePart *out,
+                                    size_t size,
+                                    double *points,
+                                    size_t capacity);
+
+// Adds a part to a body, whose mass follows. Its number goes to `part`, unless that is null.
+enum JostleStatus jostle_world_add_part(struct JostleWorld *world,
+                                        JostleBodyId body,
+                                        const struct JostlePart *definition,
+                                        size_t size,
+                                        uint32_t *part);
+
+// Replaces a part, which keeps its number. Without `has_density` it keeps its density too.
+enum JostleStatus jostle_world_set_part(struct JostleWorld *world,
+                                        JostleBodyId body,
+                                        uint32_t part,
+                                        const struct JostlePart *definition,
+                                        size_t size);
+
+// Removes a part. The last can go only with its body.
+enum JostleStatus jostle_world_remove_part(struct JostleWorld *world, JostleBodyId body, uint32_t part);
 
 // Finds the body that is closest to a point. If none is within `range`, which may be INFINITY, `body` is 0.
 enum JostleStatus jostle_world_closest_point(const struct JostleWorld *world,
@@ -876,6 +1187,13 @@ enum JostleStatus jostle_world_cast_rays(const struct JostleWorld *world,
                                          size_t count,
                                          struct JostleRayHit *hits);
 
+// The same, with hits that tell the part.
+enum JostleStatus jostle_world_cast_rays_sized(const struct JostleWorld *world,
+                                               const struct JostleRay *rays,
+                                               size_t count,
+                                               struct JostleCastHit *hits,
+                                               size_t size);
+
 // Fills in the defaults: y is up, and floors are no steeper than 50 degrees.
 enum JostleStatus jostle_slide_default(struct JostleSlide *out, size_t size);
 
@@ -910,6 +1228,33 @@ enum JostleStatus jostle_worlds_lend_threads(struct JostleWorlds *worlds,
 // Helps with a step for as long as it has work, and frees the job. It may come late, or after the world is gone.
 enum JostleStatus jostle_job_run(struct JostleJob *job);
 
+// How many threads a step may use. 0 for a null world.
+size_t jostle_world_threads(const struct JostleWorld *world);
+
+// The instruction set in use, such as JOSTLE_AVX2. JOSTLE_SCALAR for a null world.
+uint32_t jostle_world_vector_width(const struct JostleWorld *world);
+
+// Chooses another, if the CPU has it. That changes the speed and nothing else.
+enum JostleStatus jostle_world_set_vector_width(struct JostleWorld *world, uint32_t width);
+
+// Lists what the loaded contacts of `body_count` bodies remember.
+enum JostleStatus jostle_world_warm_starts(const struct JostleWorld *world,
+                                           const JostleBodyId *bodies,
+                                           size_t body_count,
+                                           struct JostleWarmStart *out,
+                                           size_t size,
+                                           size_t capacity,
+                                           size_t *count);
+
+// Wakes `body_count` bodies, and has each of their contacts start the next step from its entry among `count`, or else
+// from nothing.
+enum JostleStatus jostle_world_set_warm_starts(struct JostleWorld *world,
+                                               const JostleBodyId *bodies,
+                                               size_t body_count,
+                                               const struct JostleWarmStart *starts,
+                                               size_t size,
+                                               size_t count);
+
 // The rigid model, with gravity (0, -10) and 60 steps a second.
 struct JostleSettings jostle_settings_default(void);
 
@@ -921,6 +1266,12 @@ enum JostleStatus jostle_world_new(const struct JostleSettings *settings, struct
 
 // Makes a world from the text of a scene file. Its bodies have the rows of their order there.
 enum JostleStatus jostle_world_from_json(const char *json, struct JostleWorld **out);
+
+// Makes the world of a built-in scene, such as "pile", with about so many moving bodies. 0 is the scene's own number.
+enum JostleStatus jostle_world_builtin(const char *name, size_t bodies, struct JostleWorld **out);
+
+// Lists the text of a scene file that holds the world as it is now, and the zero that ends it.
+enum JostleStatus jostle_world_to_json(const struct JostleWorld *world, char *out, size_t capacity, size_t *count);
 
 // Reads a file that jostle_world_save() wrote.
 enum JostleStatus jostle_world_load(const char *path, struct JostleWorld **out);
@@ -940,7 +1291,8 @@ enum JostleStatus jostle_world_clone(const struct JostleWorld *world, struct Jos
 // Reads the settings in force.
 enum JostleStatus jostle_world_settings(const struct JostleWorld *world, struct JostleSettings *out);
 
-// Changes the settings and wakes every body. The model and the wrapped edges cannot change.
+// Changes the settings. That wakes every body, unless nothing but `dt` differs.
+// The model and the wrapped edges cannot change.
 enum JostleStatus jostle_world_set_settings(struct JostleWorld *world, const struct JostleSettings *settings);
 
 // Frees a world. Null is ignored.
@@ -970,7 +1322,7 @@ enum JostleStatus jostle_world_snapshot(const struct JostleWorld *world, struct 
 // Takes a snapshot into the memory of an older one.
 enum JostleStatus jostle_world_snapshot_into(const struct JostleWorld *world, struct JostleSnapshot *snapshot);
 
-// Goes back to a snapshot, from which the run is the same bit for bit.
+// Goes back to a snapshot, from which the run is the same bit for bit. All that can be read is what it was.
 enum JostleStatus jostle_world_restore(struct JostleWorld *world, const struct JostleSnapshot *snapshot);
 
 // Frees a snapshot. Null is ignored.
@@ -978,6 +1330,18 @@ void jostle_snapshot_free(struct JostleSnapshot *snapshot);
 
 // Makes `count` copies of a world. Its handles are valid in all of them.
 enum JostleStatus jostle_worlds_repeat(const struct JostleWorld *world, size_t count, struct JostleWorlds **out);
+
+// Makes a set of copies of `count` worlds, which may differ.
+enum JostleStatus jostle_worlds_new(const struct JostleWorld *const *worlds, size_t count, struct JostleWorlds **out);
+
+// How many worlds there are. 0 for null.
+size_t jostle_worlds_count(const struct JostleWorlds *worlds);
+
+// Makes a copy of one of the worlds.
+enum JostleStatus jostle_worlds_get(const struct JostleWorlds *worlds, size_t index, struct JostleWorld **out);
+
+// Puts one of the worlds into the state of another world, until its next reset.
+enum JostleStatus jostle_worlds_set(struct JostleWorlds *worlds, size_t index, const struct JostleWorld *world);
 
 // Frees all the worlds. Null is ignored.
 void jostle_worlds_free(struct JostleWorlds *worlds);
@@ -1023,6 +1387,14 @@ enum JostleStatus jostle_worlds_cast_rays(const struct JostleWorlds *worlds,
                                           const struct JostleRay *rays,
                                           size_t count,
                                           struct JostleRayHit *hits);
+
+// The same, with hits that tell the part.
+enum JostleStatus jostle_worlds_cast_rays_sized(const struct JostleWorlds *worlds,
+                                                JostleBodyId body,
+                                                const struct JostleRay *rays,
+                                                size_t count,
+                                                struct JostleCastHit *hits,
+                                                size_t size);
 
 #ifdef __cplusplus
 }  // extern "C"

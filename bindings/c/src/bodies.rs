@@ -2,96 +2,16 @@
 
 use std::mem::MaybeUninit;
 
-use jostle::{Body, BodyId, BodyKind, Error, Real, Shape, World};
+use jostle::{BodyId, Error, Real, World};
 
-use crate::pointers::{array, choice, copy_list, handles, output, required};
-use crate::shapes::{JostleShape, shape_of};
-use crate::status::{JostleStatus, Outcome, guard};
-use crate::world::{JostleWorld, unless_zero};
+use crate::body_definition::{JostleBody, JostleBodyOptions};
+use crate::growing;
+use crate::pointers::{array, copy_list, handles, output, required};
+use crate::status::{JostleStatus, guard};
+use crate::world::JostleWorld;
 
 /// Names a body of one world. 0 names none. The low 32 bits are its row in a bulk read.
 pub type JostleBodyId = u64;
-
-/// A body that gravity, forces and contacts move.
-pub const JOSTLE_DYNAMIC: u32 = 0;
-/// A body that never moves.
-pub const JOSTLE_STATIC: u32 = 1;
-/// A body that keeps its velocity, whatever it meets.
-pub const JOSTLE_KINEMATIC: u32 = 2;
-
-pub(crate) const KINDS: [BodyKind; 3] = [BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic];
-
-/// The definition of a body. Start from jostle_body_default(). The fields are those of the scene format.
-#[repr(C)]
-pub struct JostleBody {
-    pub shape: JostleShape,
-    pub position: [f64; 2],
-    pub angle: f64,
-    pub velocity: [f64; 2],
-    pub spin: f64,
-    pub density: f64,
-    /// Overrides the density, unless it is 0.
-    pub mass: f64,
-    pub friction: f64,
-    pub restitution: f64,
-    pub rolling_resistance: f64,
-    pub gravity_scale: f64,
-    pub linear_damping: f64,
-    pub angular_damping: f64,
-    /// The side from which it is solid, or two zeros for all sides.
-    pub one_way: [f64; 2],
-    pub category: u64,
-    pub mask: u64,
-    /// JOSTLE_DYNAMIC, JOSTLE_STATIC or JOSTLE_KINEMATIC.
-    pub kind: u32,
-    pub fixed_rotation: bool,
-    pub bullet: bool,
-    pub sensor: bool,
-}
-
-impl JostleBody {
-    /// # Safety
-    /// As for [`JostleShape::to_rust`].
-    unsafe fn to_rust(&self) -> Outcome<Body> {
-        let kind = choice("kind", self.kind, &KINDS)?;
-        // SAFETY: the caller's promise is passed on.
-        let shape = unsafe { shape_of(Some(&self.shape)) }?;
-        let mut body = Body::new(kind, shape)
-            .at(self.position)
-            .angle(self.angle)
-            .velocity(self.velocity)
-            .spin(self.spin)
-            .density(self.density)
-            .friction(self.friction)
-            .restitution(self.restitution)
-            .rolling_resistance(self.rolling_resistance)
-            .gravity_scale(self.gravity_scale)
-            .linear_damping(self.linear_damping)
-            .angular_damping(self.angular_damping)
-            .category(self.category)
-            .mask(self.mask)
-            .fixed_rotation(self.fixed_rotation)
-            .bullet(self.bullet)
-            .sensor(self.sensor);
-        (body.mass, body.one_way) = ((self.mass != 0.0).then_some(self.mass), unless_zero(self.one_way));
-        Ok(body)
-    }
-}
-
-/// A dynamic body at rest at the origin, whose shape is all zeros.
-#[unsafe(no_mangle)]
-pub extern "C" fn jostle_body_default() -> JostleBody {
-    let Body { density, material, filter, gravity_scale, .. } = Body::dynamic(Shape::circle(1.0));
-    JostleBody {
-        density,
-        friction: material.friction,
-        gravity_scale,
-        category: filter.category,
-        mask: filter.mask,
-        // SAFETY: zero is a value of every field: they are numbers, booleans and raw pointers.
-        ..unsafe { std::mem::zeroed() }
-    }
-}
 
 /// Adds `count` bodies, or none if one is refused. Their handles go to `ids`, unless that is null.
 #[unsafe(no_mangle)]
@@ -101,15 +21,31 @@ pub unsafe extern "C" fn jostle_world_add(
     count: usize,
     ids: *mut JostleBodyId,
 ) -> JostleStatus {
+    // SAFETY: the header's contract, and the options are null.
+    unsafe { jostle_world_add_with(world, bodies, count, std::ptr::null(), 0, ids) }
+}
+
+/// The same, with the rest of each body's definition.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_add_with(
+    world: Option<&mut JostleWorld>,
+    bodies: *const JostleBody,
+    count: usize,
+    options: *const JostleBodyOptions,
+    options_size: usize,
+    ids: *mut JostleBodyId,
+) -> JostleStatus {
     guard(|| {
         let count_of_ids = if ids.is_null() { 0 } else { count };
         // SAFETY: the header's contract.
         let (bodies, ids) = unsafe { (array("bodies", bodies, count)?, output("ids", ids, count_of_ids)?) };
         let bodies = bodies.iter().enumerate().map(|(row, body)| {
-            // SAFETY: the contract covers the pointers in each shape.
-            unsafe { body.to_rust() }.map_err(|error| error.within(format_args!("bodies[{row}]")))
+            // SAFETY: the contract covers the pointers in each shape, and those of the options.
+            let body =
+                unsafe { growing::read_row("options", options, options_size, row).and_then(|rest| body.to_rust(rest)) };
+            body.map_err(|error| error.within(format_args!("bodies[{row}]")))
         });
-        // Converting again in each pass spares a copy of all the definitions.
+        // Converting twice spares a copy of all the definitions.
         bodies.clone().try_for_each(|body| body.map(drop))?;
         let added = required("world", world)?.0.add_many(bodies.flatten())?;
         ids.iter_mut().zip(added).for_each(|(out, id)| *out = id.to_bits());
@@ -133,6 +69,20 @@ pub unsafe extern "C" fn jostle_world_bodies(
 ) -> JostleStatus {
     // SAFETY: the header's contract.
     guard(|| unsafe { copy_list(required("world", world)?.0.bodies().map(BodyId::to_bits), out, capacity, count) })
+}
+
+/// Lists the bodies that may have moved in the last step. A renderer need not read the others.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_moved_bodies(
+    world: Option<&JostleWorld>,
+    out: *mut JostleBodyId,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| unsafe {
+        copy_list(required("world", world)?.0.moved_bodies().map(BodyId::to_bits), out, capacity, count)
+    })
 }
 
 /// Lists the bodies whose motion overflowed in the last step. They are frozen until jostle_body_set_kind().
@@ -226,12 +176,12 @@ pub unsafe extern "C" fn jostle_world_read_velocities_f32(
     unsafe { read_velocities(world, velocities, rows) }
 }
 
-unsafe fn write(
+unsafe fn write<const N: usize>(
     world: Option<&mut JostleWorld>,
     bodies: *const JostleBodyId,
     (place, rows): (&str, *const f64),
     count: usize,
-    write: impl FnOnce(&mut World, &[BodyId], &[[f64; 3]]) -> Result<(), Error>,
+    write: impl FnOnce(&mut World, &[BodyId], &[[f64; N]]) -> Result<(), Error>,
 ) -> JostleStatus {
     guard(|| {
         // SAFETY: the header's contract.
@@ -275,4 +225,40 @@ pub unsafe extern "C" fn jostle_world_apply_forces(
 ) -> JostleStatus {
     // SAFETY: the header's contract.
     unsafe { write(world, bodies, ("forces", forces), count, World::apply_forces) }
+}
+
+/// The same for rows of fx, fy, and the x and y of the point in world space at which the force acts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_apply_forces_at(
+    world: Option<&mut JostleWorld>,
+    bodies: *const JostleBodyId,
+    count: usize,
+    forces: *const f64,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    unsafe { write(world, bodies, ("forces", forces), count, World::apply_forces_at) }
+}
+
+/// Adds its px, py and angular impulse to the momentum of each of `count` bodies. On an error nothing changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_apply_impulses(
+    world: Option<&mut JostleWorld>,
+    bodies: *const JostleBodyId,
+    count: usize,
+    impulses: *const f64,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    unsafe { write(world, bodies, ("impulses", impulses), count, World::apply_impulses) }
+}
+
+/// The same for rows of px, py, and the x and y of the point in world space at which the impulse acts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_apply_impulses_at(
+    world: Option<&mut JostleWorld>,
+    bodies: *const JostleBodyId,
+    count: usize,
+    impulses: *const f64,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    unsafe { write(world, bodies, ("impulses", impulses), count, World::apply_impulses_at) }
 }

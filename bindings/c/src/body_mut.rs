@@ -1,8 +1,9 @@
 //! Changing one body of a live world.
 
-use jostle::{BodyId, BodyMut, Filter, Material};
+use jostle::{BodyId, BodyMut};
 
-use crate::bodies::{JostleBodyId, KINDS};
+use crate::bodies::JostleBodyId;
+use crate::body_definition::KINDS;
 use crate::pointers::{choice, required};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::{JostleWorld, unless_zero};
@@ -57,25 +58,52 @@ pub extern "C" fn jostle_body_set_kind(world: Option<&mut JostleWorld>, body: Jo
     edit(world, body, |body| Ok(body.set_kind(choice("kind", kind, &KINDS)?)?))
 }
 
-/// Sets its mass; the inertia follows from its shape.
+/// Sets its mass. The inertia follows, unless that was given.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_body_set_mass(world: Option<&mut JostleWorld>, body: JostleBodyId, mass: f64) -> JostleStatus {
     edit(world, body, |body| Ok(body.set_mass(mass)?))
 }
 
-/// Sets the material of all its pieces.
+/// Sets its inertia about its centre of mass. With 0 that follows from its shape.
 #[unsafe(no_mangle)]
-pub extern "C" fn jostle_body_set_material(
+pub extern "C" fn jostle_body_set_inertia(
     world: Option<&mut JostleWorld>,
     body: JostleBodyId,
-    friction: f64,
-    restitution: f64,
-    rolling_resistance: f64,
+    inertia: f64,
 ) -> JostleStatus {
-    edit(world, body, |body| {
-        let material = Material::default().friction(friction).restitution(restitution);
-        Ok(body.set_material(material.rolling_resistance(rolling_resistance))?)
-    })
+    edit(world, body, |body| Ok(body.set_inertia((inertia != 0.0).then_some(inertia))?))
+}
+
+/// Sets the x and y of its centre of mass, in its own frame. With null that follows from its shape.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_body_set_centre(
+    world: Option<&mut JostleWorld>,
+    body: JostleBodyId,
+    centre: *const f64,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    let centre = unsafe { centre.cast::<[f64; 2]>().as_ref() };
+    edit(world, body, |body| Ok(body.set_centre(centre.copied())?))
+}
+
+/// Takes it out of the simulation, or puts it back. Meanwhile it keeps its pose and velocity, and its joints are idle.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_body_set_enabled(
+    world: Option<&mut JostleWorld>,
+    body: JostleBodyId,
+    enabled: bool,
+) -> JostleStatus {
+    edit(world, body, |body| Ok(body.set_enabled(enabled)?))
+}
+
+/// Sets whether it may fall asleep.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_body_set_can_sleep(
+    world: Option<&mut JostleWorld>,
+    body: JostleBodyId,
+    can_sleep: bool,
+) -> JostleStatus {
+    edit(world, body, |body| Ok(body.set_can_sleep(can_sleep)?))
 }
 
 /// Sets the friction of all its pieces.
@@ -108,15 +136,34 @@ pub extern "C" fn jostle_body_set_rolling_resistance(
     edit(world, body, |body| Ok(body.set_rolling_resistance(rolling_resistance)?))
 }
 
-/// Sets the filter of all its pieces.
+/// Sets the speed at which the surface of all its pieces slides clockwise.
 #[unsafe(no_mangle)]
-pub extern "C" fn jostle_body_set_filter(
+pub extern "C" fn jostle_body_set_surface_speed(
     world: Option<&mut JostleWorld>,
     body: JostleBodyId,
-    category: u64,
-    mask: u64,
+    surface_speed: f64,
 ) -> JostleStatus {
-    edit(world, body, |body| Ok(body.set_filter(Filter::new(category, mask))?))
+    edit(world, body, |body| Ok(body.set_surface_speed(surface_speed)?))
+}
+
+/// Sets the id of the material of all its pieces.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_body_set_material_id(
+    world: Option<&mut JostleWorld>,
+    body: JostleBodyId,
+    material_id: u32,
+) -> JostleStatus {
+    edit(world, body, |body| Ok(body.set_material_id(material_id)?))
+}
+
+/// Sets the group of all its pieces.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_body_set_group(
+    world: Option<&mut JostleWorld>,
+    body: JostleBodyId,
+    group: i32,
+) -> JostleStatus {
+    edit(world, body, |body| Ok(body.set_group(group)?))
 }
 
 /// Sets the category of all its pieces.

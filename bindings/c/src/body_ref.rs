@@ -2,16 +2,17 @@
 
 use std::mem::MaybeUninit;
 
-use jostle::{BodyId, BodyKind, BodyRef, Filter, JointId, Material};
+use jostle::{BodyId, BodyRef, Filter, JointId, Material};
 
-use crate::bodies::{JOSTLE_DYNAMIC, JOSTLE_KINEMATIC, JOSTLE_STATIC, JostleBodyId};
+use crate::bodies::JostleBodyId;
+use crate::body_definition::constant_of;
 use crate::growing;
 use crate::joints::JostleJointId;
 use crate::pointers::{copy_list, required};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::JostleWorld;
 
-fn find(world: Option<&JostleWorld>, body: JostleBodyId) -> Outcome<BodyRef<'_>> {
+pub(crate) fn find(world: Option<&JostleWorld>, body: JostleBodyId) -> Outcome<BodyRef<'_>> {
     Ok(required("world", world)?.0.body(BodyId::from_bits(body))?)
 }
 
@@ -36,6 +37,7 @@ pub struct JostleBodyState {
     pub is_asleep: bool,
     /// Whether its motion has overflowed, so that it was frozen.
     pub is_set_aside: bool,
+    pub is_enabled: bool,
 }
 
 /// Reads one body.
@@ -57,16 +59,26 @@ pub unsafe extern "C" fn jostle_world_body(
             mass: body.mass(),
             inertia: body.inertia(),
             user_data: body.user_data(),
-            kind: match body.kind() {
-                BodyKind::Dynamic => JOSTLE_DYNAMIC,
-                BodyKind::Static => JOSTLE_STATIC,
-                BodyKind::Kinematic => JOSTLE_KINEMATIC,
-            },
+            kind: constant_of(body.kind()),
             is_asleep: body.is_asleep(),
             is_set_aside: body.is_set_aside(),
+            is_enabled: body.is_enabled(),
         };
         // SAFETY: the header's contract.
         unsafe { growing::write(state, out, size) }
+    })
+}
+
+/// Works out a body's area. Sensors count only if it has no other parts.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_body_area(
+    world: Option<&JostleWorld>,
+    body: JostleBodyId,
+    out: Option<&mut MaybeUninit<f64>>,
+) -> JostleStatus {
+    guard(|| {
+        required("out", out)?.write(find(world, body)?.area());
+        Ok(())
     })
 }
 
@@ -95,6 +107,11 @@ pub struct JostleConvex {
     pub rolling_resistance: f64,
     pub category: u64,
     pub mask: u64,
+    pub surface_speed: f64,
+    pub material_id: u32,
+    pub group: i32,
+    /// The number of the part that it is a piece of.
+    pub part: u32,
     pub is_sensor: bool,
 }
 
@@ -110,10 +127,24 @@ pub unsafe extern "C" fn jostle_body_pieces(
 ) -> JostleStatus {
     guard(|| {
         let pieces = find(world, body)?.pieces().map(|piece| {
-            let Material { friction, restitution, rolling_resistance, .. } = piece.material();
-            let Filter { category, mask, .. } = piece.filter();
+            let Material { friction, restitution, rolling_resistance, surface_speed, id: material_id, .. } =
+                piece.material();
+            let Filter { category, mask, group, .. } = piece.filter();
             let (vertex_count, radius, is_sensor) = (piece.vertices().len(), piece.radius(), piece.is_sensor());
-            JostleConvex { vertex_count, radius, friction, restitution, rolling_resistance, category, mask, is_sensor }
+            JostleConvex {
+                vertex_count,
+                radius,
+                friction,
+                restitution,
+                rolling_resistance,
+                category,
+                mask,
+                surface_speed,
+                material_id,
+                group,
+                part: piece.part(),
+                is_sensor,
+            }
         });
         // SAFETY: the header's contract.
         unsafe { growing::write_list(pieces, out, size, capacity, count) }

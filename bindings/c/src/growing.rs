@@ -38,6 +38,31 @@ pub(crate) unsafe fn read<T: Copy + Default>(place: &str, start: *const T, size:
     Ok(value)
 }
 
+/// The same for one of an array of structs of `size` bytes.
+///
+/// # Safety
+/// `start` is null, or an array that has this `row`.
+pub(crate) unsafe fn read_row<T: Copy + Default>(place: &str, start: *const T, size: usize, row: usize) -> Outcome<T> {
+    let start = if start.is_null() { start } else { start.wrapping_byte_add(row.wrapping_mul(size)) };
+    // SAFETY: the caller's promise is passed on.
+    unsafe { read(place, start, size) }
+}
+
+/// All of such an array, which cannot be null unless it is empty.
+///
+/// # Safety
+/// `start` is null, or an array of `count`.
+pub(crate) unsafe fn read_list<T: Copy + Default>(
+    place: &str,
+    start: *const T,
+    size: usize,
+    count: usize,
+) -> Outcome<Vec<T>> {
+    required(place, (count == 0 || !start.is_null()).then_some(()))?;
+    // SAFETY: the caller's promise is passed on.
+    (0..count).map(|row| unsafe { read_row(place, start, size, row) }).collect()
+}
+
 /// Gives the caller as much of `value` as its struct has.
 ///
 /// # Safety

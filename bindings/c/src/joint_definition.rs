@@ -70,17 +70,13 @@ pub struct JostleJointOptions {
 pub(crate) fn to_rust(basics: &JostleJoint, options: JostleJointOptions) -> Outcome<Joint> {
     let JostleJoint { anchor, anchor_b, axis, .. } = *basics;
     let spring = Spring::new(basics.spring_hertz, basics.spring_damping).target(options.spring_target);
-    let mut drag = Joint::target(anchor, spring, options.max_force).kind;
-    if let JointKind::Target { target, .. } = &mut drag {
-        *target = anchor_b;
-    }
     let kinds = [
         JointKind::Revolute { anchor },
         JointKind::Distance { anchor_a: anchor, anchor_b, length: basics.has_length.then_some(basics.length) },
         JointKind::Prismatic { anchor, axis },
         JointKind::Weld { anchor },
         JointKind::Wheel { anchor, axis },
-        drag,
+        Joint::target_at(anchor, anchor_b, spring, options.max_force).kind,
         Joint::gear(options.ratio).kind,
     ];
     let mut joint = Joint::new(choice("kind", basics.kind, &kinds)?).collide(basics.collide);

@@ -6,14 +6,20 @@
 #![allow(clippy::missing_safety_doc)]
 
 pub mod bodies;
+pub mod body_definition;
 pub mod body_mut;
 pub mod body_ref;
+pub mod contacts;
+pub mod force_law;
 mod growing;
 pub mod joint_definition;
 pub mod joint_mut;
 pub mod joint_ref;
 pub mod joints;
 pub mod measure;
+pub mod overlaps;
+pub mod pairs;
+pub mod parts;
 mod pointers;
 pub mod queries;
 pub mod results;
@@ -21,5 +27,6 @@ pub mod shapes;
 pub mod slide;
 pub mod status;
 pub mod threads;
+pub mod warm_start;
 pub mod world;
 pub mod worlds;

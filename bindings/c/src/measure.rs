@@ -71,3 +71,22 @@ pub unsafe extern "C" fn jostle_world_stresses(
     // SAFETY: the header's contract.
     guard(|| unsafe { copy_list(required("world", world)?.0.stresses().into_iter(), out.cast(), capacity, count) })
 }
+
+/// Lists the nodes of the R-tree over the awake bodies, parents before their children, as an aid to debugging. `capacity`
+/// and `count` are in rows of five numbers: the depth, and the x and y of the lower and of the upper corner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_tree_boxes(
+    world: Option<&JostleWorld>,
+    out: *mut f64,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    guard(|| {
+        let rows = required("world", world)?
+            .0
+            .tree_boxes()
+            .map(|(depth, [low, high])| [depth as f64, low[0], low[1], high[0], high[1]]);
+        // SAFETY: the header's contract.
+        unsafe { copy_list(rows, out.cast(), capacity, count) }
+    })
+}

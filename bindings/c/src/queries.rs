@@ -6,7 +6,7 @@ use jostle::{BodyId, CastHit, Error, Neighbour, Neighbours, QueryFilter, Ray, Wo
 
 use crate::bodies::JostleBodyId;
 use crate::growing;
-use crate::pointers::{array, copy_list, output, required};
+use crate::pointers::{array, output, required};
 use crate::shapes::{JostleShape, shape_of};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::JostleWorld;
@@ -48,69 +48,6 @@ pub(crate) unsafe fn ask<T>(
     Ok(question(&required("world", world)?.0, filter)?)
 }
 
-/// Lists the bodies whose shapes hold a point, in order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_world_bodies_at(
-    world: Option<&JostleWorld>,
-    x: f64,
-    y: f64,
-    filter: *const JostleQueryFilter,
-    filter_size: usize,
-    out: *mut JostleBodyId,
-    capacity: usize,
-    count: Option<&mut MaybeUninit<usize>>,
-) -> JostleStatus {
-    // SAFETY: the header's contract.
-    guard(|| unsafe {
-        let found = ask(world, (filter, filter_size), |world, filter| world.bodies_at([x, y], filter))?;
-        copy_list(found.into_iter().map(BodyId::to_bits), out, capacity, count)
-    })
-}
-
-/// Lists the bodies whose shapes reach into an upright box, in order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_world_bodies_in_box(
-    world: Option<&JostleWorld>,
-    min_x: f64,
-    min_y: f64,
-    max_x: f64,
-    max_y: f64,
-    filter: *const JostleQueryFilter,
-    filter_size: usize,
-    out: *mut JostleBodyId,
-    capacity: usize,
-    count: Option<&mut MaybeUninit<usize>>,
-) -> JostleStatus {
-    let (min, max) = ([min_x, min_y], [max_x, max_y]);
-    // SAFETY: the header's contract.
-    guard(|| unsafe {
-        let found = ask(world, (filter, filter_size), |world, filter| world.bodies_in_box(min, max, filter))?;
-        copy_list(found.into_iter().map(BodyId::to_bits), out, capacity, count)
-    })
-}
-
-/// Lists the bodies that a shape would overlap or touch at a pose, in order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_world_bodies_overlapping(
-    world: Option<&JostleWorld>,
-    shape: Option<&JostleShape>,
-    x: f64,
-    y: f64,
-    angle: f64,
-    filter: *const JostleQueryFilter,
-    filter_size: usize,
-    out: *mut JostleBodyId,
-    capacity: usize,
-    count: Option<&mut MaybeUninit<usize>>,
-) -> JostleStatus {
-    // SAFETY: the header's contract.
-    guard(|| unsafe {
-        let (shape, filter) = (shape_of(shape)?, (filter, filter_size));
-        let found = ask(world, filter, |world, filter| world.bodies_overlapping(&shape, [x, y], angle, filter))?;
-        copy_list(found.into_iter().map(BodyId::to_bits), out, capacity, count)
-    })
-}
-
 /// A body near a point. It may grow.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -120,11 +57,13 @@ pub struct JostleNeighbour {
     pub point: [f64; 2],
     /// How far away that is: zero from inside the body.
     pub distance: f64,
+    /// The number of its closest part.
+    pub part: u32,
 }
 
 impl JostleNeighbour {
-    fn new(Neighbour { body, point, distance, .. }: Neighbour) -> Self {
-        Self { body: body.to_bits(), point, distance }
+    fn new(Neighbour { body, point, distance, part, .. }: Neighbour) -> Self {
+        Self { body: body.to_bits(), point, distance, part }
     }
 }
 
@@ -184,16 +123,19 @@ pub struct JostleCastHit {
     pub normal: [f64; 2],
     /// The share of the travel before the hit.
     pub fraction: f64,
+    /// The number of the part that was hit.
+    pub part: u32,
 }
 
 impl JostleCastHit {
     pub(crate) fn new(hit: Option<CastHit>) -> Self {
-        let miss = Self { body: 0, point: [0.0; 2], normal: [0.0; 2], fraction: 1.0 };
+        let miss = Self { body: 0, point: [0.0; 2], normal: [0.0; 2], fraction: 1.0, part: 0 };
         hit.map_or(miss, |hit| Self {
             body: hit.body.to_bits(),
             point: hit.point,
             normal: hit.normal,
             fraction: hit.fraction,
+            part: hit.part,
         })
     }
 }

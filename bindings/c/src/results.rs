@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use jostle::{BodyId, CastHit, Contact, Error, Ray};
 
 use crate::bodies::JostleBodyId;
+use crate::growing;
 use crate::pointers::{array, choice, copy_list, output, required};
 use crate::queries::{JostleCastHit, JostleQueryFilter};
 use crate::status::{JostleStatus, Outcome, guard};
@@ -150,24 +151,34 @@ pub struct JostleRayHit {
     pub fraction: f64,
 }
 
-/// Has `cast` find the hits of `count` rays in each of `worlds` worlds.
+/// Has `cast` find the hits of `count` rays in each of `worlds` worlds, and writes `size` bytes of each.
 pub(crate) unsafe fn cast(
     rays: *const JostleRay,
     count: usize,
     worlds: usize,
-    hits: *mut JostleRayHit,
+    (hits, size): (*mut JostleCastHit, usize),
     cast: impl FnOnce(&[Ray], &mut [Option<CastHit>]) -> Result<(), Error>,
 ) -> Outcome {
-    // SAFETY: the header's contract.
-    let (rays, hits) = unsafe { (array("rays", rays, count)?, output("hits", hits, count.saturating_mul(worlds))?) };
-    let mut found = vec![None; hits.len()];
+    let all = count.saturating_mul(worlds);
+    // SAFETY: the header's contract. The hits are only checked here, before any memory is taken for them.
+    let (rays, _) =
+        unsafe { (array("rays", rays, count)?, output("hits", hits.cast::<u32>(), all.saturating_mul(size / 4))?) };
+    let mut found = vec![None; all];
     cast(&rays.iter().map(JostleRay::to_rust).collect::<Vec<_>>(), &mut found)?;
-    for (out, hit) in hits.iter_mut().zip(found) {
-        let JostleCastHit { body, point, normal, fraction } = JostleCastHit::new(hit);
-        *out = JostleRayHit { body, point, normal, fraction };
+    // SAFETY: the header's contract.
+    unsafe {
+        growing::write_list(
+            found.into_iter().map(JostleCastHit::new),
+            hits,
+            size,
+            all,
+            Some(&mut MaybeUninit::uninit()),
+        )
     }
-    Ok(())
 }
+
+// A JostleRayHit is the start of a JostleCastHit.
+const _: () = assert!(size_of::<JostleRayHit>() == std::mem::offset_of!(JostleCastHit, part));
 
 /// Casts `count` rays on the world's threads, and fills in as many hits.
 #[unsafe(no_mangle)]
@@ -177,9 +188,22 @@ pub unsafe extern "C" fn jostle_world_cast_rays(
     count: usize,
     hits: *mut JostleRayHit,
 ) -> JostleStatus {
+    // SAFETY: the header's contract.
+    unsafe { jostle_world_cast_rays_sized(world, rays, count, hits.cast(), size_of::<JostleRayHit>()) }
+}
+
+/// The same, with hits that tell the part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_cast_rays_sized(
+    world: Option<&JostleWorld>,
+    rays: *const JostleRay,
+    count: usize,
+    hits: *mut JostleCastHit,
+    size: usize,
+) -> JostleStatus {
     guard(|| {
         let world = &required("world", world)?.0;
         // SAFETY: the header's contract.
-        unsafe { cast(rays, count, 1, hits, |rays, hits| world.cast_rays(rays, hits)) }
+        unsafe { cast(rays, count, 1, (hits, size), |rays, hits| world.cast_rays(rays, hits)) }
     })
 }

@@ -3,7 +3,7 @@
 use jostle::{Part, Shape};
 
 use crate::pointers::{array, required};
-use crate::status::{Failure, Outcome};
+use crate::status::{Failure, JostleStatus, Outcome};
 
 /// A disc of `radius`.
 pub const JOSTLE_CIRCLE: u32 = 0;
@@ -20,7 +20,7 @@ pub const JOSTLE_COMPOUND: u32 = 5;
 
 /// A shape. Start from all zeros, and set `kind` and the fields that its constant names.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct JostleShape {
     pub kind: u32,
     pub closed: bool,
@@ -55,7 +55,30 @@ impl JostleShape {
         Ok(if part.position == [0.0; 2] && part.angle == 0.0 { part.shape } else { Shape::compound([part]) })
     }
 
-    unsafe fn part(self) -> Outcome<Part> {
+    /// Its points, if it has any, go to `room`, and it points there. If they do not fit, its `points` are null.
+    pub(crate) fn from_rust(part: &Part, room: &mut [[f64; 2]]) -> Outcome<Self> {
+        let (zeros, ends) =
+            (Self::default(), if let Shape::Segment { a, b } = part.shape { [a, b] } else { [[0.0; 2]; 2] });
+        let (shape, points): (_, &[_]) = match part.shape {
+            Shape::Circle { radius } => (Self { kind: JOSTLE_CIRCLE, radius, ..zeros }, &[]),
+            Shape::Rect { width, height } => (Self { kind: JOSTLE_RECT, width, height, ..zeros }, &[]),
+            Shape::Capsule { length, radius } => (Self { kind: JOSTLE_CAPSULE, length, radius, ..zeros }, &[]),
+            Shape::Polygon { ref vertices } => (Self { kind: JOSTLE_POLYGON, ..zeros }, vertices),
+            Shape::Segment { .. } => (Self { kind: JOSTLE_CHAIN, ..zeros }, &ends),
+            Shape::Chain { ref points, closed } => (Self { kind: JOSTLE_CHAIN, closed, ..zeros }, points),
+            _ => return Err(Failure::new(JostleStatus::JostleUnsupported, "shape", "has no constant in C")),
+        };
+        let copy = room.get_mut(..points.len()).filter(|copy| !copy.is_empty());
+        let copy = copy.map_or(std::ptr::null(), |copy| {
+            copy.copy_from_slice(points);
+            copy.as_ptr().cast()
+        });
+        Ok(Self { points: copy, count: points.len(), position: part.position, angle: part.angle, ..shape })
+    }
+
+    /// # Safety
+    /// As for [`JostleShape::to_rust`].
+    pub(crate) unsafe fn part(self) -> Outcome<Part> {
         // SAFETY: as promised to `to_rust`.
         let points = || unsafe { array("points", self.points.cast::<[f64; 2]>(), self.count) };
         let shape = match self.kind {

@@ -45,6 +45,8 @@ pub struct JostleSlid {
     pub position: [f64; 2],
     /// The body that it stands on, or 0.
     pub floor: JostleBodyId,
+    /// The number of the part of it that it stands on.
+    pub floor_part: u32,
     pub on_floor: bool,
     pub on_wall: bool,
     pub on_ceiling: bool,
@@ -72,9 +74,9 @@ pub unsafe extern "C" fn jostle_world_move_and_slide(
         let (shape, filter) = (shape_of(shape)?, (filter, filter_size));
         let JostleSlide { up, steepest_floor, skin, snap, angle } = growing::read("slide", slide, slide_size)?;
         let slide = Slide::default().up(up).steepest_floor(steepest_floor).skin(skin).snap(snap).angle(angle);
-        let Slid { position, floor, on_floor, on_wall, on_ceiling, .. } =
+        let Slid { position, floor, floor_part, on_floor, on_wall, on_ceiling, .. } =
             ask(world, filter, |world, filter| world.move_and_slide(&shape, [x, y], [dx, dy], &slide.filter(filter)))?;
         let floor = floor.map_or(0, BodyId::to_bits);
-        growing::write(JostleSlid { position, floor, on_floor, on_wall, on_ceiling }, out, size)
+        growing::write(JostleSlid { position, floor, floor_part, on_floor, on_wall, on_ceiling }, out, size)
     })
 }

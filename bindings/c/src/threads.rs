@@ -1,8 +1,10 @@
-//! Where steps run.
+//! Where steps run: on which threads, and in which instructions.
 
 use std::ffi::c_void;
 
-use crate::pointers::required;
+use jostle::VectorWidth;
+
+use crate::pointers::{choice, required};
 use crate::status::{JostleStatus, Outcome, guard};
 use crate::world::JostleWorld;
 use crate::worlds::JostleWorlds;
@@ -52,4 +54,36 @@ pub unsafe extern "C" fn jostle_worlds_lend_threads(
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_job_run(job: Option<Box<JostleJob>>) -> JostleStatus {
     guard(|| required("job", job).map(|job| job.0()))
+}
+
+/// How many threads a step may use. 0 for a null world.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_threads(world: Option<&JostleWorld>) -> usize {
+    world.map_or(0, |world| world.0.threads())
+}
+
+/// One lane, on any CPU.
+pub const JOSTLE_SCALAR: u32 = 0;
+/// Four lanes on x86-64.
+pub const JOSTLE_SSE2: u32 = 1;
+/// Eight lanes on x86-64.
+pub const JOSTLE_AVX2: u32 = 2;
+/// Sixteen lanes on x86-64.
+pub const JOSTLE_AVX512: u32 = 3;
+/// Four lanes on 64-bit Arm.
+pub const JOSTLE_NEON: u32 = 4;
+
+const WIDTHS: [VectorWidth; 5] =
+    [VectorWidth::Scalar, VectorWidth::Sse2, VectorWidth::Avx2, VectorWidth::Avx512, VectorWidth::Neon];
+
+/// The instruction set in use, such as JOSTLE_AVX2. JOSTLE_SCALAR for a null world.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_vector_width(world: Option<&JostleWorld>) -> u32 {
+    world.and_then(|world| WIDTHS.iter().position(|&width| width == world.0.vector_width())).unwrap_or_default() as u32
+}
+
+/// Chooses another, if the CPU has it. That changes the speed and nothing else.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_world_set_vector_width(world: Option<&mut JostleWorld>, width: u32) -> JostleStatus {
+    guard(|| Ok(required("world", world)?.0.set_vector_width(choice("width", width, &WIDTHS)?)?))
 }

@@ -12,7 +12,7 @@ use crate::status::{JostleStatus, Outcome, guard};
 pub struct JostleWorld(pub(crate) World, Step);
 
 impl JostleWorld {
-    fn new(world: World) -> Self {
+    pub(crate) fn new(world: World) -> Self {
         Self(world, Step::default())
     }
 
@@ -73,8 +73,9 @@ impl JostleSettings {
         }
     }
 
-    fn to_rust(&self) -> Outcome<Settings> {
-        let mut settings = Settings::default()
+    /// What it does not have comes from `rest`.
+    fn to_rust(&self, rest: Settings) -> Outcome<Settings> {
+        let mut settings = rest
             .gravity(self.gravity)
             .dt(self.dt)
             .substeps(self.substeps)
@@ -117,7 +118,8 @@ pub extern "C" fn jostle_world_new(
     settings: Option<&JostleSettings>,
     out: Option<&mut MaybeUninit<*mut JostleWorld>>,
 ) -> JostleStatus {
-    let settings = || settings.map_or_else(|| Ok(Settings::default()), JostleSettings::to_rust);
+    let settings =
+        || settings.map_or_else(|| Ok(Settings::default()), |settings| settings.to_rust(Settings::default()));
     guard(|| create(out, || Ok(JostleWorld::new(World::new(settings()?)?))))
 }
 
@@ -129,6 +131,32 @@ pub unsafe extern "C" fn jostle_world_from_json(
 ) -> JostleStatus {
     // SAFETY: the header's contract.
     guard(|| create(out, || Ok(JostleWorld::new(Scene::from_json(unsafe { text("json", json) }?)?.build()?.0))))
+}
+
+/// Makes the world of a built-in scene, such as "pile", with about so many moving bodies. 0 is the scene's own number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_builtin(
+    name: *const c_char,
+    bodies: usize,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    let name = || unsafe { text("name", name) };
+    guard(|| create(out, || Ok(JostleWorld::new(Scene::builtin(name()?, (bodies > 0).then_some(bodies))?.build()?.0))))
+}
+
+/// Lists the text of a scene file that holds the world as it is now, and the zero that ends it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_world_to_json(
+    world: Option<&JostleWorld>,
+    out: *mut c_char,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    guard(|| unsafe {
+        copy_list(required("world", world)?.0.to_scene().to_json().bytes().chain([0]), out.cast(), capacity, count)
+    })
 }
 
 /// Reads a file that jostle_world_save() wrote.
@@ -192,13 +220,17 @@ pub extern "C" fn jostle_world_settings(
     })
 }
 
-/// Changes the settings and wakes every body. The model and the wrapped edges cannot change.
+/// Changes the settings. That wakes every body, unless nothing but `dt` differs.
+/// The model and the wrapped edges cannot change.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_world_set_settings(
     world: Option<&mut JostleWorld>,
     settings: Option<&JostleSettings>,
 ) -> JostleStatus {
-    guard(|| Ok(required("world", world)?.0.set_settings(required("settings", settings)?.to_rust()?)?))
+    guard(|| {
+        let world = &mut required("world", world)?.0;
+        Ok(world.set_settings(required("settings", settings)?.to_rust(world.settings().clone())?)?)
+    })
 }
 
 /// Frees a world. Null is ignored.
@@ -307,7 +339,7 @@ pub extern "C" fn jostle_world_snapshot_into(
     })
 }
 
-/// Goes back to a snapshot, from which the run is the same bit for bit.
+/// Goes back to a snapshot, from which the run is the same bit for bit. All that can be read is what it was.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_world_restore(
     world: Option<&mut JostleWorld>,

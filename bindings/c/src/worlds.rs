@@ -7,8 +7,9 @@ use jostle::{BodyId, JointId, Worlds};
 use crate::bodies::JostleBodyId;
 use crate::joints::JostleJointId;
 use crate::pointers::{array, create, handles, output, required};
+use crate::queries::JostleCastHit;
 use crate::results::{JostleRay, JostleRayHit, cast};
-use crate::status::{JostleStatus, guard};
+use crate::status::{Failure, JostleStatus, guard};
 use crate::world::{JostleWorld, threads};
 
 /// Independent worlds that one call steps across the cores. A call takes `count` handles that are valid in every
@@ -28,6 +29,55 @@ pub extern "C" fn jostle_worlds_repeat(
     out: Option<&mut MaybeUninit<*mut JostleWorlds>>,
 ) -> JostleStatus {
     guard(|| create(out, || Ok(JostleWorlds(Worlds::repeat(&required("world", world)?.0, count)?))))
+}
+
+/// Makes a set of copies of `count` worlds, which may differ.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_worlds_new(
+    worlds: *const *const JostleWorld,
+    count: usize,
+    out: Option<&mut MaybeUninit<*mut JostleWorlds>>,
+) -> JostleStatus {
+    // SAFETY: the header's contract.
+    let copy = |&world: &*const JostleWorld| Ok(required("worlds", unsafe { world.as_ref() })?.0.clone());
+    // SAFETY: likewise.
+    let copies = || unsafe { array("worlds", worlds, count) }?.iter().map(copy).collect::<Result<Vec<_>, Failure>>();
+    guard(|| create(out, || Ok(JostleWorlds(Worlds::new(copies()?)?))))
+}
+
+/// How many worlds there are. 0 for null.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_count(worlds: Option<&JostleWorlds>) -> usize {
+    worlds.map_or(0, |worlds| rows(&worlds.0, 1))
+}
+
+fn missing(index: usize) -> Failure {
+    Failure::invalid("index", format!("there is no world {index}"))
+}
+
+/// Makes a copy of one of the worlds.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_get(
+    worlds: Option<&JostleWorlds>,
+    index: usize,
+    out: Option<&mut MaybeUninit<*mut JostleWorld>>,
+) -> JostleStatus {
+    let find = || required("worlds", worlds)?.0.as_slice().get(index).ok_or_else(|| missing(index));
+    guard(|| create(out, || Ok(JostleWorld::new(find()?.clone()))))
+}
+
+/// Puts one of the worlds into the state of another world, until its next reset.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_set(
+    worlds: Option<&mut JostleWorlds>,
+    index: usize,
+    world: Option<&JostleWorld>,
+) -> JostleStatus {
+    guard(|| {
+        let ours = required("worlds", worlds)?.0.as_mut_slice().get_mut(index).ok_or_else(|| missing(index))?;
+        ours.restore(&required("world", world)?.0.snapshot());
+        Ok(())
+    })
 }
 
 /// Frees all the worlds. Null is ignored.
@@ -142,9 +192,23 @@ pub unsafe extern "C" fn jostle_worlds_cast_rays(
     count: usize,
     hits: *mut JostleRayHit,
 ) -> JostleStatus {
+    // SAFETY: the header's contract.
+    unsafe { jostle_worlds_cast_rays_sized(worlds, body, rays, count, hits.cast(), size_of::<JostleRayHit>()) }
+}
+
+/// The same, with hits that tell the part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jostle_worlds_cast_rays_sized(
+    worlds: Option<&JostleWorlds>,
+    body: JostleBodyId,
+    rays: *const JostleRay,
+    count: usize,
+    hits: *mut JostleCastHit,
+    size: usize,
+) -> JostleStatus {
     guard(|| {
         let (worlds, body) = (&required("worlds", worlds)?.0, BodyId::from_bits(body));
         // SAFETY: the header's contract.
-        unsafe { cast(rays, count, rows(worlds, 1), hits, |rays, hits| worlds.cast_rays(body, rays, hits)) }
+        unsafe { cast(rays, count, rows(worlds, 1), (hits, size), |rays, hits| worlds.cast_rays(body, rays, hits)) }
     })
 }

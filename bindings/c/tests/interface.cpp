@@ -230,21 +230,22 @@ static void pieces_are_changed_and_drawn() {
     const JostleBodyId dumbbell = yard.ids[2];
     JostleConvex pieces[2];
     size_t count;
-    OK(jostle_body_set_material(world, dumbbell, 0.25, 0.5, 0.125));
-    OK(jostle_body_set_filter(world, dumbbell, 2, 6));
+    OK(jostle_body_set_friction(world, dumbbell, 0.25));
+    OK(jostle_body_set_restitution(world, dumbbell, 0.5));
+    OK(jostle_body_set_rolling_resistance(world, dumbbell, 0.125));
+    OK(jostle_body_set_surface_speed(world, dumbbell, 3));
+    OK(jostle_body_set_material_id(world, dumbbell, 4));
+    OK(jostle_body_set_category(world, dumbbell, 2));
+    OK(jostle_body_set_mask(world, dumbbell, 6));
+    OK(jostle_body_set_group(world, dumbbell, -5));
     OK(jostle_body_pieces(world, dumbbell, pieces, sizeof *pieces, 2, &count));
     EXPECT(count == 2 && pieces[1].vertex_count == 1 && pieces[1].radius == 0.5 && !pieces[1].is_sensor);
     EXPECT(pieces[1].friction == 0.25 && pieces[1].restitution == 0.5 && pieces[1].rolling_resistance == 0.125);
-    EXPECT(pieces[1].category == 2 && pieces[1].mask == 6);
-    OK(jostle_body_set_friction(world, dumbbell, 2));
-    OK(jostle_body_set_restitution(world, dumbbell, 1));
-    OK(jostle_body_set_rolling_resistance(world, dumbbell, 0));
-    OK(jostle_body_set_category(world, dumbbell, 8));
-    OK(jostle_body_set_mask(world, dumbbell, 9));
+    EXPECT(pieces[1].category == 2 && pieces[1].mask == 6 && pieces[1].group == -5);
+    EXPECT(pieces[1].surface_speed == 3 && pieces[1].material_id == 4 && pieces[1].part == 1);
     OK(jostle_body_set_sensor(world, dumbbell, true));
     OK(jostle_body_pieces(world, dumbbell, pieces, sizeof *pieces, 1, &count));
-    EXPECT(count == 2 && pieces[0].friction == 2 && pieces[0].restitution == 1 && pieces[0].rolling_resistance == 0);
-    EXPECT(pieces[0].category == 8 && pieces[0].mask == 9 && pieces[0].is_sensor && pieces[1].mask == 6);
+    EXPECT(count == 2 && pieces[0].is_sensor && !pieces[1].is_sensor);
     double vertices[4];
     OK(jostle_body_vertices(world, dumbbell, vertices, 2, &count));
     EXPECT(count == 2 && vertices[0] == 4 && vertices[1] == 5 && vertices[2] == 6);
@@ -388,6 +389,183 @@ static void structs_may_grow() {
     EXPECT(std::sscanf(jostle_version(), "%u.%u.%u", &major, &minor, &patch) == 3);
 }
 
+static void parts_are_told_apart() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    const JostleBodyId floor = yard.ids[0], ball = yard.ids[1], dumbbell = yard.ids[2];
+    JostlePart part;
+    OK(jostle_part_default(&part, sizeof part));
+    part.shape.radius = 0.1, part.shape.position[1] = -0.5, part.sensor = true, part.user_data = 9;
+    uint32_t foot, numbers[3];
+    OK(jostle_world_add_part(world, ball, &part, sizeof part, &foot));
+    size_t count = 0;
+    JostlePartEvent event;
+    for (int step = 0; step < 60 && count == 0; step++) {
+        OK(jostle_world_step(world));
+        OK(jostle_world_part_events(world, JOSTLE_ENTERED, &event, sizeof event, 1, &count));
+    }
+    EXPECT(foot == 1 && count == 1 && event.a.body == ball && event.a.part == foot && event.b.body == floor);
+    REFUSED(jostle_world_part_events(world, JOSTLE_BEGAN, &event, sizeof event, 1, &count), JOSTLE_INVALID, "kind");
+    hash_after(world, 10);
+    JostleContactPoint all, own;
+    OK(jostle_world_contact_points(world, &all, sizeof all, 1, &count));
+    OK(jostle_world_contacts_of(world, &ball, 1, &own, sizeof own, 1, &count));
+    EXPECT(count == 1 && own.b.body == ball && own.b.part == 0 && own.touching && own.force[1] == all.force[1]);
+
+    JostlePartId found[2];
+    OK(jostle_world_parts_at(world, 6, 5, nullptr, 0, found, 2, &count));
+    EXPECT(count == 1 && found[0].body == dumbbell && found[0].part == 1);
+    OK(jostle_world_parts_in_box(world, 3, 4, 7, 6, nullptr, 0, found, 2, &count));
+    EXPECT(count == 2 && found[0].part == 0);
+    OK(jostle_world_parts_overlapping(world, &part.shape, 6, 5.5, 0, nullptr, 0, found, 2, &count));
+    EXPECT(count == 1 && found[0].part == 1);
+    const JostleRay down = {{6, 9}, {0, -9}, 0, 0, false};
+    JostleCastHit hit;
+    OK(jostle_world_cast_rays_sized(world, &down, 1, &hit, sizeof hit));
+    EXPECT(hit.body == dumbbell && hit.part == 1);
+
+    OK(jostle_world_part(world, dumbbell, 1, &part, sizeof part, nullptr, 0));
+    part.shape.radius = 1, part.has_density = true, part.density = 2;
+    OK(jostle_world_set_part(world, dumbbell, 1, &part, sizeof part));
+    OK(jostle_world_remove_part(world, dumbbell, 0));
+    OK(jostle_body_parts(world, dumbbell, numbers, 3, &count));
+    JostleBodyState state;
+    double area;
+    OK(jostle_world_body(world, dumbbell, &state, sizeof state));
+    OK(jostle_body_area(world, dumbbell, &area));
+    EXPECT(count == 1 && numbers[0] == 1);
+    NEAR(area, 3.14);
+    NEAR(state.mass, 6.28);
+    REFUSED(jostle_world_part(world, dumbbell, 0, &part, sizeof part, nullptr, 0), JOSTLE_STALE_HANDLE, "part");
+}
+
+static std::vector<char> json_of(const JostleWorld *world) {
+    size_t count;
+    OK(jostle_world_to_json(world, nullptr, 0, &count));
+    std::vector<char> text(count);
+    OK(jostle_world_to_json(world, text.data(), count, &count));
+    return text;
+}
+
+static void definitions_make_the_same_bodies() {
+    Yard yard;
+    JostleWorld *copy, *read;
+    const double centre[] = {0.25, 0};
+    OK(jostle_world_remove_joint(yard.world, yard.hinge));
+    OK(jostle_body_set_centre(yard.world, yard.ids[2], centre));
+    OK(jostle_body_set_inertia(yard.world, yard.ids[2], 7));
+    OK(jostle_body_set_can_sleep(yard.world, yard.ids[2], false));
+    OK(jostle_body_set_enabled(yard.world, yard.ids[1], false));
+    JostleSettings settings;
+    OK(jostle_world_settings(yard.world, &settings));
+    OK(jostle_world_new(&settings, &copy));
+    for (JostleBodyId id : yard.ids) {
+        JostleBody body;
+        JostleBodyOptions options;
+        JostlePart parts[2];
+        double points[4];
+        OK(jostle_body_options_default(&options, sizeof options));
+        EXPECT(options.enabled && !options.parts);
+        OK(jostle_body_definition(yard.world, id, &body, &options, sizeof options));
+        for (uint32_t part = 0; part < options.part_count; part++)
+            OK(jostle_world_part(yard.world, id, part, &parts[part], sizeof *parts, points, 2));
+        options.parts = parts, options.part_size = sizeof *parts;
+        OK(jostle_world_add_with(copy, &body, 1, &options, sizeof options, nullptr));
+    }
+    const std::vector<char> text = json_of(yard.world);
+    EXPECT(json_of(copy) == text && std::strstr(text.data(), "\"centre\":[0.25,0],\"inertia\":7"));
+    OK(jostle_world_from_json(text.data(), &read));
+    EXPECT(hash_after(read, 90) == hash_after(copy, 90));
+    JostleBodyId moved[3];
+    size_t count;
+    OK(jostle_world_moved_bodies(copy, moved, 3, &count));
+    EXPECT(count == 1 && moved[0] == yard.ids[2]);
+    jostle_world_free(copy);
+    jostle_world_free(read);
+}
+
+static void pairs_have_rules_of_their_own() {
+    Yard yard;
+    JostleWorld *world = yard.world;
+    const JostleBodyId ball = yard.ids[1];
+    JostlePairMaterial pair = {};
+    pair.has_restitution = true, pair.restitution = 1;
+    OK(jostle_world_set_pair_material(world, &pair, sizeof pair));
+    const JostleSettings settings = jostle_settings_default();
+    OK(jostle_world_set_settings(world, &settings));
+    size_t count;
+    OK(jostle_world_pair_materials(world, &pair, sizeof pair, 1, &count));
+    EXPECT(count == 1 && pair.has_restitution && !pair.has_friction);
+    JostleBodyState state;
+    hash_after(world, 38);
+    OK(jostle_world_body(world, ball, &state, sizeof state));
+    NEAR(state.position[1], 1);
+
+    JostleBodyId ignored;
+    OK(jostle_world_set_ignored(world, ball, yard.ids[0], true));
+    OK(jostle_body_ignored(world, ball, &ignored, 1, &count));
+    const double kick[] = {2, 0, 0}, kick_at[] = {0, 2, 0, 1}, push_at[] = {2, 0, 0, 1};
+    OK(jostle_world_apply_impulses(world, &ball, 1, kick));
+    OK(jostle_world_apply_impulses_at(world, &ball, 1, kick_at));
+    OK(jostle_world_apply_forces_at(world, &ball, 1, push_at));
+    hash_after(world, 60);
+    OK(jostle_world_body(world, ball, &state, sizeof state));
+    EXPECT(count == 1 && ignored == yard.ids[0] && state.position[1] < -2 && state.is_enabled);
+    NEAR(state.velocity[0], 1 + 1.0 / 60);
+}
+
+static void loads_go_to_another_world() {
+    Yard yard, other;
+    hash_after(yard.world, 30);
+    JostleWarmStart start, kept;
+    const double resting[] = {0, 0.5, 0};
+    size_t count;
+    OK(jostle_world_warm_starts(yard.world, &yard.ids[1], 1, &start, sizeof start, 1, &count));
+    OK(jostle_world_write_poses(other.world, &other.ids[1], 1, resting));
+    OK(jostle_world_set_warm_starts(other.world, &other.ids[1], 1, &start, sizeof start, count));
+    OK(jostle_world_warm_starts(other.world, &other.ids[1], 1, &kept, sizeof kept, 1, &count));
+    EXPECT(count == 1);
+    NEAR(kept.impulses[0] * 240, 20);
+
+    const JostleWorld *both[] = {yard.world, other.world};
+    JostleWorlds *worlds;
+    JostleWorld *copy;
+    OK(jostle_worlds_new(both, 2, &worlds));
+    OK(jostle_worlds_set(worlds, 1, yard.world));
+    OK(jostle_worlds_get(worlds, 1, &copy));
+    EXPECT(jostle_worlds_count(worlds) == 2 && hash_after(copy, 0) == hash_after(yard.world, 0));
+    const JostleRay right = {{0, 4.5}, {9, 0}, 0, 0, false};
+    JostleCastHit hits[2];
+    OK(jostle_worlds_cast_rays_sized(worlds, yard.ids[1], &right, 1, hits, sizeof *hits));
+    EXPECT(hits[1].body == yard.ids[2] && hits[1].part == 0);
+    REFUSED(jostle_worlds_set(worlds, 2, yard.world), JOSTLE_INVALID, "index");
+    jostle_world_free(copy);
+    jostle_worlds_free(worlds);
+}
+
+static double hooke(void *stiffness, double n, double reach) { return *static_cast<double *>(stiffness) * (1 - n) * reach; }
+
+static void the_host_chooses_a_law_and_a_width() {
+    JostleWorld *world, *pile;
+    OK(jostle_world_from_json("{\"world\": {\"model\": \"soft\"}, \"bodies\": [{\"shape\": {\"type\": \"circle\", \"radius\": 1}},"
+                              "{\"shape\": {\"type\": \"circle\", \"radius\": 1}, \"position\": [1.5, 0]}]}", &world));
+    double stiffness = 80;
+    JostleEnergy energy;
+    OK(jostle_world_set_force_law(world, hooke, nullptr, &stiffness));
+    OK(jostle_world_energy(world, &energy, sizeof energy));
+    NEAR(energy.stored, 10);
+    OK(jostle_world_set_vector_width(world, JOSTLE_SCALAR));
+    OK(jostle_world_set_threads(world, 3));
+    EXPECT(jostle_world_vector_width(world) == JOSTLE_SCALAR && jostle_world_threads(world) == 3);
+    OK(jostle_world_builtin("pile", 50, &pile));
+    double top[5];
+    size_t count;
+    OK(jostle_world_tree_boxes(pile, top, 1, &count));
+    EXPECT(count > 2 && top[0] == 0 && top[1] < top[3]);
+    jostle_world_free(world);
+    jostle_world_free(pile);
+}
+
 static void many_worlds() {
     Yard yard;
     JostleWorlds *worlds;
@@ -488,6 +666,11 @@ int main(int argc, char **argv) {
     a_ball_is_dragged_and_then_geared();
     queries_find_the_bodies();
     structs_may_grow();
+    parts_are_told_apart();
+    definitions_make_the_same_bodies();
+    pairs_have_rules_of_their_own();
+    loads_go_to_another_world();
+    the_host_chooses_a_law_and_a_width();
     many_worlds();
     the_host_lends_its_threads();
     bad_input_gets_a_code_and_a_message();

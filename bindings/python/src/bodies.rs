@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 
-use jostle::{Body, BodyId, BodyKind, BodyRef, Filter};
+use jostle::{Body, BodyId, BodyKind, BodyRef, Real};
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, invalid};
-use crate::input::{Array, Handle, Number, Object, broadcast, pair, scalar};
+use crate::input::{Array, Handle, Number, Object, broadcast, narrowed};
 use crate::options::{Keywords, Options, word};
-use crate::output::{record, table};
+use crate::output::{dictionary, record};
+use crate::parts;
 use crate::shape::Shape;
 
 const KINDS: [(&str, BodyKind); 3] =
     [("dynamic", BodyKind::Dynamic), ("static", BodyKind::Static), ("kinematic", BodyKind::Kinematic)];
 
-fn kind(place: &str, value: &Object<'_>) -> PyResult<BodyKind> {
+pub fn kind(place: &str, value: &Object<'_>) -> PyResult<BodyKind> {
     let name = word(place, value)?;
     let found = KINDS.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind);
     found.ok_or_else(|| invalid(place, format_args!("must be dynamic, static or kinematic, not {name:?}")))
@@ -68,7 +69,7 @@ impl Definitions {
         Ok(many)
     }
 
-    pub fn bodies(&self) -> impl Iterator<Item = Body> + Clone {
+    pub fn bodies(&self) -> impl Iterator<Item = Body> {
         (0..self.count.unwrap_or(1)).map(|row| self.body(row))
     }
 
@@ -97,6 +98,14 @@ impl Definitions {
         self.column(options, "bullet", |body, [is_bullet]| body.bullet = is_bullet)?;
         self.column(options, "sensor", |body, [is_sensor]| body.sensor = is_sensor)?;
         self.column(options, "one_way", |body, side| body.one_way = Some(side))?;
+        self.column(options, "surface_speed", |body, [speed]| body.material.surface_speed = speed)?;
+        self.narrow_column(options, "material_id", |body, id| body.material.id = id)?;
+        self.narrow_column(options, "group", |body, group| body.filter.group = group)?;
+        self.column(options, "centre", |body, centre| body.centre = Some(centre))?;
+        self.column(options, "inertia", |body, [inertia]| body.inertia = Some(inertia))?;
+        self.column(options, "enabled", |body, [is_enabled]| body.enabled = is_enabled)?;
+        self.column(options, "can_sleep", |body, [can_sleep]| body.can_sleep = can_sleep)?;
+        self.column(options, "asleep", |body, [is_asleep]| body.asleep = is_asleep)?;
         self.column(options, "user_data", |body, [bits]: [i64; 1]| body.user_data = bits.cast_unsigned())
     }
 
@@ -107,29 +116,88 @@ impl Definitions {
         key: &'static str,
         set: fn(&mut Body, [T; N]),
     ) -> PyResult<()> {
-        let for_all: &[usize] = if N == 1 { &[] } else { &[N] };
-        let rows = options.get(key, |key, value| {
-            let array = match self.count {
-                Some(count) => Array::new(key, value, &[for_all, &[&[count], for_all].concat()]),
-                None => Array::new(key, value, &[for_all]),
-            };
-            Ok(array?.rows().to_vec())
-        })?;
+        options.get(key, |key, value| Array::for_all_or_each(key, value, self.count)).map(|rows| self.keep(rows, set))
+    }
+
+    fn narrow_column<T: TryFrom<i64> + Copy + Send + Sync + 'static>(
+        &mut self,
+        options: &mut Options<'_, '_>,
+        key: &'static str,
+        set: fn(&mut Body, T),
+    ) -> PyResult<()> {
+        options.get(key, |key, value| narrowed(key, value, self.count)).map(|rows| self.keep(rows, set))
+    }
+
+    fn keep<T: Copy + Send + Sync + 'static>(&mut self, rows: Option<Vec<T>>, set: fn(&mut Body, T)) {
         if let Some(rows) = rows {
             self.columns.push(Box::new(move |body, row| set(body, *broadcast(&rows, row))));
         }
-        Ok(())
     }
 }
 
+fn name_of(kind: BodyKind) -> Option<&'static str> {
+    KINDS.iter().find(|(_, known)| *known == kind).map(|&(name, _)| name)
+}
+
+/// The arguments of `World.add`.
+pub fn keywords(py: Python<'_>, body: Body) -> PyResult<Keywords<'_>> {
+    Ok(dictionary!(
+        py,
+        shape = Shape(body.shape),
+        kind = name_of(body.kind),
+        position = body.position,
+        angle = body.angle,
+        velocity = body.velocity,
+        spin = body.spin,
+        density = body.density,
+        mass = body.mass,
+        centre = body.centre,
+        inertia = body.inertia,
+        friction = body.material.friction,
+        restitution = body.material.restitution,
+        rolling_resistance = body.material.rolling_resistance,
+        surface_speed = body.material.surface_speed,
+        material_id = body.material.id,
+        category = body.filter.category,
+        mask = body.filter.mask,
+        group = body.filter.group,
+        fixed_rotation = body.fixed_rotation,
+        gravity_scale = body.gravity_scale,
+        linear_damping = body.linear_damping,
+        angular_damping = body.angular_damping,
+        bullet = body.bullet,
+        sensor = body.sensor,
+        one_way = body.one_way,
+        enabled = body.enabled,
+        can_sleep = body.can_sleep,
+        asleep = body.asleep,
+        user_data = body.user_data,
+    ))
+}
+
+/// A number for every body, in its row. Those of removed bodies are NaN.
+pub fn read_each(world: &jostle::World, read: impl Fn(BodyRef<'_>) -> f64) -> Vec<f64> {
+    let mut rows = vec![f64::NAN; world.row_count()];
+    world.bodies().flat_map(|id| world.body(id)).for_each(|body| rows[body.id().index()] = read(body));
+    rows
+}
+
+/// Fills in a row for each of some bodies.
+pub fn read_some<T: Real>(
+    world: &jostle::World,
+    ids: &[BodyId],
+    rows: &mut [[T; 3]],
+    read: impl Fn(BodyRef<'_>) -> [f64; 3],
+) -> Result<(), jostle::Error> {
+    ids.iter().zip(rows).try_for_each(|(&id, row)| world.body(id).map(|body| *row = read(body).map(T::from_f64)))
+}
+
 pub fn describe<'py>(py: Python<'py>, body: BodyRef<'_>) -> PyResult<Object<'py>> {
-    let pieces =
-        body.pieces().map(|piece| record!(py, vertices = table(py, piece.vertices())?, radius = piece.radius()));
     record!(
         py,
         handle = body.id().to_int(),
         row = body.id().index(),
-        kind = KINDS.iter().find(|(_, kind)| *kind == body.kind()).map(|(name, _)| name),
+        kind = name_of(body.kind()),
         position = body.position(),
         centre = body.centre(),
         angle = body.angle(),
@@ -139,9 +207,13 @@ pub fn describe<'py>(py: Python<'py>, body: BodyRef<'_>) -> PyResult<Object<'py>
         inertia = body.inertia(),
         asleep = body.is_asleep(),
         set_aside = body.is_set_aside(),
+        enabled = body.is_enabled(),
+        area = body.area(),
+        parts = body.parts().map(|part| part.id().part).collect::<Vec<_>>(),
+        ignored = body.ignored().map(Handle::to_int).collect::<Vec<_>>(),
         user_data = body.user_data(),
         joints = body.joints().map(Handle::to_int).collect::<Vec<_>>(),
-        pieces = pieces.collect::<PyResult<Vec<_>>>()?,
+        pieces = parts::pieces(py, body.pieces())?,
     )
 }
 
@@ -159,32 +231,4 @@ pub fn remove_many(world: &mut jostle::World, ids: &[BodyId]) -> PyResult<()> {
         return Err(invalid(&format!("bodies[{row}]"), "is listed twice"));
     }
     ids.iter().try_for_each(|&id| world.remove(id)).or_raise()
-}
-
-/// Makes one change, so that a refusal leaves the body as it was.
-pub fn edit(world: &mut jostle::World, id: BodyId, property: &str, value: &Object<'_>) -> PyResult<()> {
-    let (mut body, number) = (world.body_mut(id).or_raise()?, || scalar::<f64>(property, value));
-    let bits = || scalar(property, value).map(i64::cast_unsigned);
-    match property {
-        "kind" => body.set_kind(kind(property, value)?),
-        "mass" => body.set_mass(number()?),
-        "friction" => body.set_friction(number()?),
-        "restitution" => body.set_restitution(number()?),
-        "rolling_resistance" => body.set_rolling_resistance(number()?),
-        "gravity_scale" => body.set_gravity_scale(number()?),
-        "sensor" => body.set_sensor(scalar(property, value)?),
-        "bullet" => body.set_bullet(scalar(property, value)?),
-        "fixed_rotation" => body.set_fixed_rotation(scalar(property, value)?),
-        "one_way" => body.set_one_way((!value.is_none()).then(|| pair(property, value)).transpose()?),
-        "damping" => pair(property, value).map(|[linear, angular]| body.set_damping(linear, angular))?,
-        "category" => body.set_category(bits()?),
-        "mask" => body.set_mask(bits()?),
-        "filter" => {
-            let [category, mask] = pair(property, value)?.map(i64::cast_unsigned);
-            body.set_filter(Filter::new(category, mask))
-        }
-        "user_data" => return bits().map(|bits| body.set_user_data(bits)),
-        _ => return Err(invalid("property", format_args!("a body has no {property:?} that can change"))),
-    }
-    .or_raise()
 }

@@ -36,6 +36,9 @@ pub trait OrRaise<T> {
 
     /// With another place.
     fn or_raise_at(self, place: impl Display) -> PyResult<T>;
+
+    /// With `outer` before its place.
+    fn or_raise_within(self, outer: impl Display) -> PyResult<T>;
 }
 
 impl<T> OrRaise<T> for Result<T, jostle::Error> {
@@ -45,6 +48,10 @@ impl<T> OrRaise<T> for Result<T, jostle::Error> {
 
     fn or_raise_at(self, place: impl Display) -> PyResult<T> {
         self.map_err(|error| raise(kind_of(&error), &place.to_string(), format!("{place}: {}", error.reason())))
+    }
+
+    fn or_raise_within(self, outer: impl Display) -> PyResult<T> {
+        self.or_else(|error| Err(error.clone()).or_raise_at(format_args!("{outer}.{}", error.place())))
     }
 }
 

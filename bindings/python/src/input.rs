@@ -93,6 +93,20 @@ impl<'py, T: Number> Array<'py, T> {
         Ok(Self(array.call_method1("astype", (T::get_dtype(value.py()), "C"))?.extract()?))
     }
 
+    /// Rows of `N` numbers: one for all of `count` bodies or one for each, or else that of a single body.
+    pub fn for_all_or_each<const N: usize>(
+        place: &str,
+        value: &Object<'py>,
+        count: Option<usize>,
+    ) -> PyResult<Vec<[T; N]>> {
+        let for_all: &[usize] = if N == 1 { &[] } else { &[N] };
+        let array = match count {
+            Some(count) => Self::new(place, value, &[for_all, &[&[count], for_all].concat()]),
+            None => Self::new(place, value, &[for_all]),
+        };
+        Ok(array?.rows().to_vec())
+    }
+
     pub fn flat(&self) -> &[T] {
         self.0.as_slice().expect("`astype` makes an aligned copy in C order")
     }
@@ -110,6 +124,16 @@ fn show(shape: &[usize]) -> String {
 
 pub fn scalar<T: Number>(place: &str, value: &Object<'_>) -> PyResult<T> {
     Ok(Array::new(place, value, &[&[]])?.flat()[0])
+}
+
+/// As [`Array::for_all_or_each`], for integers of a smaller type.
+pub fn narrowed<T: TryFrom<i64>>(place: &str, value: &Object<'_>, count: Option<usize>) -> PyResult<Vec<T>> {
+    let narrow = |[whole]: [i64; 1]| whole.try_into().map_err(|_| invalid(place, format_args!("cannot be {whole}")));
+    Array::for_all_or_each(place, value, count)?.into_iter().map(narrow).collect()
+}
+
+pub fn narrow<T: TryFrom<i64>>(place: &str, value: &Object<'_>) -> PyResult<T> {
+    Ok(narrowed(place, value, None)?.swap_remove(0))
 }
 
 pub fn pair<T: Number>(place: &str, value: &Object<'_>) -> PyResult<[T; 2]> {

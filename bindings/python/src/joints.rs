@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use crate::error::{OrRaise, invalid};
 use crate::input::{Array, Handle, Object, pair, scalar};
 use crate::options::{Keywords, Options};
-use crate::output::record;
+use crate::output::{dictionary, record};
 
 fn motor(place: &str, value: &Object<'_>) -> PyResult<Motor> {
     pair(place, value).map(|[speed, max_force]| Motor::new(speed, max_force))
@@ -39,11 +39,8 @@ fn read_kind(kind: &str, has_local_anchors: bool, options: &mut Options<'_, '_>)
         "target" => {
             let anchor = anchor("anchor")?;
             let max_force = options.get("max_force", scalar)?.ok_or_else(|| invalid("max_force", "is missing"))?;
-            let mut kind = Joint::target(anchor, Spring::new(0.0, 0.0), max_force).kind;
-            if let JointKind::Target { target, .. } = &mut kind {
-                *target = options.get("target", pair)?.unwrap_or(anchor);
-            }
-            kind
+            Joint::target_at(anchor, options.get("target", pair)?.unwrap_or(anchor), Spring::new(0.0, 0.0), max_force)
+                .kind
         }
         _ => {
             let kinds = "revolute, distance, prismatic, weld, wheel or target";
@@ -74,6 +71,34 @@ pub fn definition(kind: &str, fields: Option<&Keywords<'_>>) -> PyResult<Joint> 
 
 pub fn gear(ratio: f64, fields: Option<&Keywords<'_>>) -> PyResult<Joint> {
     Options::read(fields, |options| read_strength(Joint::gear(ratio), options))
+}
+
+/// The arguments of `World.join` after the bodies, or of `World.couple` after the joints.
+pub fn keywords(py: Python<'_>, joint: Joint) -> PyResult<Keywords<'_>> {
+    let fields = match joint.kind {
+        JointKind::Revolute { .. } => dictionary!(py, kind = "revolute"),
+        JointKind::Weld { .. } => dictionary!(py, kind = "weld"),
+        JointKind::Prismatic { axis, .. } => dictionary!(py, kind = "prismatic", axis = axis),
+        JointKind::Wheel { axis, .. } => dictionary!(py, kind = "wheel", axis = axis),
+        JointKind::Distance { length, .. } => dictionary!(py, kind = "distance", length = length),
+        JointKind::Target { max_force, .. } => dictionary!(py, kind = "target", max_force = max_force),
+        JointKind::Gear { ratio, .. } => dictionary!(py, ratio = ratio),
+        _ => return Err(invalid("kind", "has no name in Python")),
+    };
+    fields.update(dictionary!(py, break_force = joint.break_force, break_torque = joint.break_torque).as_mapping())?;
+    if joint.local_anchors.is_some() {
+        let attachment = dictionary!(
+            py,
+            local_anchors = joint.local_anchors,
+            reference_angle = joint.reference_angle,
+            limits = joint.limits,
+            motor = joint.motor.map(|motor| [motor.speed, motor.max_force]),
+            spring = joint.spring.map(|spring| [spring.hertz, spring.damping, spring.target]),
+            collide = joint.collide,
+        );
+        fields.update(attachment.as_mapping())?;
+    }
+    Ok(fields)
 }
 
 pub fn describe<'py>(py: Python<'py>, joint: JointRef<'_>) -> PyResult<Object<'py>> {

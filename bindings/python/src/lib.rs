@@ -2,15 +2,20 @@
 #![forbid(unsafe_code)]
 
 mod bodies;
+mod edits;
 mod error;
+mod force_law;
 mod input;
 mod joints;
 mod options;
 mod output;
+mod parts;
+mod picture;
 mod queries;
 mod settings;
 mod shape;
 mod stepping;
+mod warm_starts;
 mod world;
 mod worlds;
 

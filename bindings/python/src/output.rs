@@ -8,13 +8,21 @@ use pyo3::types::PyDict;
 use crate::error::{OrRaise, invalid};
 use crate::input::{Handle, Object};
 
-/// A `types.SimpleNamespace` with these fields.
-macro_rules! record {
+/// A `dict` with these keys.
+macro_rules! dictionary {
     ($py:expr, $($field:ident = $value:expr),* $(,)?) => {{
         let fields = pyo3::types::PyDict::new($py);
         $(fields.set_item(pyo3::intern!($py, stringify!($field)), $value)?;)*
-        $crate::output::namespace(&fields)
+        fields
     }};
+}
+pub(crate) use dictionary;
+
+/// A `types.SimpleNamespace` with these fields.
+macro_rules! record {
+    ($py:expr, $($fields:tt)*) => {
+        $crate::output::namespace(&$crate::output::dictionary!($py, $($fields)*))
+    };
 }
 pub(crate) use record;
 

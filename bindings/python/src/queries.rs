@@ -1,11 +1,12 @@
 //! The arguments of queries, and the records of hits, contacts and events.
 
-use jostle::{BodyId, CastHit, Contact, Events, Neighbours, QueryFilter, Ray, Slide};
+use jostle::{BodyId, CastHit, Contact, Events, Neighbours, PartId, QueryFilter, Ray, Slide};
 use pyo3::prelude::*;
 
 use crate::input::{Array, Handle, Object, broadcast, pair, points, scalar};
 use crate::options::{Keywords, Options};
 use crate::output::{column, handle_column, record, table};
+use crate::parts;
 
 fn read_filter(options: &mut Options<'_, '_>) -> PyResult<QueryFilter> {
     let mut filter = QueryFilter::default();
@@ -50,6 +51,7 @@ pub fn hits<'py>(py: Python<'py>, hits: &[Option<CastHit>], shape: &[usize]) -> 
     record!(
         py,
         body = scalars(column(py, hits.iter().map(|hit| hit.map_or(-1, |hit| hit.body.to_int()))))?,
+        part = scalars(column(py, hits.iter().map(|hit| hit.map_or(-1, |hit| i64::from(hit.part)))))?,
         fraction = scalars(column(py, hits.iter().map(|hit| hit.map_or(1.0, |hit| hit.fraction))))?,
         point = vectors(|hit| hit.point)?,
         normal = vectors(|hit| hit.normal)?,
@@ -63,6 +65,7 @@ pub fn neighbours<'py>(py: Python<'py>, neighbours: &Neighbours) -> PyResult<Obj
         py,
         row = column(py, neighbours.iter().zip(0_i64..).flat_map(|(near, row)| std::iter::repeat_n(row, near.len()))),
         body = handle_column(py, all().map(|near| near.body)),
+        part = column(py, all().map(|near| i64::from(near.part))),
         point = table(py, all().map(|near| near.point))?,
         distance = column(py, all().map(|near| near.distance)),
     )
@@ -73,6 +76,7 @@ pub fn contacts<'py>(py: Python<'py>, contacts: &[Contact]) -> PyResult<Object<'
         py,
         a = handle_column(py, contacts.iter().map(|contact| contact.a)),
         b = handle_column(py, contacts.iter().map(|contact| contact.b)),
+        parts = table(py, contacts.iter().map(|contact| contact.parts.map(i64::from)))?,
         point = table(py, contacts.iter().map(|contact| contact.point))?,
         normal = table(py, contacts.iter().map(|contact| contact.normal))?,
         depth = column(py, contacts.iter().map(|contact| contact.depth)),
@@ -84,10 +88,14 @@ pub fn contacts<'py>(py: Python<'py>, contacts: &[Contact]) -> PyResult<Object<'
 
 pub fn events<'py>(py: Python<'py>, events: &Events) -> PyResult<Object<'py>> {
     let pairs = |pairs: &[[BodyId; 2]]| table(py, pairs.iter().map(|pair| pair.map(Handle::to_int)));
+    let of_parts = |pairs: &[[PartId; 2]]| {
+        table(py, pairs.as_flattened().iter().copied().map(parts::row))?.call_method1("reshape", ((pairs.len(), 2, 2),))
+    };
     let hits = record!(
         py,
         a = handle_column(py, events.hits.iter().map(|hit| hit.a)),
         b = handle_column(py, events.hits.iter().map(|hit| hit.b)),
+        parts = table(py, events.hits.iter().map(|hit| hit.parts.map(i64::from)))?,
         point = table(py, events.hits.iter().map(|hit| hit.point))?,
         normal = table(py, events.hits.iter().map(|hit| hit.normal))?,
         speed = column(py, events.hits.iter().map(|hit| hit.speed)),
@@ -105,6 +113,8 @@ pub fn events<'py>(py: Python<'py>, events: &Events) -> PyResult<Object<'py>> {
         ended = pairs(&events.ended)?,
         entered = pairs(&events.entered)?,
         left = pairs(&events.left)?,
+        parts_entered = of_parts(&events.parts_entered)?,
+        parts_left = of_parts(&events.parts_left)?,
         hits = hits,
         broken = broken,
     )

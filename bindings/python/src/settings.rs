@@ -1,22 +1,19 @@
 //! A world's settings as keyword arguments, and back.
 
-use jostle::{Settings, Threads};
+use jostle::{PairMaterial, Settings, Threads};
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, invalid};
-use crate::input::{Object, count, pair, scalar};
+use crate::input::{Object, count, narrow, pair, scalar};
 use crate::options::{Keywords, Options, word};
-use crate::output::record;
+use crate::output::{dictionary, record};
 
 /// `settings`, with the changes that are given.
 pub fn changed(mut settings: Settings, changes: Option<&Keywords<'_>>) -> PyResult<Settings> {
     Options::read(changes, |options| {
         settings.gravity = options.get("gravity", pair)?.unwrap_or(settings.gravity);
         options.set("dt", &mut settings.dt)?;
-        if let Some(substeps) = options.get("substeps", scalar::<i64>)? {
-            let out_of_range = |_| invalid("substeps", format_args!("cannot be {substeps}"));
-            settings.substeps = substeps.try_into().map_err(out_of_range)?;
-        }
+        settings.substeps = options.get("substeps", narrow)?.unwrap_or(settings.substeps);
         if let Some(model) = options.get("model", word)? {
             settings.model = model.parse().or_raise()?;
         }
@@ -29,11 +26,43 @@ pub fn changed(mut settings: Settings, changes: Option<&Keywords<'_>>) -> PyResu
         settings.wrap_y = options.get("wrap_y", pair)?.or(settings.wrap_y);
         options.set("events", &mut settings.events)?;
         options.set("hit_speed", &mut settings.hit_speed)?;
-        Ok(settings)
+        let Some(pairs) = options.get("pair_materials", pair_materials)? else { return Ok(settings) };
+        let cleared =
+            Vec::from_iter(settings.pair_materials().iter().map(|old| PairMaterial::new(old.ids[0], old.ids[1])));
+        Ok(cleared.into_iter().chain(pairs).fold(settings, Settings::pair_material))
     })
 }
 
+fn pair_materials(place: &str, value: &Object<'_>) -> PyResult<Vec<PairMaterial>> {
+    let rules: Vec<Keywords<'_>> = value.extract().map_err(|_| invalid(place, "must be a list of dicts"))?;
+    let read = |options: &mut Options<'_, '_>| {
+        let [a, b] = ["a", "b"].map(|key| options.get(key, narrow)?.ok_or_else(|| invalid(key, "is missing")));
+        pair_material([a?, b?], options)
+    };
+    rules.iter().map(|rule| Options::read(Some(rule), read)).collect()
+}
+
+pub fn pair_material([a, b]: [u32; 2], options: &mut Options<'_, '_>) -> PyResult<PairMaterial> {
+    let mut pair = PairMaterial::new(a, b);
+    pair.friction = options.get("friction", scalar)?;
+    pair.restitution = options.get("restitution", scalar)?;
+    pair.rolling_resistance = options.get("rolling_resistance", scalar)?;
+    Ok(pair)
+}
+
 pub fn describe<'py>(py: Python<'py>, settings: &Settings) -> PyResult<Object<'py>> {
+    let rules = settings.pair_materials().iter().map(
+        |&PairMaterial { ids: [a, b], friction, restitution, rolling_resistance, .. }| {
+            Ok(dictionary!(
+                py,
+                a = a,
+                b = b,
+                friction = friction,
+                restitution = restitution,
+                rolling_resistance = rolling_resistance
+            ))
+        },
+    );
     record!(
         py,
         gravity = settings.gravity,
@@ -49,6 +78,7 @@ pub fn describe<'py>(py: Python<'py>, settings: &Settings) -> PyResult<Object<'p
         wrap_y = settings.wrap_y,
         events = settings.events,
         hit_speed = settings.hit_speed,
+        pair_materials = rules.collect::<PyResult<Vec<_>>>()?,
     )
 }
 

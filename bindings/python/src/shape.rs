@@ -6,8 +6,9 @@ use jostle::{Body, Part, QueryFilter, Scene};
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, invalid};
-use crate::input::{Object, pair, points, scalar};
-use crate::options::{Keywords, Options};
+use crate::input::{Object, pair, points};
+use crate::options::Keywords;
+use crate::parts;
 
 /// A shape in its own frame. It never changes, and any number of bodies can share it.
 #[pyclass(module = "jostle", frozen, eq)]
@@ -70,20 +71,11 @@ impl Shape {
     }
 
     /// This shape at a `position` and `angle` within its body. It may have its own `friction`, `restitution`,
-    /// `rolling_resistance`, `category`, `mask` and `sensor`; what is not given comes from the body.
+    /// `rolling_resistance`, `surface_speed`, `material_id`, `category`, `mask`, `group`, `sensor` and `density`; what is
+    /// not given comes from the body. It may have `user_data` too.
     #[pyo3(signature = (**options))]
     fn part(&self, options: Option<&Keywords<'_>>) -> PyResult<Self> {
-        let part = Options::read(options, |options| {
-            let mut part = Part::new(self.0.clone()).at(options.get("position", pair)?.unwrap_or_default());
-            options.set("angle", &mut part.angle)?;
-            part.friction = options.get("friction", scalar)?;
-            part.restitution = options.get("restitution", scalar)?;
-            part.rolling_resistance = options.get("rolling_resistance", scalar)?;
-            (part.category, part.mask) = (options.bits("category")?, options.bits("mask")?);
-            part.sensor = options.get("sensor", scalar)?;
-            Ok(part)
-        })?;
-        checked(jostle::Shape::compound([part]))
+        checked(jostle::Shape::compound([parts::changed(Part::new(self.0.clone()), options)?]))
     }
 
     fn __repr__(&self) -> String {

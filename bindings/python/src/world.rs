@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jostle::{BodyId, BodyMut, JointId, Neighbours, Ray, Scene, Settings};
+use jostle::{BodyId, BodyMut, BodyRef, JointId, Neighbours, Part, Ray, Scene, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
@@ -10,11 +10,11 @@ use pyo3::types::PyBytes;
 
 use crate::bodies::{self, Definitions};
 use crate::error::{OrRaise, warn};
-use crate::input::{Array, Handle, Object, count, handles, pair, points};
-use crate::options::Keywords;
+use crate::input::{Array, Handle, Object, count, handles, narrow, pair, points};
+use crate::options::{Keywords, Options};
 use crate::output::{column, filled_as, handle_column, record, table};
 use crate::shape::Shape;
-use crate::{joints, queries, settings, stepping};
+use crate::{edits, force_law, joints, parts, picture, queries, settings, stepping, warm_starts};
 
 /// Bodies and joints, and all that is needed to move them.
 ///
@@ -38,14 +38,20 @@ impl World {
         self.0.body_mut(BodyId::from_int(body)).or_raise()
     }
 
-    fn write(
+    /// The handles of `bodies`, which must all be live.
+    fn live(&self, bodies: &Object<'_>) -> PyResult<Vec<BodyId>> {
+        let ids = handles("bodies", bodies)?;
+        bodies::check_live(&self.0, &ids).map(|()| ids)
+    }
+
+    fn write<const N: usize>(
         &mut self,
         bodies: &Object<'_>,
         (place, rows): (&str, &Object<'_>),
-        write: impl FnOnce(&mut jostle::World, &[BodyId], &[[f64; 3]]) -> Result<(), jostle::Error>,
+        write: impl FnOnce(&mut jostle::World, &[BodyId], &[[f64; N]]) -> Result<(), jostle::Error>,
     ) -> PyResult<()> {
         let ids = handles("bodies", bodies)?;
-        write(&mut self.0, &ids, Array::new(place, rows, &[&[ids.len(), 3]])?.rows()).or_raise()
+        write(&mut self.0, &ids, Array::new(place, rows, &[&[ids.len(), N]])?.rows()).or_raise()
     }
 }
 
@@ -98,12 +104,20 @@ impl World {
         PyBytes::new(py, &py.detach(|| self.0.to_bytes()))
     }
 
-    /// The state now, for `restore`.
-    fn snapshot(&self) -> Snapshot {
-        Snapshot(self.0.snapshot())
+    /// The text of a scene file that holds the world as it is now, for the `jostle` command or for `from_json`.
+    fn to_json(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_scene().to_json())
     }
 
-    /// Goes back to a snapshot, from which the run is the same bit for bit.
+    /// The state now, for `restore`. It goes `into` an older snapshot's memory if one is given, as suits a ring of them.
+    #[pyo3(signature = (into = None))]
+    fn snapshot(&self, py: Python<'_>, into: Option<Py<Snapshot>>) -> PyResult<Py<Snapshot>> {
+        let Some(old) = into else { return Py::new(py, Snapshot(self.0.snapshot())) };
+        self.0.snapshot_into(&mut old.try_borrow_mut(py)?.0);
+        Ok(old)
+    }
+
+    /// Goes back to a snapshot, from which the run is the same bit for bit. All that can be read is what it was.
     fn restore(&mut self, snapshot: &Snapshot) {
         self.0.restore(&snapshot.0);
     }
@@ -113,10 +127,40 @@ impl World {
         settings::describe(py, self.0.settings())
     }
 
-    /// Changes some settings and wakes every body. The model and the wrapped edges cannot change.
+    /// Changes some settings. That wakes every body, unless nothing but `dt` differs.
+    /// The model and the wrapped edges cannot change.
     #[pyo3(signature = (**settings))]
     fn set_settings(&mut self, settings: Option<&Keywords<'_>>) -> PyResult<()> {
         self.0.set_settings(settings::changed(self.0.settings().clone(), settings)?).or_raise()
+    }
+
+    /// Sets the `friction`, `restitution` or `rolling_resistance` with which the materials of ids `a` and `b` meet, in
+    /// place of any earlier rule for them.
+    #[pyo3(signature = (a, b, **fields))]
+    fn set_pair_material(&mut self, a: &Object<'_>, b: &Object<'_>, fields: Option<&Keywords<'_>>) -> PyResult<()> {
+        let ids = [narrow("a", a)?, narrow("b", b)?];
+        self.0.set_pair_material(Options::read(fields, |options| settings::pair_material(ids, options))?).or_raise()
+    }
+
+    /// Replaces the soft model's force law with a table: the forces at evenly spaced distances, from 0 to that of the first
+    /// touch. A file or a pickle does not hold it, and steps only once it is set again.
+    fn set_force_law(&mut self, forces: &Object<'_>) -> PyResult<()> {
+        self.0.set_force_law(force_law::Table::new(forces)?).or_raise()
+    }
+
+    /// The instruction set in use: "scalar", "sse2", "avx2", "avx512" or "neon".
+    fn vector_width(&self) -> String {
+        self.0.vector_width().to_string()
+    }
+
+    /// Chooses another, if the CPU has it. That changes the speed and nothing else.
+    fn set_vector_width(&mut self, width: &str) -> PyResult<()> {
+        width.parse().and_then(|width| self.0.set_vector_width(width)).or_raise()
+    }
+
+    /// How many threads a step may use.
+    fn threads(&self) -> usize {
+        self.0.threads()
     }
 
     /// Steps on so many threads. `None`, the default, is a pool of all cores that worlds share.
@@ -215,11 +259,24 @@ impl World {
         handle_column(py, self.0.bodies())
     }
 
+    /// The bodies that may have moved in the last step. A renderer need not read the others.
+    fn moved_bodies<'py>(&self, py: Python<'py>) -> Object<'py> {
+        handle_column(py, self.0.moved_bodies())
+    }
+
+    /// How many bodies there are.
+    fn body_count(&self) -> usize {
+        self.0.body_count()
+    }
+
+    /// The length of the arrays that have a row for every body.
+    fn row_count(&self) -> usize {
+        self.0.row_count()
+    }
+
     /// The row of each of `bodies` in the arrays that have one for every body.
     fn rows<'py>(&self, bodies: &Object<'py>) -> PyResult<Object<'py>> {
-        let ids = handles("bodies", bodies)?;
-        bodies::check_live(&self.0, &ids)?;
-        Ok(column(bodies.py(), ids.iter().map(|id| id.index() as i64)))
+        Ok(column(bodies.py(), self.live(bodies)?.iter().map(|id| id.index() as i64)))
     }
 
     /// The bodies whose motion overflowed in the last step. They are frozen until their "kind" is set.
@@ -239,39 +296,101 @@ impl World {
         bodies::describe(py, self.0.body(BodyId::from_int(body)).or_raise()?)
     }
 
-    /// Changes a body's "kind", "mass", "friction", "restitution", "rolling_resistance", "gravity_scale", "sensor",
-    /// "bullet", "fixed_rotation", "one_way", "category", "mask", "user_data", "damping" as (linear, angular), or
-    /// "filter" as (category, mask).
+    /// The arguments with which `add` makes a body again, as it lies and moves now.
+    fn definition<'py>(&self, py: Python<'py>, body: i64) -> PyResult<Keywords<'py>> {
+        bodies::keywords(py, self.0.body(BodyId::from_int(body)).or_raise()?.definition())
+    }
+
+    /// Changes any field of `add` but the shape, the pose, the motion, "density" and "asleep"; or "damping" as (linear,
+    /// angular), or "filter" as (category, mask). `None` takes away an "inertia", a "centre" or "one_way".
     /// All the parts of a compound get the value, and keep their other properties.
     fn edit(&mut self, body: i64, property: &str, value: &Object<'_>) -> PyResult<()> {
-        bodies::edit(&mut self.0, BodyId::from_int(body), property, value)
+        edits::edit(&mut self.0, BodyId::from_int(body), property, value)
+    }
+
+    /// As `edit`, with one value for all of `bodies` or one for each. On an error nothing changes.
+    fn edit_many(&mut self, bodies: &Object<'_>, property: &str, value: &Object<'_>) -> PyResult<()> {
+        edits::edit_many(&mut self.0, &handles("bodies", bodies)?, property, value)
+    }
+
+    /// Keeps two bodies from colliding and from sensing each other, whatever their filters say, or lets them again.
+    #[pyo3(signature = (a, b, ignored = true))]
+    fn set_ignored(&mut self, a: i64, b: i64, ignored: bool) -> PyResult<()> {
+        self.0.set_ignored(BodyId::from_int(a), BodyId::from_int(b), ignored).or_raise()
+    }
+
+    /// A record of one part of a body. Parts are numbered from 0 in the order of its shape, and keep their numbers.
+    fn part<'py>(&self, body: i64, part: &Object<'py>) -> PyResult<Object<'py>> {
+        parts::describe(part.py(), self.0.part(BodyId::from_int(body), narrow("part", part)?).or_raise()?)
+    }
+
+    /// Adds a part to a body, with the fields of `Shape.part`, and returns its number. The body's mass follows.
+    #[pyo3(signature = (body, shape, **fields))]
+    fn add_part(&mut self, body: i64, shape: &Shape, fields: Option<&Keywords<'_>>) -> PyResult<u32> {
+        self.0.add_part(BodyId::from_int(body), parts::changed(Part::new(shape.0.clone()), fields)?).or_raise()
+    }
+
+    /// Changes a part's shape or any of its fields. The rest stay as they are.
+    #[pyo3(signature = (body, part, shape = None, **fields))]
+    fn set_part(
+        &mut self,
+        body: i64,
+        part: &Object<'_>,
+        shape: Option<&Shape>,
+        fields: Option<&Keywords<'_>>,
+    ) -> PyResult<()> {
+        let (body, number) = (BodyId::from_int(body), narrow("part", part)?);
+        let mut part = self.0.part(body, number).or_raise()?.definition();
+        part.shape = shape.map_or(part.shape, |shape| shape.0.clone());
+        self.0.set_part(body, number, parts::changed(part, fields)?).or_raise()
+    }
+
+    /// Removes a part. The last can go only with its body.
+    fn remove_part(&mut self, body: i64, part: &Object<'_>) -> PyResult<()> {
+        self.0.remove_part(BodyId::from_int(body), narrow("part", part)?).or_raise()
     }
 
     /// A row of (x, y, angle) for every body, less `origin`, as float64 or float32. Rows of removed bodies are NaN.
-    #[pyo3(signature = (*, origin = None, dtype = None))]
+    /// With `bodies`, there is a row for each of those alone.
+    #[pyo3(signature = (bodies = None, *, origin = None, dtype = None))]
     fn read_poses<'py>(
         &self,
         py: Python<'py>,
+        bodies: Option<&Object<'py>>,
         origin: Option<&Object<'py>>,
         dtype: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
         let origin = origin.map_or(Ok([0.0; 2]), |origin| pair("origin", origin))?;
-        filled_as!(py, dtype, &[self.0.row_count()], |poses| self.0.read_poses(origin, poses))
+        let Some(ids) = bodies.map(|bodies| self.live(bodies)).transpose()? else {
+            return filled_as!(py, dtype, &[self.0.row_count()], |poses| self.0.read_poses(origin, poses));
+        };
+        let pose = |body: BodyRef<'_>| [body.position()[0] - origin[0], body.position()[1] - origin[1], body.angle()];
+        filled_as!(py, dtype, &[ids.len()], |poses| bodies::read_some(&self.0, &ids, poses, pose))
     }
 
-    /// A row of (vx, vy, spin) for every body, as float64 or float32. Rows of removed bodies are NaN.
-    #[pyo3(signature = (*, dtype = None))]
-    fn read_velocities<'py>(&self, py: Python<'py>, dtype: Option<&Object<'py>>) -> PyResult<Object<'py>> {
-        filled_as!(py, dtype, &[self.0.row_count()], |velocities| self.0.read_velocities(velocities))
+    /// Rows of (vx, vy, spin), as those of `read_poses` are.
+    #[pyo3(signature = (bodies = None, *, dtype = None))]
+    fn read_velocities<'py>(
+        &self,
+        py: Python<'py>,
+        bodies: Option<&Object<'py>>,
+        dtype: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let Some(ids) = bodies.map(|bodies| self.live(bodies)).transpose()? else {
+            return filled_as!(py, dtype, &[self.0.row_count()], |velocities| self.0.read_velocities(velocities));
+        };
+        let velocity = |body: BodyRef<'_>| [body.velocity()[0], body.velocity()[1], body.spin()];
+        filled_as!(py, dtype, &[ids.len()], |velocities| bodies::read_some(&self.0, &ids, velocities, velocity))
     }
 
     /// The mass of every body, which is 0 unless it is dynamic. Rows of removed bodies are NaN.
-    fn read_masses<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let mut masses = vec![f64::NAN; self.0.row_count()];
-        for id in self.0.bodies() {
-            masses[id.index()] = self.0.body(id).or_raise()?.mass();
-        }
-        Ok(column(py, masses.into_iter()))
+    fn read_masses<'py>(&self, py: Python<'py>) -> Object<'py> {
+        column(py, bodies::read_each(&self.0, |body| body.mass()).into_iter())
+    }
+
+    /// The area of every body. Rows of removed bodies are NaN.
+    fn read_areas<'py>(&self, py: Python<'py>) -> Object<'py> {
+        column(py, bodies::read_each(&self.0, |body| body.area()).into_iter())
     }
 
     /// Gives each of `bodies` its row of (x, y, angle). On an error nothing changes.
@@ -287,6 +406,21 @@ impl World {
     /// Adds its row of (fx, fy, torque) to each of `bodies`, for the next step. On an error nothing changes.
     fn apply_forces(&mut self, bodies: &Object<'_>, forces: &Object<'_>) -> PyResult<()> {
         self.write(bodies, ("forces", forces), jostle::World::apply_forces)
+    }
+
+    /// The same for rows of (fx, fy, x, y): a force, and the point in world space at which it acts.
+    fn apply_forces_at(&mut self, bodies: &Object<'_>, forces: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("forces", forces), jostle::World::apply_forces_at)
+    }
+
+    /// Adds its row of (px, py, angular) to the momentum of each of `bodies`. On an error nothing changes.
+    fn apply_impulses(&mut self, bodies: &Object<'_>, impulses: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("impulses", impulses), jostle::World::apply_impulses)
+    }
+
+    /// The same for rows of (px, py, x, y): an impulse, and the point in world space at which it acts.
+    fn apply_impulses_at(&mut self, bodies: &Object<'_>, impulses: &Object<'_>) -> PyResult<()> {
+        self.write(bodies, ("impulses", impulses), jostle::World::apply_impulses_at)
     }
 
     /// Changes a body's momentum and angular momentum at once.
@@ -351,6 +485,11 @@ impl World {
         joints::describe(py, self.0.joint(JointId::from_int(joint)).or_raise()?)
     }
 
+    /// The arguments after `a` and `b` with which `join` makes a joint again, or `couple` a gear.
+    fn joint_definition<'py>(&self, py: Python<'py>, joint: i64) -> PyResult<Keywords<'py>> {
+        joints::keywords(py, self.0.joint(JointId::from_int(joint)).or_raise()?.definition())
+    }
+
     /// Changes a joint's "motor", "limits", "spring", "break_force", "break_torque" or "target".
     /// `None` removes any but the target.
     fn edit_joint(&mut self, joint: i64, property: &str, value: Option<&Object<'_>>) -> PyResult<()> {
@@ -374,6 +513,22 @@ impl World {
         queries::contacts(bodies.py(), &self.0.contacts_of(&handles("bodies", bodies)?).or_raise()?)
     }
 
+    /// What the loaded contacts of `bodies` remember, as a record of arrays. With it a heap can go to another world
+    /// without sagging: put that world's handles in its `bodies`.
+    fn warm_starts<'py>(&self, bodies: &Object<'py>) -> PyResult<Object<'py>> {
+        warm_starts::describe(bodies.py(), &self.0.warm_starts(&handles("bodies", bodies)?).or_raise()?)
+    }
+
+    /// Wakes `bodies`, and has each of their contacts start the next step from its row of such a record, or from nothing.
+    fn set_warm_starts(&mut self, bodies: &Object<'_>, starts: &Object<'_>) -> PyResult<()> {
+        self.0.set_warm_starts(&handles("bodies", bodies)?, &warm_starts::read(starts)?).or_raise()
+    }
+
+    /// A row of (depth, low x, low y, high x, high y) for each node of the R-tree over the awake bodies, for debugging.
+    fn tree_boxes<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        table(py, self.0.tree_boxes().map(|(depth, [low, high])| [depth as f64, low[0], low[1], high[0], high[1]]))
+    }
+
     /// A row of the mean stress (xx, yy, xy) for every body. Compression is negative.
     fn stresses<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         table(py, self.0.stresses().into_iter())
@@ -381,6 +536,7 @@ impl World {
 
     /// What happened in the last step, if the `events` setting is on: pairs that `began` and `ended` touching, pairs
     /// of a sensor and a body that `entered` and `left` it, and `hits`. The joints that were `broken` are always listed.
+    /// Each of `parts_entered` and `parts_left` is ((sensor, its part), (body, its part)).
     fn events<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         queries::events(py, self.0.events())
     }
@@ -416,6 +572,38 @@ impl World {
         Ok(handle_column(position.py(), found.or_raise()?))
     }
 
+    /// As `bodies_at`, with a row of (body, part) for each part.
+    #[pyo3(signature = (point, **filter))]
+    fn parts_at<'py>(&self, point: &Object<'py>, filter: Option<&Keywords<'py>>) -> PyResult<Object<'py>> {
+        let found = self.0.parts_at(pair("point", point)?, queries::filter(filter)?);
+        table(point.py(), found.or_raise()?.into_iter().map(parts::row))
+    }
+
+    /// As `bodies_in_box`, with a row of (body, part) for each part.
+    #[pyo3(signature = (min, max, **filter))]
+    fn parts_in_box<'py>(
+        &self,
+        min: &Object<'py>,
+        max: &Object<'py>,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let found = self.0.parts_in_box(pair("min", min)?, pair("max", max)?, queries::filter(filter)?);
+        table(min.py(), found.or_raise()?.into_iter().map(parts::row))
+    }
+
+    /// As `bodies_overlapping`, with a row of (body, part) for each part.
+    #[pyo3(signature = (shape, position, angle = 0.0, **filter))]
+    fn parts_overlapping<'py>(
+        &self,
+        shape: &Shape,
+        position: &Object<'py>,
+        angle: f64,
+        filter: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let found = self.0.parts_overlapping(&shape.0, pair("position", position)?, angle, queries::filter(filter)?);
+        table(position.py(), found.or_raise()?.into_iter().map(parts::row))
+    }
+
     /// The `body` that is closest to a point, its closest `point` and the `distance`, or `None` if none is within `range`.
     #[pyo3(signature = (point, range = f64::INFINITY, **filter))]
     fn closest_point<'py>(
@@ -426,8 +614,10 @@ impl World {
     ) -> PyResult<Option<Object<'py>>> {
         let (py, near) =
             (point.py(), self.0.closest_point(pair("point", point)?, range, queries::filter(filter)?).or_raise()?);
-        near.map(|near| record!(py, body = near.body.to_int(), point = near.point, distance = near.distance))
-            .transpose()
+        near.map(|near| {
+            record!(py, body = near.body.to_int(), part = near.part, point = near.point, distance = near.distance)
+        })
+        .transpose()
     }
 
     /// The bodies within `range` of each of `points`, as a record of arrays: point by point, and the nearest first.
@@ -486,7 +676,14 @@ impl World {
         let (py, position, travel) = (position.py(), pair("position", position)?, pair("travel", travel)?);
         let hit = self.0.cast_shape(&shape.0, position, angle, travel, queries::filter(filter)?).or_raise()?;
         hit.map(|hit| {
-            record!(py, body = hit.body.to_int(), fraction = hit.fraction, point = hit.point, normal = hit.normal)
+            record!(
+                py,
+                body = hit.body.to_int(),
+                part = hit.part,
+                fraction = hit.fraction,
+                point = hit.point,
+                normal = hit.normal
+            )
         })
         .transpose()
     }
@@ -510,6 +707,7 @@ impl World {
             on_wall = slid.on_wall,
             on_ceiling = slid.on_ceiling,
             floor = slid.floor.map(Handle::to_int),
+            floor_part = slid.floor.map(|_| slid.floor_part),
         )
     }
 
@@ -518,13 +716,18 @@ impl World {
         format!("<jostle.World model={model} bodies={bodies} steps={steps}>")
     }
 
+    /// A picture, which notebooks show.
+    fn _repr_svg_(&self, py: Python<'_>) -> String {
+        py.detach(|| picture::svg(&self.0))
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (Bound<'py, PyBytes>,))> {
         Ok((py.get_type::<Self>().getattr("from_bytes")?, (self.to_bytes(py),)))
     }
 }
 
 /// All that bears on a world's next step, from `World.snapshot`.
-#[pyclass(module = "jostle", frozen)]
+#[pyclass(module = "jostle")]
 pub struct Snapshot(jostle::Snapshot);
 
 #[pymethods]

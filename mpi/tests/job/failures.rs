@@ -24,6 +24,7 @@ fn what_does_not_work_across_ranks_is_refused_by_name() {
         (cloud_with(|scene| scene.settings_mut().wrap_y = Some([0.0, 44.0])), "world.wrap_y: "),
         (cloud_with(|scene| scene.settings_mut().events = true), "world.events: "),
         (cloud_with(|scene| scene.join(3, 4, Joint::weld([0.0; 2]))), "scene.json: joints: "),
+        (cloud_with(|scene| scene.ignore(3, 4)), "scene.json: ignored: "),
         // Rank 1 alone keeps these.
         (cloud_with(|scene| _ = scene.add(ball().bullet(true))), "bodies[1602].bullet: "),
         (cloud_with(|scene| _ = scene.add(ball().one_way([0.0, 1.0]))), "bodies[1602].one_way: "),

@@ -1,6 +1,6 @@
 //! The ranks together do what one process does.
 
-use jostle::{Body, Scene, Settings, Shape};
+use jostle::{Body, PairMaterial, Part, Scene, Settings, Shape, World};
 
 use crate::launch::{Folder, Run};
 use crate::scenes;
@@ -113,4 +113,29 @@ fn the_deepest_overlap_and_what_touches_come_from_any_rank() {
         run.report
     );
     assert_eq!(folder.table("contacts.csv").iter().map(|row| row[1]).collect::<Vec<_>>(), [2.0, 4.0]);
+}
+
+#[test]
+fn a_world_that_was_built_by_calls_runs_across_ranks() {
+    let settings = Settings::default().sleep(false).pair_material(PairMaterial::new(0, 1).friction(0.2));
+    let mut world = World::new(settings).unwrap();
+    world.add(Body::fixed(Shape::rect(600.0, 2.0)).at([0.0, -1.0]).surface_speed(4.0).group(-1)).unwrap();
+    for number in 0..60 {
+        let load = Body::dynamic(Shape::rect(1.0, 0.5)).at([f64::from(number) * 4.0 - 120.0, 0.25]).material_id(1);
+        let load = match number % 5 {
+            0 => load.centre([0.2, -0.1]).inertia(0.3),
+            1 => load.enabled(false).velocity([1.0, 0.0]).at([f64::from(number), 9.0]),
+            2 => load.asleep(true).can_sleep(false),
+            3 => load.group(-1),
+            _ => load,
+        };
+        let id = world.add(load).unwrap();
+        world.add_part(id, Part::new(Shape::circle(0.2)).at([0.1, 0.3]).density(3.0)).unwrap();
+    }
+    let scene = world.to_scene();
+    let (folder, (_, expected)) = (Folder::with(&scene), scenes::alone(&scene, 150));
+    for ranks in [1, 3] {
+        let run = folder.run(ranks, "scene.json --steps 150");
+        assert!(run.distance(&expected) <= if ranks == 1 { 0.0 } else { 0.01 }, "{} m", run.distance(&expected));
+    }
 }

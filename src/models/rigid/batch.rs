@@ -50,6 +50,8 @@ pub(super) struct Extra {
     pub rolling_impulse: Column,
     /// Of an immovable first body.
     pub surface_spin: Column,
+    /// At which the surfaces slide past each other while the bodies rest.
+    pub surface_speed: Column,
 }
 
 /// How far each point of a [`DEEP`] batch is to be moved apart after the substeps.
@@ -59,6 +61,7 @@ pub(super) type Pushes = [Column; 2];
 pub(super) const BOUNCY: u8 = 1;
 pub(super) const DEEP: u8 = 2;
 pub(super) const ROLLING: u8 = 4;
+pub(super) const CONVEYS: u8 = 8;
 
 /// One row of one body in each lane: a velocity, or a displacement.
 #[derive(Clone, Copy)]

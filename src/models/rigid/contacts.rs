@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::batch::{BOUNCY, ContactBatch, DEEP, Extra, Pushes, ROLLING};
+use super::batch::{BOUNCY, CONVEYS, ContactBatch, DEEP, Extra, Pushes, ROLLING};
 use super::passes::{BatchView, Pass};
 use super::prepare::{ContactSource, Notes};
 use crate::pipeline::broadphase::Pair;
@@ -104,7 +104,7 @@ impl Contacts {
 
     #[inline(always)]
     fn enter(&mut self, mut info: BatchInfo, notes: &Notes) {
-        if notes.uses & (BOUNCY | ROLLING) != 0 {
+        if notes.uses & (BOUNCY | ROLLING | CONVEYS) != 0 {
             info.extra = self.extras.len() as u32;
             self.extras.push(notes.extra);
         }
@@ -220,6 +220,11 @@ impl Contacts {
     #[inline(always)]
     pub fn bouncy(&self, info: BatchInfo) -> Option<&Extra> {
         (info.uses & BOUNCY != 0).then(|| &self.extras[info.extra as usize])
+    }
+
+    #[inline(always)]
+    pub fn surface_speed(&self, info: BatchInfo, lane: usize) -> f32 {
+        if info.uses & CONVEYS != 0 { self.extras[info.extra as usize].surface_speed.0[lane] } else { 0.0 }
     }
 
     /// `impulses` are those at each point and along the tangent. A hit without any waits for the next substep.

@@ -86,6 +86,8 @@ struct SolverConstants {
     gravity: Vec2,
     /// Its length.
     g: f32,
+    /// This step's length as a share of the one that the springs suit.
+    pace: f32,
     /// Between moving bodies, and with an immovable one.
     contact: [Softness; 2],
     joint: Softness,
@@ -106,6 +108,7 @@ impl ContactModel for Rigid {
 
     fn solve(&mut self, mut job: SolverJob) -> u32 {
         let (layout, isa, context, h) = (job.store.layout(), job.isa, job.context, job.context.h);
+        let (settings, pace) = (job.settings, job.pace);
         let mut constants = SolverConstants {
             h,
             dt: h * job.substeps as f32,
@@ -114,8 +117,9 @@ impl ContactModel for Rigid {
             elapsed: 0.0,
             gravity: context.margins.gravity,
             g: context.margins.gravity.length(),
-            contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind], CONTACT_DAMPING[kind], h)),
-            joint: Softness::new(JOINT_CYCLES, JOINT_DAMPING, h),
+            pace,
+            contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind] * pace, CONTACT_DAMPING[kind], h)),
+            joint: Softness::new(JOINT_CYCLES * pace.min(1.0), JOINT_DAMPING, h),
         };
         let mut workspace = job.scratch.take::<Workspace>();
         let Workspace { regions, impacts, inertias } = &mut *workspace;
@@ -145,9 +149,12 @@ impl ContactModel for Rigid {
             rebind,
         };
         let first_constants = constants;
+        let pairs_roll = settings.pair_materials.iter().any(|pair| pair.rolling_resistance.is_some());
         let prepare = |number: usize, region: &mut RigidRegion| {
             let slots = layout.region_slots(number);
             let source = ContactSource {
+                settings,
+                pairs_roll,
                 store,
                 inertias,
                 floors,

@@ -10,12 +10,12 @@
 //! ```
 //!
 //! One iteration leaves a little `vt`, by which an arch would creep. So in Solve `bias` takes back the slip of two
-//! faces that friction holds.
+//! faces that friction holds. It also has the speed of a conveyor's surface.
 //!
 //! Both leave a point alone that closes fast enough to be a hit, for the [impact stage](super::impact).
 
 use super::SolverConstants;
-use super::batch::{ContactBatch, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, load_all};
+use super::batch::{CONVEYS, ContactBatch, DEEP, Extra, Pushes, ROLLING, UNCONSTRAINED, load_all};
 use super::constants::{HIT_OVERRUN, LOAD_SUBSTEPS, SLIP_RECOVERY};
 use super::contacts::BatchInfo;
 use crate::pipeline::solver::Totals;
@@ -30,6 +30,13 @@ pub(super) struct BatchView<'a, const P: usize, const C: usize> {
     pub totals: &'a mut Totals,
     pub info: BatchInfo,
     pub at: usize,
+}
+
+impl<const P: usize, const C: usize> BatchView<'_, P, C> {
+    #[inline(always)]
+    fn surface_speed<L: Lanes>(&self, l: L) -> L::F {
+        if self.info.uses & CONVEYS != 0 { l.load(&self.extra.surface_speed, self.at) } else { l.zero() }
+    }
 }
 
 pub(super) trait Pass {
@@ -100,6 +107,7 @@ impl Pass for Solve<'_> {
         view: BatchView<P, C>,
         bodies: &mut Bodies,
     ) {
+        let surface_speed = view.surface_speed(l);
         let (BatchView { batch, at, .. }, spring, h) =
             (view, self.constants.contact[usize::from(!FREE)], self.constants.h);
         let (mut ends, normal) = (batch.gather::<L, FREE>(l, bodies.velocity, at), l.load2(&batch.normal, at));
@@ -122,7 +130,8 @@ impl Pass for Solve<'_> {
         }
         ends.push(normal, arms, change);
         let rate = SLIP_RECOVERY * self.constants.inverse_dt;
-        let bias = if let [face] = &batch.face[..] { l.load(&face.slip, at) * rate } else { l.zero() };
+        let bias =
+            if let [face] = &batch.face[..] { l.load(&face.slip, at) * rate + surface_speed } else { surface_speed };
         let tangent_impulse = batch.solve_friction(l, at, &mut ends, l.load(&batch.tangent_impulse, at), load, bias);
         l.store(&mut batch.tangent_impulse, at, tangent_impulse);
         batch.scatter(l, bodies.velocity, at, &ends);
@@ -140,6 +149,7 @@ impl Pass for Relax<'_> {
         view: BatchView<P, C>,
         bodies: &mut Bodies,
     ) {
+        let surface_speed = view.surface_speed(l);
         let BatchView { batch, extra, totals, info, at, .. } = view;
         let (displacement, normal) = (batch.gather::<L, FREE>(l, bodies.displacement, at), l.load2(&batch.normal, at));
         let mut ends = batch.gather::<L, FREE>(l, bodies.velocity, at);
@@ -164,10 +174,11 @@ impl Pass for Relax<'_> {
         }
         ends.push(normal, arms, change);
         let tangent_impulse =
-            batch.solve_friction(l, at, &mut ends, l.load(&batch.tangent_impulse, at), load, l.zero());
+            batch.solve_friction(l, at, &mut ends, l.load(&batch.tangent_impulse, at), load, surface_speed);
         l.store(&mut batch.tangent_impulse, at, tangent_impulse);
         if let ([face], true) = (&mut batch.face[..], self.0.elapsed == self.0.dt) {
-            let slid = displacement.relative_velocity(normal.perp(), load_all(l, &batch.tangent_arms, at), self.0.dt);
+            let slid = displacement.relative_velocity(normal.perp(), load_all(l, &batch.tangent_arms, at), self.0.dt)
+                + surface_speed * self.0.dt;
             let (slip, holds) =
                 (l.load(&face.slip, at) + slid, tangent_impulse.abs().below(l.load(&batch.friction, at) * load));
             l.store(&mut face.slip, at, slip.masked(holds));

@@ -15,12 +15,13 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::SolverConstants;
-use super::batch::{BOUNCY, ContactBatch, DEEP, Extra, Face, Pushes, ROLLING};
+use super::batch::{BOUNCY, CONVEYS, ContactBatch, DEEP, Extra, Face, Pushes, ROLLING};
 use super::constants::{LOAD_SUBSTEPS, MAX_ANCHOR_SHIFT, MAX_PRELOAD, MAX_PUSH, MIN_HIT, PRELOAD_SUBSTEPS, SOFT_HIT};
 use super::joint::Floors;
+use crate::Settings;
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::colouring;
-use crate::pipeline::narrowphase::Contact;
+use crate::pipeline::narrowphase::{Contact, surface_speeds};
 use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, prefetch_at, set_bits, used_bits};
 use crate::store::{Flags, Inertia, Store};
 
@@ -28,6 +29,9 @@ use crate::store::{Flags, Inertia, Store};
 const MIN_DETERMINANT: f32 = 1e-3;
 
 pub(super) struct ContactSource<'a> {
+    pub settings: &'a Settings,
+    /// Whether any pair of materials has a rolling resistance of its own.
+    pub pairs_roll: bool,
     pub store: &'a Store,
     pub inertias: &'a [Inertia],
     pub floors: &'a Floors,
@@ -82,8 +86,13 @@ impl ContactSource<'_> {
         for at in l.vectors(planned.len.into()) {
             notes.uses |= self.prepare_vector::<L, P, C, FREE>(l, planned, pairs, at, batch, notes);
         }
-        if self.store.catalog.seen.has(Flags::ROLLING) {
-            notes.uses |= self.prepare_rolling(pairs, &notes.pairs[..planned.len.into()], &mut notes.extra);
+        let (seen, origins) = (self.store.catalog.seen, &notes.pairs[..planned.len.into()]);
+        if seen.has(Flags::ROLLING) || self.pairs_roll {
+            notes.uses |= self.prepare_rolling(pairs, origins, &mut notes.extra);
+        }
+        if seen.has(Flags::CONVEYS) {
+            notes.extra.surface_speed = surface_speeds(self.store, origins.iter().map(|&pair| &pairs[pair as usize]));
+            notes.uses |= if notes.extra.surface_speed == Column::default() { 0 } else { CONVEYS };
         }
     }
 
@@ -158,12 +167,12 @@ impl ContactSource<'_> {
             l.store(of_other, at, gain * ratio);
         }
 
-        let SolverConstants { h, dt, inverse_h, inverse_dt, gravity, g, .. } = *self.constants;
+        let SolverConstants { h, dt, inverse_h, inverse_dt, gravity, g, pace, .. } = *self.constants;
         let (spring, mut uses) = (self.constants.contact[usize::from(!FREE)], 0);
         let weight = weight_a.abs().max(weight_b.abs());
         // What gravity adds to a speed in a substep.
         let (fall, strain) = (weight * (g * h), (strains[0] + strains[1]) * 0.5);
-        let mut most = fall * Float::min(MAX_PRELOAD * h, dt * dt * inverse_h);
+        let mut most = fall * (Float::min(MAX_PRELOAD * h, dt * dt * inverse_h) / (pace * pace));
         let (mut rate, mut sag) = (l.splat(spring.rate), l.splat(spring.sag));
         if self.floors.has_joints() {
             let jointed = |lanes: u32| {
@@ -241,8 +250,11 @@ impl ContactSource<'_> {
             let colliders = [pair.a, pair.b].map(|slot| &self.store.catalog.collider[slot as usize]);
             let bounding_radius = colliders
                 .map(|collider| if collider.flags.has(Flags::DYNAMIC) { collider.bounding_radius } else { f32::MAX });
-            extra.rolling.0[lane] = Float::max(colliders[0].rolling_resistance, colliders[1].rolling_resistance)
-                * Float::min(bounding_radius[0], bounding_radius[1]);
+            let ids = self.pairs_roll.then(|| self.store.catalog.material_ids([pair.a, pair.b]));
+            let own = ids.and_then(|ids| self.settings.find_pair_material(ids)?.rolling_resistance);
+            let larger = Float::max(colliders[0].rolling_resistance, colliders[1].rolling_resistance);
+            extra.rolling.0[lane] =
+                own.map_or(larger, |own| own as f32) * Float::min(bounding_radius[0], bounding_radius[1]);
             extra.rolling_impulse.0[lane] = pair.impulses[3];
         }
         if extra.rolling == Default::default() { 0 } else { ROLLING }

@@ -76,7 +76,12 @@ impl ActivePairs {
         let (batch, label) = (&self.batches[batch], &self.labels[batch]);
         let slots = batch.balls.each_ref().map(|places| self.first + places.get(lane));
         let contact = contact(store, wrap, slots, label.images[lane].map(i32::from).into());
-        SolvedContact { contact, impulses: [batch.total.0[lane], 0.0, 0.0], colour: label.colour.into() }
+        SolvedContact {
+            contact,
+            colliders: [contact.a, contact.b],
+            impulses: [batch.total.0[lane], 0.0, 0.0],
+            colour: label.colour.into(),
+        }
     }
 
     /// Follows a sort of the store.

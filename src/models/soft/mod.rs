@@ -99,6 +99,7 @@ impl ContactModel for Soft {
 
     fn check_body(&self, body: &Body, colliders: &[ColliderDef]) -> Result<(), Error> {
         match colliders {
+            _ if body.centre.is_some() => Err(Error::unsupported("centre", "a soft ball's mass is at its centre")),
             [ColliderDef { outline: Outline::Point, angle: 0.0, .. }] if body.one_way.is_none() => Ok(()),
             _ => Err(Error::unsupported("shape", "a dynamic body of the soft model must be a circle")),
         }

@@ -21,7 +21,8 @@ impl Affinity {
 
     #[inline(always)]
     pub fn of(store: &Store, slot: usize) -> Self {
-        let (flags, [category, mask]) = (store.flags(slot), store.catalog.filter[slot]);
+        let (flags, filter) = (store.flags(slot), store.filter(slot));
+        let [category, mask] = if filter.group > 0 { [u64::MAX; 2] } else { [filter.category, filter.mask] };
         let any_solid = flags.has(Flags::LIVE) && !flags.has(Flags::SENSOR);
         Self { category, mask, any_seeker: flags.has(Flags::DYNAMIC | Flags::SENSOR), any_solid }
     }

@@ -109,6 +109,10 @@ impl Pair {
     pub const SHIFT_A: u32 = 1 << 8;
     pub const IMAGE: u32 = 15 << 28;
 
+    pub fn scale_impulses(&mut self, factor: f32) {
+        self.impulses = self.impulses.map(|impulse| impulse * factor);
+    }
+
     pub fn class(&self) -> usize {
         (self.tag & Self::CLASS) as usize
     }

@@ -6,16 +6,19 @@ mod pair_set;
 mod recorder;
 mod shard;
 
-pub(crate) use closing::{Part, close};
+pub(crate) use closing::{Share, close};
 pub(crate) use pair_set::{PairSet, PairSets};
 pub(crate) use recorder::Recorder;
 
 use crate::store::{JointState, Store};
-use crate::{BodyId, JointId};
+use crate::{BodyId, JointId, PartId};
+
+pub(crate) use shard::Relatives;
 
 type BodyPair = [BodyId; 2];
+type PartPair = [PartId; 2];
 
-/// What happened in the last step. Each list is sorted by its handles, and names a pair of bodies once, however many
+/// What happened in the last step. Each list is sorted by its handles, and names a pair once, however many
 /// of their pieces touch. All but [`broken`](Self::broken) are empty unless [`Settings::events`](crate::Settings::events) is on.
 ///
 /// Falling asleep ends nothing. Removing a body does, so [`ended`](Self::ended) and [`left`](Self::left) may hold
@@ -33,6 +36,10 @@ pub struct Events {
     pub entered: Vec<[BodyId; 2]>,
     /// A sensor, and a body that no longer overlaps it.
     pub left: Vec<[BodyId; 2]>,
+    /// A sensor's part, and a part of another body that came to overlap it.
+    pub parts_entered: Vec<[PartId; 2]>,
+    /// A sensor's part, and a part that no longer overlaps it. Either may have been removed.
+    pub parts_left: Vec<[PartId; 2]>,
     /// Joints that broke, and are gone.
     pub broken: Vec<Break>,
 }
@@ -69,6 +76,8 @@ pub struct Hit {
     pub a: BodyId,
     /// The other.
     pub b: BodyId,
+    /// The numbers of the [parts](crate::World::part) of `a` and of `b` that met.
+    pub parts: [u32; 2],
     /// Where they met.
     pub point: [f64; 2],
     /// A unit vector from `a` to `b`.
@@ -79,18 +88,24 @@ pub struct Hit {
 
 impl Events {
     /// Copies `other`, keeping this one's allocations.
-    pub(crate) fn copy_from(&mut self, Self { began, ended, hits, entered, left, broken }: &Self) {
+    pub(crate) fn copy_from(
+        &mut self,
+        Self { began, ended, hits, entered, left, parts_entered, parts_left, broken }: &Self,
+    ) {
         self.began.clone_from(began);
         self.ended.clone_from(ended);
         self.hits.clone_from(hits);
         self.entered.clone_from(entered);
         self.left.clone_from(left);
+        self.parts_entered.clone_from(parts_entered);
+        self.parts_left.clone_from(parts_left);
         self.broken.clone_from(broken);
     }
 
     pub(crate) fn clear_pairs(&mut self) {
-        let Self { began, ended, hits, entered, left, broken: _ } = self;
+        let Self { began, ended, hits, entered, left, parts_entered, parts_left, broken: _ } = self;
         [began, ended, entered, left].into_iter().for_each(Vec::clear);
+        [parts_entered, parts_left].into_iter().for_each(Vec::clear);
         hits.clear();
     }
 }

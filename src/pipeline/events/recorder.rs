@@ -3,7 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec2;
 
-use super::{Hit, PairSet, PairSets, Part};
+use super::shard::key;
+use super::{BodyPair, Hit, PairSet, PairSets, Share};
 use crate::geometry::cast;
 use crate::pipeline::broadphase::{Pair, PairList};
 use crate::pipeline::solver::{Results, SolvedContact};
@@ -29,23 +30,23 @@ pub(crate) struct Recorder<'a> {
 impl Recorder<'_> {
     /// `hints` are by region and pair of colliders: where its bodies were last found. Most pairs keep their number from
     /// step to step.
-    pub fn run(&self, scheduler: &Scheduler, hints: &mut Vec<Vec<u32>>, sets: &mut PairSets, parts: &mut Vec<Part>) {
+    pub fn run(&self, scheduler: &Scheduler, hints: &mut Vec<Vec<u32>>, sets: &mut PairSets, shares: &mut Vec<Share>) {
         sets.admit(scheduler, self.results.store);
         hints.resize_with(self.pairs.len(), Vec::new);
-        parts.resize_with(sets.touching.shards.len(), Part::default);
+        shares.resize_with(sets.touching.shards.len(), Share::default);
         scheduler.run(zone!("record events"), each(hints), |region, hints| {
-            self.note_touches(region, &sets.touching, hints, parts);
-            self.note_sensors(region, &sets.sensing);
+            self.note_touches(region, &sets.touching, hints, shares);
+            self.note_sensors(region, sets);
         });
     }
 
-    fn note_touches(&self, region: usize, set: &PairSet, hints: &mut Vec<u32>, parts: &[Part]) {
+    fn note_touches(&self, region: usize, set: &PairSet<BodyPair>, hints: &mut Vec<u32>, shares: &[Share]) {
         let (catalog, last) = (&*self.results.store.catalog, self.pairs[region].pairs.len());
         hints.resize(last + 1, 0);
         let pair = |bodies: [u32; 2]| bodies.map(|body| BodyId(catalog.bodies.key(body)));
         let note = |bodies: [u32; 2], hint: &mut u32| {
             let shard = &set.shards[set.shard_of(bodies[0])];
-            let touched = shard.tick(bodies, hint);
+            let touched = shard.tick(key(bodies), hint);
             if !touched {
                 shard.fresh.lock().push(pair(bodies));
             }
@@ -60,7 +61,7 @@ impl Recorder<'_> {
             let shard = set.shard_of(bodies[0]);
             if speed >= self.settings.hit_speed {
                 let hit = self.hit_of(touch, speed, pair(bodies), a < b, note(bodies, &mut hints[number]));
-                return hit.into_iter().for_each(|hit| parts[shard].hits.lock().push(hit));
+                return hit.into_iter().for_each(|hit| shares[shard].hits.lock().push(hit));
             }
             set.shards[shard].prefetch(hints[number]);
             waiting.push((bodies, number));
@@ -71,18 +72,16 @@ impl Recorder<'_> {
         waiting.into_iter().for_each(|(bodies, number)| _ = note(bodies, &mut hints[number]));
     }
 
-    fn note_sensors(&self, region: usize, set: &PairSet) {
+    fn note_sensors(&self, region: usize, sets: &PairSets) {
         let (store, contacts) = (self.results.store, &self.results.solved.contacts[region]);
         let pair = |&index: &u32| &self.pairs[region].pairs[index as usize];
         let crossing = contacts.nearing.iter().map(pair).filter(|pair| self.crosses(pair));
         for pair in contacts.sensed.iter().map(pair).chain(crossing) {
             let mut slots = [pair.a as usize, pair.b as usize];
             slots.sort_by_key(|&slot| !store.flags(slot).has(Flags::SENSOR));
-            let bodies = slots.map(|slot| store.body_at(slot));
-            let shard = &set.shards[set.shard_of(bodies[0].0.index)];
-            if !shard.tick(bodies.map(|id| id.0.index), &mut 0) {
-                shard.fresh.lock().push(bodies);
-            }
+            let parts = slots.map(|slot| store.part_at(slot));
+            sets.sensing.see(parts.map(|part| part.body));
+            sets.sensing_parts.see(parts);
         }
     }
 
@@ -144,6 +143,7 @@ impl Recorder<'_> {
                 - normal * (separation - apart.dot(normal)) / 2.0;
         }
         let normal = if in_order { normal } else { -normal };
-        Some(Hit { a: pair[0], b: pair[1], point: place.into(), normal: normal.into(), speed })
+        let parts = self.results.parts(touch, in_order);
+        Some(Hit { a: pair[0], b: pair[1], parts, point: place.into(), normal: normal.into(), speed })
     }
 }

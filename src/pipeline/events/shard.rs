@@ -2,40 +2,80 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::BodyPair;
+use super::{BodyPair, PartPair};
 use crate::simd::prefetch_at;
 use crate::store::{NONE, Store};
 use crate::tasks::Inbox;
 
-#[derive(Default)]
-pub(super) struct Shard {
-    /// Those of the last step, in no order that shows.
-    active: Vec<Ticked>,
-    /// Where each is, by its bodies' indices.
-    places: HashMap<u64, u32, BuildHasherDefault<Multiplier>>,
-    /// Seen in this step, and not found among the active.
-    pub fresh: Inbox<BodyPair>,
-    /// Those of the last step with a body that has gone.
-    gone: Vec<BodyPair>,
+/// Two bodies, or two parts. They sort by their first body first.
+pub(crate) trait Relatives: Copy + Default + Ord + Send + Sync {
+    /// Tells apart the pairs of live bodies.
+    type Key: Copy + Default + Eq + Hash + Send + Sync;
+
+    fn bodies(&self) -> BodyPair;
+    fn key(&self) -> Self::Key;
 }
 
-struct Ticked {
-    pair: BodyPair,
+/// The key of two bodies' indices, or of two parts' numbers.
+#[inline]
+pub(super) fn key([a, b]: [u32; 2]) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
+}
+
+impl Relatives for BodyPair {
+    type Key = u64;
+
+    fn bodies(&self) -> BodyPair {
+        *self
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        key(self.map(|id| id.0.index))
+    }
+}
+
+impl Relatives for PartPair {
+    type Key = (u64, u64);
+
+    fn bodies(&self) -> BodyPair {
+        self.map(|id| id.body)
+    }
+
+    fn key(&self) -> Self::Key {
+        (self.bodies().key(), key(self.map(|id| id.part)))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Shard<P: Relatives> {
+    /// Those of the last step, in no order that shows.
+    active: Vec<Ticked<P>>,
+    /// Where each is, by its bodies' indices.
+    places: HashMap<P::Key, u32, BuildHasherDefault<Multiplier>>,
+    /// Seen in this step, and not found among the active.
+    pub fresh: Inbox<P>,
+    /// Those of the last step with a body that has gone.
+    gone: Vec<P>,
+}
+
+struct Ticked<P> {
+    pair: P,
     /// In this step.
     is_seen: AtomicBool,
 }
 
 /// What a step has changed in a shard.
 #[derive(Default)]
-pub(super) struct Changes {
+pub(super) struct Changes<P> {
     /// These two are sorted.
-    pub began: Vec<BodyPair>,
-    pub ended: Vec<BodyPair>,
+    pub began: Vec<P>,
+    pub ended: Vec<P>,
     /// Each with the island that it has fallen asleep in.
-    pub parked: Vec<(u32, BodyPair)>,
+    pub parked: Vec<(u32, P)>,
 }
 
 /// Fibonacci hashing, folded. The standard hasher would take longer than all the rest.
@@ -58,27 +98,17 @@ impl Hasher for Multiplier {
     }
 }
 
-#[inline]
-fn key([a, b]: [u32; 2]) -> u64 {
-    u64::from(a) << 32 | u64::from(b)
+fn is_live(store: &Store, pair: &impl Relatives) -> bool {
+    pair.bodies().iter().all(|id| store.catalog.bodies.holds(id.0))
 }
 
-#[inline]
-fn key_of(pair: &BodyPair) -> u64 {
-    key(pair.map(|id| id.0.index))
-}
-
-fn is_live(store: &Store, pair: &BodyPair) -> bool {
-    pair.iter().all(|id| store.catalog.bodies.holds(id.0))
-}
-
-impl Clone for Ticked {
+impl<P: Copy> Clone for Ticked<P> {
     fn clone(&self) -> Self {
         Self { pair: self.pair, is_seen: self.is_seen.load(Relaxed).into() }
     }
 }
 
-impl Clone for Shard {
+impl<P: Relatives> Clone for Shard<P> {
     fn clone(&self) -> Self {
         let mut copy = Self::default();
         copy.copy_from(self);
@@ -86,12 +116,12 @@ impl Clone for Shard {
     }
 }
 
-impl Shard {
-    /// Ticks off the pair of the bodies with these indices. False if it is not active. `hint` is where it may be.
+impl<P: Relatives> Shard<P> {
+    /// Ticks off a pair. False if it is not active. `hint` is where it may be.
     #[inline(always)]
-    pub fn tick(&self, bodies: [u32; 2], hint: &mut u32) -> bool {
-        if self.active.get(*hint as usize).map(|ticked| key_of(&ticked.pair)) != Some(key(bodies)) {
-            let Some(&place) = self.places.get(&key(bodies)) else { return false };
+    pub fn tick(&self, key: P::Key, hint: &mut u32) -> bool {
+        if self.active.get(*hint as usize).map(|ticked| ticked.pair.key()) != Some(key) {
+            let Some(&place) = self.places.get(&key) else { return false };
             *hint = place;
         }
         self.active[*hint as usize].is_seen.store(true, Relaxed);
@@ -104,7 +134,7 @@ impl Shard {
     }
 
     /// Takes a pair of the last step.
-    pub fn admit(&mut self, store: &Store, pair: BodyPair) {
+    pub fn admit(&mut self, store: &Store, pair: P) {
         if is_live(store, &pair) { _ = self.insert(pair) } else { self.gone.push(pair) }
     }
 
@@ -119,14 +149,14 @@ impl Shard {
     }
 
     /// Appends the pairs of the last step, and those that this one has seen.
-    pub fn list(&self, [before, now]: [&mut Vec<BodyPair>; 2]) {
+    pub fn list(&self, [before, now]: [&mut Vec<P>; 2]) {
         before.extend(self.active.iter().map(|ticked| ticked.pair).chain(self.gone.iter().copied()));
         now.extend(self.active.iter().filter(|ticked| ticked.is_seen.load(Relaxed)).map(|ticked| ticked.pair));
         now.extend(&*self.fresh.lock());
     }
 
     /// Ends a step: compares what its passes saw with the step before.
-    pub fn close(&mut self, store: &Store, Changes { began, ended, parked }: &mut Changes) {
+    pub fn close(&mut self, store: &Store, Changes { began, ended, parked }: &mut Changes<P>) {
         began.clear();
         ended.clear();
         while let Some(pair) = self.fresh.get().pop() {
@@ -142,8 +172,9 @@ impl Shard {
                 continue;
             }
             let pair = self.remove(place);
-            if pair.iter().all(|id| store.root_of(id.0.index) < store.layout().base) {
-                let island = pair.map(|id| store.catalog.bodies[id.0.index].island).into_iter().fold(NONE, u32::min);
+            if pair.bodies().iter().all(|id| store.root_of(id.0.index) < store.layout().base) {
+                let island =
+                    pair.bodies().map(|id| store.catalog.bodies[id.0.index].island).into_iter().fold(NONE, u32::min);
                 if island != NONE {
                     parked.push((island, pair));
                     continue;
@@ -165,8 +196,8 @@ impl Shard {
     }
 
     /// Returns the pair's place, and whether it is new.
-    fn insert(&mut self, pair: BodyPair) -> (usize, bool) {
-        match self.places.entry(key_of(&pair)) {
+    fn insert(&mut self, pair: P) -> (usize, bool) {
+        match self.places.entry(pair.key()) {
             Entry::Occupied(place) => (*place.get() as usize, false),
             Entry::Vacant(place) => {
                 place.insert(self.active.len() as u32);
@@ -176,11 +207,11 @@ impl Shard {
         }
     }
 
-    fn remove(&mut self, place: usize) -> BodyPair {
+    fn remove(&mut self, place: usize) -> P {
         let Ticked { pair, .. } = self.active.swap_remove(place);
-        self.places.remove(&key_of(&pair));
+        self.places.remove(&pair.key());
         if let Some(moved) = self.active.get(place) {
-            self.places.insert(key_of(&moved.pair), place as u32);
+            self.places.insert(moved.pair.key(), place as u32);
         }
         pair
     }

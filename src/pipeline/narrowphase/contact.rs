@@ -5,7 +5,9 @@ use glam::Vec2;
 
 use super::kernel::Groups;
 use super::recycle::{Source, Stamp};
+use crate::pipeline::broadphase::Pair;
 use crate::pipeline::room::is_wasteful;
+use crate::store::{Flags, Store};
 
 /// 64 bytes, read as four rows. The bodies are roots; if one cannot move, it is `a`.
 ///
@@ -93,6 +95,9 @@ pub(crate) struct ContactList {
     /// The first is inert, and those from `end` on are room to write in.
     pub(super) records: Vec<Contact>,
     pub(super) end: usize,
+    /// By contact: the colliders of `a` and `b`, since the pairs move once a step is over. Empty if the roots will do to
+    /// tell the parts.
+    colliders: Vec<[u32; 2]>,
     /// Pairs in which a sensor overlaps the other collider.
     pub sensed: Vec<u32>,
     /// Pairs in which a sensor and the other collider may cross within this pass.
@@ -110,13 +115,14 @@ pub(crate) struct ContactList {
 impl ContactList {
     pub fn clear(&mut self) {
         (self.end, self.stamp, self.source) = (1, None, Source::Kernel);
+        self.colliders.clear();
         self.sensed.clear();
         self.nearing.clear();
         self.sunk.clear();
     }
 
     /// Makes record 0 inert again; lanes with nothing to say have written over it.
-    pub(super) fn seal(&mut self, idle_slot: usize) {
+    pub(super) fn seal(&mut self, store: &Store, idle_slot: usize, pairs: &[Pair]) {
         debug_assert!(self.end >= 1, "a list is cleared before it is filled");
         if is_wasteful::<Contact>(self.records.len(), self.end) {
             self.records = self.records[..self.end].to_vec();
@@ -126,6 +132,19 @@ impl ContactList {
             Some(first) => *first = inert,
             None => self.records.push(inert),
         }
+        if store.catalog.seen.has(Flags::PARTS) {
+            self.colliders.push([inert.a, inert.b]);
+            self.colliders.extend(self.records[1..self.end].iter().map(|contact| {
+                let Pair { a, b, tag, .. } = pairs[contact.pair()];
+                if tag & Pair::B_IMMOVABLE == 0 { [a, b] } else { [b, a] }
+            }));
+        }
+    }
+
+    /// A collider of the part of `a` that a contact is on, and one of the part of `b`.
+    #[inline(always)]
+    pub fn colliders(&self, number: usize) -> [u32; 2] {
+        self.colliders.get(number).copied().unwrap_or_else(|| [self.records[number].a, self.records[number].b])
     }
 
     /// The inert record, then the contacts.
@@ -145,5 +164,6 @@ impl ContactList {
         for contact in &mut self.records[1..self.end] {
             (contact.a, contact.b) = (target(contact.a), target(contact.b));
         }
+        self.colliders.as_flattened_mut().iter_mut().for_each(|slot| *slot = target(*slot));
     }
 }

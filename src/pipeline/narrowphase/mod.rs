@@ -13,10 +13,11 @@ pub(crate) use contact::{Contact, ContactList, Kind};
 pub(crate) use kernel::any_direction;
 pub(crate) use recycle::{Recyclable, Recycler, Source};
 
+use crate::Settings;
 use crate::pipeline::Margins;
-use crate::pipeline::broadphase::{CLASSES, PairList, Statics, Tree};
+use crate::pipeline::broadphase::{CLASSES, Pair, PairList, Statics, Tree};
 use crate::profile::zone;
-use crate::simd::{Isa, prefetch, with_simd};
+use crate::simd::{Column, Isa, prefetch, with_simd};
 use crate::store::{Store, Wrap};
 use crate::tasks::{Scheduler, each};
 use crate::tuning::CONTACT_MARGIN;
@@ -59,6 +60,7 @@ impl Request {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Narrowphase<'a> {
+    pub settings: &'a Settings,
     pub store: &'a Store,
     pub statics: &'a Statics,
     pub tree: &'a Tree,
@@ -98,7 +100,27 @@ impl Narrowphase<'_> {
             each_class!(1 2 3 4 5);
             let recyclable = kernel.recyclable && contacts.end > 1 && contacts.sunk.is_empty();
             contacts.stamp = recyclable.then(|| self.recycler.stamp(self.store, list));
-            contacts.seal(slots.start);
+            contacts.seal(self.store, slots.start, &list.pairs);
+            if !self.settings.pair_materials.is_empty() {
+                self.apply_pair_materials(&list.pairs, &mut contacts.records[1..contacts.end]);
+            }
         });
     }
+
+    fn apply_pair_materials(&self, pairs: &[Pair], contacts: &mut [Contact]) {
+        for contact in contacts {
+            let pair = &pairs[contact.pair()];
+            if let Some(own) = self.settings.find_pair_material(self.store.catalog.material_ids([pair.a, pair.b])) {
+                contact.friction = own.friction.map_or(contact.friction, |friction| friction as f32);
+                contact.restitution = own.restitution.map_or(contact.restitution, |restitution| restitution as f32);
+            }
+        }
+    }
+}
+
+/// For the pair in each lane: the speed at which its surfaces slide past each other while its bodies rest.
+pub(crate) fn surface_speeds<'a>(store: &Store, pairs: impl Iterator<Item = &'a Pair>) -> Column {
+    let mut speeds = Column::default();
+    speeds.0.iter_mut().zip(pairs).for_each(|(speed, pair)| *speed = store.catalog.surface_speed([pair.a, pair.b]));
+    speeds
 }

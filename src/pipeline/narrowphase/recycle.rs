@@ -151,7 +151,7 @@ impl Recycler {
                 contacts.records.push(Contact::zeroed());
                 contacts.records.extend_from_slice(saved);
                 contacts.end = contacts.records.len();
-                contacts.seal(store.layout().region_slots(region).start);
+                contacts.seal(store, store.layout().region_slots(region).start, &list.pairs);
                 (contacts.stamp, contacts.source) = (Some(self.stamp(store, list)), Source::Restored);
             }
         }

@@ -6,10 +6,10 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
-use crate::pipeline::broadphase::Broadphase;
+use crate::pipeline::broadphase::{Broadphase, Pair};
 use crate::profile::zone;
 use crate::simd::BATCH;
-use crate::store::{Flags, JointRecord, Store, Wrap};
+use crate::store::{Flags, Forces, JointRecord, Store, Wrap};
 use crate::tasks::{Scheduler, atomic, chunks, each, ranges};
 use crate::tuning::{SLEEP_FEW, SLEEP_SHARE, SLEEP_TIME, STALL_SHARE};
 
@@ -17,6 +17,34 @@ use crate::tuning::{SLEEP_FEW, SLEEP_SHARE, SLEEP_TIME, STALL_SHARE};
 const RESTLESS: u32 = 0;
 /// Joints for one task.
 const CHUNK: usize = 4096;
+
+/// Which bodies are ready to sleep.
+#[derive(Clone, Copy)]
+pub(crate) enum Sleepers<'a> {
+    /// Those that have been still for long enough.
+    Rested,
+    /// Those that were added asleep, and have not been pushed since.
+    New(&'a Forces),
+}
+
+impl Sleepers<'_> {
+    /// The seconds for which a live root counts as having been still.
+    #[inline(always)]
+    fn time(self, store: &Store, root: usize) -> f32 {
+        match self {
+            Self::Rested if store.catalog.seen.has(Flags::STAYS_AWAKE) && store.flags(root).has(Flags::STAYS_AWAKE) => {
+                0.0
+            }
+            Self::Rested => store.still[root / BATCH].0[root % BATCH],
+            Self::New(forces) => {
+                let is_pushed = || {
+                    forces.rows.get(store.catalog.collider[root].body as usize).is_some_and(|row| row[..3] != [0.0; 3])
+                };
+                if store.starts_asleep(root) && !is_pushed() { SLEEP_TIME } else { 0.0 }
+            }
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct IslandFinder {
@@ -57,6 +85,16 @@ fn is_driving(store: &Store, joint: &JointRecord, wrap: Wrap) -> bool {
     speed != 0.0 && max_force > 0.0 && store.driven_speed(joint, wrap).abs() > speed.abs() * STALL_SHARE
 }
 
+/// The same for a pair in which a surface carries a body along.
+fn is_conveying(store: &Store, pair: &Pair) -> bool {
+    let speed = store.catalog.surface_speed([pair.a, pair.b]).abs();
+    let moves = |slot: u32| {
+        let [vx, vy, ..] = store.motion[store.root(slot as usize)];
+        vx.abs() + vy.abs() > speed * STALL_SHARE
+    };
+    speed > 0.0 && pair.impulses != [0.0; 4] && (moves(pair.a) || moves(pair.b))
+}
+
 impl IslandFinder {
     /// The colliders that can sleep, each after its island's root, sorted.
     pub fn find(
@@ -65,6 +103,7 @@ impl IslandFinder {
         store: &Store,
         broadphase: &mut Broadphase,
         wrap: Wrap,
+        sleepers: Sleepers,
     ) -> Vec<[u32; 2]> {
         let (layout, any_still, drowsy) = (store.layout(), AtomicBool::new(false), AtomicUsize::new(0));
         self.parents.resize(layout.len(), 0);
@@ -72,7 +111,7 @@ impl IslandFinder {
             let (moved, mut any, mut halfway) = (&broadphase.tree.tiles[tile].moved, false, 0);
             for ((local, slot), parent) in layout.tile_slots(tile).enumerate().zip(parents) {
                 let root = store.root(slot);
-                let time = if root == 0 { 0.0 } else { store.still[root / BATCH].0[root % BATCH] };
+                let time = if root == 0 { 0.0 } else { sleepers.time(store, root) };
                 let still = time >= SLEEP_TIME;
                 halfway += usize::from(time >= SLEEP_TIME / 2.0);
                 let settled = moved[local / BATCH] >> (local % BATCH) & 1 == 0;
@@ -95,6 +134,10 @@ impl IslandFinder {
         };
         scheduler.run(zone!("link pairs"), each(&mut broadphase.lists), |region, list| {
             list.pairs.iter().for_each(|pair| link(pair.a as usize, pair.b as usize));
+            if store.catalog.seen.has(Flags::CONVEYS) {
+                let conveying = list.pairs.iter().filter(|pair| !pair.is_stale(store) && is_conveying(store, pair));
+                conveying.for_each(|pair| link(pair.a.max(pair.b) as usize, layout.base));
+            }
             if region < layout.tiles && store.catalog.seen.has(Flags::MOVING_OFFSET) {
                 layout.tile_slots(region).for_each(|slot| link(slot, store.root(slot)));
             }

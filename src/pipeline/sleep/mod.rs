@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forest::Forest;
-pub(crate) use islands::{IslandFinder, keep_one_share};
+pub(crate) use islands::{IslandFinder, Sleepers, keep_one_share};
 pub(crate) use resting::RestingContact;
 pub(crate) use transfer::Transfer;
 pub(crate) use wake::Waker;
@@ -45,6 +45,8 @@ pub(crate) struct Island {
     pub slots: Vec<u32>,
     pub pairs: Vec<Pair>,
     pub contacts: Resting,
+    /// The seconds for which its pairs' impulses are.
+    pub substep: f32,
     affinity: Affinity,
     /// A packed R-tree over `slots`, leaves first.
     levels: Vec<Vec<Node>>,

@@ -5,10 +5,11 @@ use glam::{DVec2, Vec2};
 use crate::pipeline::Overlap;
 use crate::{BodyId, Contact};
 
-/// A [`Contact`] in 56 bytes. They are most of a sleeping world's memory.
+/// A [`Contact`] in 64 bytes. They are most of a sleeping world's memory.
 #[derive(Clone, Copy)]
 pub(crate) struct RestingContact {
     pub bodies: [BodyId; 2],
+    pub parts: [u32; 2],
     pub point: [f64; 2],
     pub normal: Vec2,
     pub force: Vec2,
@@ -18,18 +19,18 @@ pub(crate) struct RestingContact {
 }
 
 impl RestingContact {
-    pub fn new(Contact { a, b, point, normal, separation, touching, force, colour, .. }: Contact) -> Self {
+    pub fn new(Contact { a, b, parts, point, normal, separation, touching, force, colour, .. }: Contact) -> Self {
         let [normal, force] = [normal, force].map(|vector| DVec2::from(vector).as_vec2());
         let (force, separation) = (force.clamp(Vec2::MIN, Vec2::MAX), separation as f32);
-        Self { bodies: [a, b], point, normal, force, separation, touching, colour: colour as u8 }
+        Self { bodies: [a, b], parts, point, normal, force, separation, touching, colour: colour as u8 }
     }
 
     pub fn contact(&self) -> Contact {
-        let &Self { bodies: [a, b], point, normal, force, separation, touching, colour } = self;
+        let &Self { bodies: [a, b], parts, point, normal, force, separation, touching, colour } = self;
         let ([normal, force], separation) =
             ([normal, force].map(|vector| vector.as_dvec2().into()), f64::from(separation));
         let depth = (-separation).max(0.0) + 0.0;
-        Contact { a, b, point, normal, depth, separation, touching, force, colour: colour.into() }
+        Contact { a, b, parts, point, normal, depth, separation, touching, force, colour: colour.into() }
     }
 
     pub fn overlap(&self) -> Overlap {

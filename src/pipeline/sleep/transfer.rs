@@ -1,9 +1,11 @@
 //! Putting islands to sleep.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{Island, Resting, RestingContact, SleepingSet, set_island};
-use crate::pipeline::broadphase::{Broadphase, Pair, PairList};
+use super::{Island, Resting, RestingContact, set_island};
+use crate::pipeline::State;
+use crate::pipeline::broadphase::{Pair, PairList};
 use crate::pipeline::solver::Results;
 use crate::profile::zone;
 use crate::simd::Isa;
@@ -66,15 +68,9 @@ impl Transfer {
         islands
     }
 
-    pub fn finish(
-        self,
-        scheduler: &Scheduler,
-        isa: Isa,
-        contacts: Vec<Resting>,
-        store: &mut Store,
-        broadphase: &mut Broadphase,
-        sleeping: &mut SleepingSet,
-    ) {
+    pub fn finish(self, scheduler: &Scheduler, isa: Isa, contacts: Vec<Resting>, state: &mut State) {
+        let State { settings, store, broadphase, sleeping, .. } = state;
+        let sleeping = Arc::make_mut(sleeping);
         let pairs = self.take_pairs(scheduler, &mut broadphase.lists);
         let slots = self.layout.slots().map(|slot| slot as u32);
         store.relocate(&slots.filter_map(|slot| Some([slot, self.target(slot)?[1]])).collect::<Vec<_>>());
@@ -85,6 +81,7 @@ impl Transfer {
             slots,
             pairs,
             contacts,
+            substep: settings.substep(),
             ..Island::default()
         }));
         let per_task = islands.len().div_ceil(self.layout.tiles);

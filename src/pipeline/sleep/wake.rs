@@ -5,9 +5,11 @@ use std::sync::Arc;
 use rstar::RTree;
 
 use super::{SleepingSet, set_island};
+use crate::Settings;
 use crate::geometry::{Aabb, Probe};
 use crate::pipeline::broadphase::{Affinity, Broadphase, Descent, Entry, Pair, Tree};
 use crate::pipeline::events::PairSets;
+use crate::pipeline::settings::impulse_factor;
 use crate::profile::zone;
 use crate::simd::{BATCH, Isa, Lanes, set_bits, with_simd};
 use crate::store::{NONE, Store, Wrap, moved_to};
@@ -20,6 +22,7 @@ pub(crate) struct Waker<'a> {
     pub broadphase: &'a mut Broadphase,
     pub pair_sets: &'a mut PairSets,
     pub wrap: Wrap,
+    pub settings: &'a Settings,
 }
 
 impl Waker<'_> {
@@ -90,7 +93,12 @@ impl Waker<'_> {
         set_island(self.store, &island.slots, NONE);
         self.pair_sets.wake(index);
         self.store.relocate(&moves);
-        let moved = |pair: &Pair| Pair { a: moved_to(&moves, pair.a), b: moved_to(&moves, pair.b), ..*pair };
+        let factor = impulse_factor(island.substep, self.settings.substep());
+        let moved = |pair: &Pair| {
+            let mut pair = Pair { a: moved_to(&moves, pair.a), b: moved_to(&moves, pair.b), ..*pair };
+            pair.scale_impulses(factor);
+            pair
+        };
         self.broadphase.woken_pairs.extend(island.pairs.iter().map(moved));
     }
 }

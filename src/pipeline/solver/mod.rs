@@ -86,6 +86,8 @@ pub(crate) struct SolverJob<'a> {
     pub wrap: Wrap,
     /// Substeps due.
     pub substeps: u32,
+    /// This step's length as a share of the usual one.
+    pub pace: f32,
     pub store: &'a mut Store,
     pub pairs: &'a mut [PairList],
     pub contacts: &'a [ContactList],

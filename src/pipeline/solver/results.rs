@@ -25,6 +25,8 @@ pub struct Contact {
     pub a: BodyId,
     /// The other.
     pub b: BodyId,
+    /// The numbers of the [parts](crate::World::part) of `a` and of `b` that meet here.
+    pub parts: [u32; 2],
     /// Midway between the surfaces.
     pub point: [f64; 2],
     /// A unit vector from `a` to `b`.
@@ -49,6 +51,8 @@ pub struct Contact {
 #[derive(Clone, Copy)]
 pub(crate) struct SolvedContact {
     pub contact: narrowphase::Contact,
+    /// Slots that tell the parts of its `a` and `b`.
+    pub colliders: [u32; 2],
     pub impulses: [f32; 3],
     pub colour: u32,
 }
@@ -71,7 +75,7 @@ pub(crate) struct Touches(Vec<Vec<PackedContact>>);
 
 /// A [`SolvedContact`] without its alignment, which would take half as much room again.
 #[derive(Clone, Copy)]
-struct PackedContact([u32; 16], [f32; 3], u32);
+struct PackedContact([u32; 16], [u32; 2], [f32; 3], u32);
 
 /// What each batch of a region's plan did.
 #[derive(Clone, Default)]
@@ -153,8 +157,9 @@ impl Results<'_> {
     pub fn touches_of(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         let is_live = move |slot: u32| self.store.flags(slot as usize).has(Flags::LIVE);
         let restored = self.solved.restored.iter().flat_map(move |touches| &touches.0[region]);
-        let restored = restored.map(|&PackedContact(bits, impulses, colour)| SolvedContact {
+        let restored = restored.map(|&PackedContact(bits, colliders, impulses, colour)| SolvedContact {
             contact: bytemuck::cast(bits),
+            colliders,
             impulses,
             colour,
         });
@@ -172,8 +177,8 @@ impl Results<'_> {
         for (region, packed) in regions.iter_mut().enumerate() {
             packed.clear();
             packed.reserve(self.solved.outcomes[region].touches() + self.own.map_or(0, |own| own.counts(region)[0]));
-            self.touches_of(region).for_each(|SolvedContact { contact, impulses, colour }| {
-                packed.push(PackedContact(bytemuck::cast(contact), impulses, colour));
+            self.touches_of(region).for_each(|SolvedContact { contact, colliders, impulses, colour }| {
+                packed.push(PackedContact(bytemuck::cast(contact), colliders, impulses, colour));
             });
         }
     }
@@ -203,6 +208,7 @@ impl Results<'_> {
         batches.flat_map(move |((batch, [first, tangent, second]), &touching)| {
             set_bits(touching).map(move |lane| SolvedContact {
                 contact: records[batch.members[lane] as usize],
+                colliders: contacts[region].colliders(batch.members[lane] as usize),
                 impulses: [
                     first.0[lane],
                     if batch.kind.has_two_points() { second.0[lane] } else { 0.0 },
@@ -239,12 +245,13 @@ impl Results<'_> {
     pub fn points_of(self, touch: SolvedContact) -> impl Iterator<Item = Contact> {
         let (contact, colour) = (touch.contact, touch.colour);
         let [a, b] = [contact.a, contact.b].map(|slot| self.store.body_at(slot as usize));
-        let sign = if a < b { 1.0 } else { -1.0 };
+        let (sign, parts) = (if a < b { 1.0 } else { -1.0 }, self.parts(touch, a < b));
         touch.points().map(move |point| {
             let separation = touch.separation(point);
             Contact {
                 a: a.min(b),
                 b: a.max(b),
+                parts,
                 point: (self.store.centre(contact.b as usize) + contact.arm(1, point).as_dvec2()).into(),
                 normal: (contact.normal.as_dvec2() * sign).into(),
                 depth: f64::from(-separation).max(0.0) + 0.0,
@@ -254,6 +261,12 @@ impl Results<'_> {
                 colour,
             }
         })
+    }
+
+    /// Of the contact's `a` and `b`, or else the other way round.
+    pub fn parts(self, touch: SolvedContact, in_order: bool) -> [u32; 2] {
+        let [a, b] = touch.colliders.map(|slot| self.store.part_number(slot as usize));
+        if in_order { [a, b] } else { [b, a] }
     }
 
     /// On the contact's `b`, as the mean over the pass.

@@ -178,6 +178,10 @@ impl<'a> Parser<'a> {
         Ok(T::try_from(whole as u64).ok().expect("an unsigned type holds all that its size allows"))
     }
 
+    pub fn signed(&mut self) -> Result<i32, Error> {
+        self.integer(i32::MIN.into()..=i32::MAX.into()).map(|whole| whole as i32)
+    }
+
     /// `4.0` and `1e3` are whole too, as long as an `f64` holds them exactly.
     pub(super) fn integer(&mut self, range: RangeInclusive<i128>) -> Result<i128, Error> {
         const EXACT: f64 = MAX_EXACT_INTEGER as f64;

@@ -29,9 +29,31 @@ const BODY_KEYS: &[&str] = &[
     "sensor",
     "one_way",
     "user_data",
+    "surface_speed",
+    "material_id",
+    "group",
+    "centre",
+    "inertia",
+    "enabled",
+    "can_sleep",
+    "asleep",
 ];
-const PART_KEYS: &[&str] =
-    &["shape", "position", "angle", "friction", "restitution", "rolling_resistance", "category", "mask", "sensor"];
+const PART_KEYS: &[&str] = &[
+    "shape",
+    "position",
+    "angle",
+    "friction",
+    "restitution",
+    "rolling_resistance",
+    "category",
+    "mask",
+    "sensor",
+    "surface_speed",
+    "material_id",
+    "group",
+    "density",
+    "user_data",
+];
 const SHAPE_KEYS: &[&str] =
     &["type", "radius", "width", "height", "vertices", "length", "a", "b", "points", "closed", "parts"];
 const KIND_NAMES: &[&str] = &["dynamic", "static", "kinematic"];
@@ -63,6 +85,14 @@ pub(super) fn body(json: &mut Parser, model: Model) -> Result<Body, Error> {
             "sensor" => body.sensor = json.boolean()?,
             "one_way" => body.one_way = json.optional(Parser::pair)?,
             "user_data" => body.user_data = json.bits()?,
+            "surface_speed" => body.material.surface_speed = json.number()?,
+            "material_id" => body.material.id = json.whole()?,
+            "group" => body.filter.group = json.signed()?,
+            "centre" => body.centre = json.optional(Parser::pair)?,
+            "inertia" => body.inertia = json.optional(Parser::number)?,
+            "enabled" => body.enabled = json.boolean()?,
+            "can_sleep" => body.can_sleep = json.boolean()?,
+            "asleep" => body.asleep = json.boolean()?,
             _ => unreachable!("{key} is listed but not read"),
         }
         Ok(())
@@ -159,6 +189,11 @@ fn part(json: &mut Parser, depth: usize) -> Result<Part, Error> {
             "category" => part.category = json.optional(Parser::bits)?,
             "mask" => part.mask = json.optional(Parser::bits)?,
             "sensor" => part.sensor = json.optional(Parser::boolean)?,
+            "surface_speed" => part.surface_speed = json.optional(Parser::number)?,
+            "material_id" => part.material_id = json.optional(Parser::whole)?,
+            "group" => part.group = json.optional(Parser::signed)?,
+            "density" => part.density = json.optional(Parser::number)?,
+            "user_data" => part.user_data = json.optional(Parser::bits)?,
             _ => unreachable!("{key} is listed but not read"),
         }
         Ok(())

@@ -7,9 +7,9 @@ use std::io::Read;
 
 use super::json::{Parser, Seen, utf8};
 use super::{Scene, VERSION, list};
-use crate::{Body, Error, Model, Settings};
+use crate::{Body, Error, Model, PairMaterial, Settings};
 
-const SCENE_KEYS: &[&str] = &["version", "world", "bodies", "joints", "$schema"];
+const SCENE_KEYS: &[&str] = &["version", "world", "bodies", "joints", "ignored", "$schema"];
 const WORLD_KEYS: &[&str] = &[
     "gravity",
     "dt",
@@ -24,7 +24,9 @@ const WORLD_KEYS: &[&str] = &[
     "wrap_y",
     "events",
     "hit_speed",
+    "pair_materials",
 ];
+const PAIR_MATERIAL_KEYS: &[&str] = &["a", "b", "friction", "restitution", "rolling_resistance"];
 /// In the order of `Model::ALL`.
 const MODELS: &[&str] = &["rigid", "arcade", "soft"];
 
@@ -54,6 +56,10 @@ pub(super) fn scene(
             let (entry, line) = json.located(|json| joint::joint(json, scene.settings.model))?;
             scene.joints.push(super::JointEntry { line: Some(line), ..entry });
             Ok(())
+        }),
+        "ignored" => json.list(|json| {
+            list::reserve(&mut scene.ignored, 1)?;
+            json.located(ignored).map(|(pair, line)| scene.ignored.push((pair, Some(line))))
         }),
         _ => json.skip_string(),
     })?;
@@ -91,11 +97,42 @@ fn settings(json: &mut Parser) -> Result<Settings, Error> {
             "wrap_y" => world.wrap_y = json.optional(Parser::pair)?,
             "events" => world.events = json.boolean()?,
             "hit_speed" => world.hit_speed = json.number()?,
+            "pair_materials" => json.list(|json| {
+                let pair = pair_material(json, &world)?;
+                world = std::mem::take(&mut world).pair_material(pair);
+                Ok(())
+            })?,
             _ => unreachable!("{key} is listed but not read"),
         }
         Ok(())
     })?;
     world.validate().map(|()| world)
+}
+
+fn pair_material(json: &mut Parser, world: &Settings) -> Result<PairMaterial, Error> {
+    let mut pair = PairMaterial::new(0, 0);
+    let seen = json.object(PAIR_MATERIAL_KEYS, |json, key| {
+        match key {
+            "a" => pair.ids[0] = json.whole()?,
+            "b" => pair.ids[1] = json.whole()?,
+            "friction" => pair.friction = json.optional(Parser::number)?,
+            "restitution" => pair.restitution = json.optional(Parser::number)?,
+            "rolling_resistance" => pair.rolling_resistance = json.optional(Parser::number)?,
+            _ => unreachable!("{key} is listed but not read"),
+        }
+        Ok(())
+    })?;
+    require(seen, &["a", "b"])?;
+    if world.find_pair_material(pair.ids).is_some() {
+        return Err(Error::invalid("", format!("materials {} and {} have a rule already", pair.ids[0], pair.ids[1])));
+    }
+    pair.validate(world.model).map(|()| pair)
+}
+
+fn ignored(json: &mut Parser) -> Result<[usize; 2], Error> {
+    let mut pair = [0; 2];
+    let seen = json.object(&["a", "b"], |json, key| json.whole().map(|index| pair[usize::from(key == "b")] = index))?;
+    require(seen, &["a", "b"]).map(|()| pair)
 }
 
 fn missing(key: &str) -> Error {

@@ -116,7 +116,11 @@ impl Trial {
         let [x, y] = body.pieces().next().unwrap().vertices().next().unwrap();
         let all = QueryFilter { category: u64::MAX, mask: u64::MAX, sensors: true, ignore: None };
         let found = self.twin.bodies_in_box([x - 0.1, y - 0.1], [x + 0.1, y + 0.1], all).unwrap();
-        assert!(body.is_set_aside() || found.contains(&body.id()), "{}: {body:?} is not found", self.place("query"));
+        assert!(
+            body.is_set_aside() || !body.is_enabled() || found.contains(&body.id()),
+            "{}: {body:?} is not found",
+            self.place("query")
+        );
     }
 }
 

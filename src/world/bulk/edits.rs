@@ -1,11 +1,13 @@
 //! The kinds of row that can be written in bulk. Each is checked apart from being applied, so that a call can refuse
 //! all of its rows or none.
 
+use std::collections::HashMap;
+
 use super::Real;
 use crate::def::check;
 use crate::limits::MAX_FORCE;
 use crate::store::JointTraits;
-use crate::{BodyId, Error, JointId, World};
+use crate::{BodyId, BodyKind, Error, JointId, World};
 
 /// A change to one body or joint, described by a row of type `R`.
 pub(crate) trait Edit<R: Copy> {
@@ -72,7 +74,7 @@ impl<T: Real> Edit<[T; 3]> for Velocity {
         check::velocity("velocity", velocity)?;
         check::spin("spin", spin)?;
         let may_be_static = !world.store().layout().slots().contains(&world.store().root_of(body));
-        if may_be_static && !world.store().is_mobile(body) && (velocity, spin) != ([0.0; 2], 0.0) {
+        if may_be_static && world.store().kind(body) == BodyKind::Static && (velocity, spin) != ([0.0; 2], 0.0) {
             return Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"));
         }
         Ok(())
@@ -124,6 +126,49 @@ impl<T: Real> Edit<[T; 3]> for Force {
     fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
         world.simulation.apply_force(id.0.index, row.map(Into::into));
         Ok(())
+    }
+}
+
+/// A vector at a point, as that vector at the centre of mass and a moment.
+pub(crate) fn about_centres<T: Real>(
+    world: &World,
+    place: &str,
+    ids: &[BodyId],
+    rows: &[[T; 4]],
+) -> Result<Vec<[f64; 3]>, Error> {
+    let mut pushes = Vec::with_capacity(rows.len());
+    each_row(ids.iter().zip(rows), |(&id, row)| {
+        let [push_x, push_y, x, y] = row.map(Into::into);
+        pushes.push([push_x, push_y, world.moment(world.resolve(id)?, place, [push_x, push_y], [x, y])?]);
+        Ok(())
+    })?;
+    Ok(pushes)
+}
+
+pub(crate) struct Impulse;
+
+impl<T: Real> Edit<[T; 3]> for Impulse {
+    type Id = BodyId;
+    const PLACE: &'static str = "impulses";
+
+    fn check(world: &World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (body, (impulse, angular)) = (world.resolve(id)?, split(row));
+        world.after_impulse(body, world.store().motion[world.store().root_of(body)], impulse, angular).map(drop)
+    }
+
+    fn apply(world: &mut World, id: BodyId, row: [T; 3]) -> Result<(), Error> {
+        let (impulse, angular) = split(row);
+        world.body_mut(id)?.apply_impulse(impulse, angular)
+    }
+
+    /// A body may be named twice, and its impulses then add up.
+    fn check_all(world: &World, ids: &[BodyId], rows: &[[T; 3]]) -> Result<(), Error> {
+        let mut motions = HashMap::with_capacity(ids.len());
+        each_row(ids.iter().zip(rows), |(&id, &row)| {
+            let (body, (impulse, angular)) = (world.resolve(id)?, split(row));
+            let motion = motions.entry(body).or_insert_with(|| world.store().motion[world.store().root_of(body)]);
+            world.after_impulse(body, *motion, impulse, angular).map(|after| motion[..3].copy_from_slice(&after))
+        })
     }
 }
 

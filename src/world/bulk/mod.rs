@@ -6,10 +6,9 @@ mod reads;
 use bytemuck::Pod;
 
 use super::World;
-use crate::pipeline::hull_vertices;
 use crate::{Body, Error};
 use crate::{BodyId, JointId};
-use edits::{Edit, Force, MotorSpeed, Pose, Velocity};
+use edits::{Edit, Force, Impulse, MotorSpeed, Pose, Velocity, about_centres};
 
 /// The numbers of a bulk call: `f32` or `f64`.
 pub trait Real: Pod + Send + Sync + Into<f64> + sealed::Sealed {
@@ -40,7 +39,7 @@ impl Real for f64 {
 impl World {
     /// Adds all of the bodies or, if one is refused, none. The error names its row, as in `bodies[17].shape.radius`.
     ///
-    /// The iterator is run twice, to check and then to add, so no list of definitions is ever held.
+    /// The iterator is run once, and no list of definitions is held.
     ///
     /// ```
     /// # use jostle::{Body, Shape, World};
@@ -51,22 +50,8 @@ impl World {
     /// assert_eq!(poses[ids[7].index()], [7.0, 0.0, 0.0]);
     /// # Ok::<(), jostle::Error>(())
     /// ```
-    pub fn add_many(
-        &mut self,
-        bodies: impl IntoIterator<Item: AsRef<Body>, IntoIter: Clone>,
-    ) -> Result<Vec<BodyId>, Error> {
-        let (bodies, mut colliders) = (bodies.into_iter().enumerate(), Vec::new());
-        let (mut all_colliders, mut all_vertices) = (0, 0);
-        let mut check = |body: &Body| {
-            body.validate(self.settings().model)?;
-            body.colliders(&mut colliders)?;
-            self.simulation.check_fit(body, &colliders)?;
-            (all_colliders, all_vertices) = (all_colliders + colliders.len(), all_vertices + hull_vertices(&colliders));
-            self.simulation.check_room(all_colliders, all_vertices)
-        };
-        let in_row = |row: usize| move |error: Error| error.within(format_args!("bodies[{row}]"));
-        bodies.clone().try_for_each(|(row, body)| check(body.as_ref()).map_err(in_row(row)))?;
-        bodies.map(|(row, body)| self.add(body).map_err(in_row(row))).collect()
+    pub fn add_many(&mut self, bodies: impl IntoIterator<Item: AsRef<Body>>) -> Result<Vec<BodyId>, Error> {
+        self.simulation.add_many(bodies.into_iter())
     }
 
     /// Gives each of `bodies` its row of `[x, y, angle]`. On an error, which names the row, nothing changes.
@@ -83,6 +68,28 @@ impl World {
     /// nothing changes.
     pub fn apply_forces<T: Real>(&mut self, bodies: &[BodyId], forces: &[[T; 3]]) -> Result<(), Error> {
         self.write_rows::<Force, _>(bodies, forces)
+    }
+
+    /// The same for rows of `[fx, fy, x, y]`: a force, and the point in world space at which it acts.
+    pub fn apply_forces_at<T: Real>(&mut self, bodies: &[BodyId], forces: &[[T; 4]]) -> Result<(), Error> {
+        check_rows("forces", forces.len(), bodies.len())?;
+        self.apply_forces(
+            bodies,
+            &about_centres(self, "force", bodies, forces).map_err(|error| error.within("forces"))?,
+        )
+    }
+
+    /// Adds its row of `[px, py, angular]` to the momentum of each of `bodies`. On an error, which names the row, nothing
+    /// changes.
+    pub fn apply_impulses<T: Real>(&mut self, bodies: &[BodyId], impulses: &[[T; 3]]) -> Result<(), Error> {
+        self.write_rows::<Impulse, _>(bodies, impulses)
+    }
+
+    /// The same for rows of `[px, py, x, y]`: an impulse, and the point in world space at which it acts.
+    pub fn apply_impulses_at<T: Real>(&mut self, bodies: &[BodyId], impulses: &[[T; 4]]) -> Result<(), Error> {
+        check_rows("impulses", impulses.len(), bodies.len())?;
+        let impulses = about_centres(self, "impulse", bodies, impulses).map_err(|error| error.within("impulses"))?;
+        self.apply_impulses(bodies, &impulses)
     }
 
     /// Sets the speed of the motor of each of `joints`. On an error, which names the row, nothing changes.

@@ -1,10 +1,10 @@
 //! One random call of those that change a world.
 #![allow(clippy::unit_arg, reason = "calls that cannot fail stand in a table with those that can")]
 
-use jostle::{BodyId, BodyKind, Error, ErrorKind, Filter, Joint, Material, Motor, Spring, World};
+use jostle::{BodyId, BodyKind, Error, ErrorKind, Filter, Joint, Material, Motor, Part, Spring, World};
 
 use super::dice::Dice;
-use super::stage::Stage;
+use super::stage::{Stage, shape};
 
 const KINDS: [BodyKind; 5] =
     [BodyKind::Dynamic, BodyKind::Dynamic, BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic];
@@ -12,7 +12,7 @@ const KINDS: [BodyKind; 5] =
 /// Makes an edit and says what it was. Some edits do not suit the body or the model, and are refused.
 pub fn edit(stage: Stage, world: &mut World, dice: &mut Dice) -> &'static str {
     let body = dice.pick(world.bodies()).unwrap_or_default();
-    let (name, result) = match dice.below(40) {
+    let (name, result) = match dice.below(56) {
         0..6 => ("add", add(stage, world, 1, dice)),
         6 => ("add several", add(stage, world, stage.bodies / 12, dice)),
         7..13 => ("remove", world.remove(body)),
@@ -23,6 +23,12 @@ pub fn edit(stage: Stage, world: &mut World, dice: &mut Dice) -> &'static str {
             let settings = world.settings().clone().substeps(1 + dice.below(3) as u32).events(!dice.one_in(4));
             ("change the settings", world.set_settings(settings))
         }
+        23 | 24 => ("change dt", world.set_settings(world.settings().clone().dt(dice.between(0.01, 0.02)))),
+        25 | 26 => {
+            let other = dice.pick(world.bodies().filter(|other| other.index().abs_diff(body.index()) < 3));
+            ("ignore", world.set_ignored(body, other.unwrap_or_default(), !dice.one_in(3)))
+        }
+        27..32 => ("change a part", change_part(world, body, dice)),
         _ => change_body(stage, world, body, dice),
     };
     if let Err(error) = result {
@@ -64,6 +70,17 @@ pub fn join(world: &mut World, a: BodyId, dice: &mut Dice) -> Result<(), Error> 
     geared.filter(|error| error.kind() != ErrorKind::Invalid).map_or(Ok(()), Err)
 }
 
+fn change_part(world: &mut World, id: BodyId, dice: &mut Dice) -> Result<(), Error> {
+    let part = dice.pick(world.body(id)?.parts()).unwrap();
+    let (number, old, new) = (part.id().part, part.definition(), Part::new(shape(dice)).at(dice.vector(0.3)));
+    match dice.below(5) {
+        0 | 1 => world.add_part(id, new.sensor(dice.one_in(3)).density(dice.between(2.0, 6.0))).map(drop),
+        2 => world.set_part(id, number, new),
+        3 => world.set_part(id, number, old.user_data(dice.bits()).friction(0.5)),
+        _ => world.remove_part(id, number),
+    }
+}
+
 fn change_joint(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let id = dice.pick(world.joints()).unwrap_or_default();
     let mut joint = world.joint_mut(id)?;
@@ -78,7 +95,7 @@ fn change_joint(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
 fn change_body(stage: Stage, world: &mut World, id: BodyId, dice: &mut Dice) -> (&'static str, Result<(), Error>) {
     let Ok(centre) = world.body(id).map(|body| body.centre()) else { return ("nothing", Ok(())) };
     let mut body = world.body_mut(id).unwrap();
-    match dice.below(16) {
+    match dice.below(21) {
         0 => ("teleport", body.set_pose(stage.place(dice), dice.signed(4.0))),
         1 => ("nudge", body.set_pose(centre, 0.0)),
         2 => ("set the velocity", body.set_velocity(dice.vector(20.0), dice.signed(5.0))),
@@ -93,6 +110,10 @@ fn change_body(stage: Stage, world: &mut World, id: BodyId, dice: &mut Dice) -> 
         12 => ("wake", Ok(body.wake())),
         13 => ("push", body.apply_force_at(dice.vector(50.0), [centre[0] + 0.1, centre[1]])),
         14 => ("apply an impulse", body.apply_impulse(dice.vector(3.0), dice.signed(0.1))),
+        15 | 16 => ("turn on or off", body.set_enabled(dice.one_in(2))),
+        17 => ("set the group", body.set_group(dice.below(3) as i32 - 1)),
+        18 => ("set the surface speed", body.set_surface_speed(dice.signed(1.0))),
+        19 => ("let it sleep or not", body.set_can_sleep(!dice.one_in(4))),
         _ => ("overload", body.apply_force([1e30, 0.0], 0.0)),
     }
 }

@@ -69,6 +69,7 @@ pub fn inventory(world: &World) -> Vec<String> {
     for body in world.bodies().map(|id| world.body(id).unwrap()) {
         let state = (body.id(), body.kind(), body.position(), body.is_asleep(), body.is_set_aside());
         lines.push(format!("{state:?} {} {} {}", body.mass(), body.inertia(), body.user_data()));
+        lines.push(format!("{:?} {:?}", body.definition(), body.ignored().collect::<Vec<_>>()));
         for piece in body.pieces() {
             let shape = (piece.vertices().collect::<Vec<_>>(), piece.radius());
             lines.push(format!("{shape:?} {:?} {:?} {}", piece.material(), piece.filter(), piece.is_sensor()));

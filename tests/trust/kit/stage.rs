@@ -1,6 +1,6 @@
 //! Shelves of assorted bodies, which settle into many small islands.
 
-use jostle::{Body, BodyKind, Model, Part, Settings, Shape, Threads, World};
+use jostle::{Body, BodyKind, Model, PairMaterial, Part, Settings, Shape, Threads, World};
 
 use super::dice::Dice;
 
@@ -60,7 +60,7 @@ impl Stage {
         let round = self.model == Model::Soft && kind == BodyKind::Dynamic;
         let mut body = Body::new(kind, if round { convex(0, dice) } else { shape(dice) }).density(4.0);
         (body.linear_damping, body.angular_damping, body.user_data) = (2.0, 4.0, dice.bits());
-        match dice.below(40) {
+        match dice.below(60) {
             0 => body.sensor(true).gravity_scale(0.0),
             1 => body.bullet(true),
             2 => body.fixed_rotation(true),
@@ -68,6 +68,11 @@ impl Stage {
             4 => body.restitution(0.6),
             5 if self.model == Model::Rigid => body.rolling_resistance(0.1),
             6 if self.model != Model::Soft => body.one_way([0.0, 1.0]),
+            7 if self.model != Model::Soft => body.surface_speed(0.5),
+            8 if !round => body.centre([0.05, 0.0]).inertia(0.2),
+            9 => body.group([-1, 1][dice.below(2)]).material_id(1),
+            10 => body.enabled(false),
+            11 => body.asleep(true),
             _ => body,
         }
     }
@@ -77,6 +82,9 @@ impl Stage {
         let mut settings = settings(self.model).events(true).substeps(2);
         if self.wrapped {
             settings = settings.wrap_x([0.0, width]).wrap_y([0.0, height]);
+        }
+        if self.model != Model::Soft {
+            settings = settings.pair_material(PairMaterial::new(0, 1).friction(0.9));
         }
         let mut world = World::new(settings).unwrap();
         world.set_threads(Threads::One).unwrap();

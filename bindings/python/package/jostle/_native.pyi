@@ -14,6 +14,7 @@ _Reals: TypeAlias = NDArray[np.floating[Any]]
 _Handles: TypeAlias = NDArray[np.int64]
 _Kind: TypeAlias = Literal["dynamic", "static", "kinematic"]
 _Model: TypeAlias = Literal["rigid", "arcade", "soft"]
+_Width: TypeAlias = Literal["scalar", "sse2", "avx2", "avx512", "neon"]
 _JointKind: TypeAlias = Literal["revolute", "distance", "prismatic", "weld", "wheel", "target"]
 _JointProperty: TypeAlias = Literal["motor", "limits", "spring", "target", "break_force", "break_torque"]
 _Property: TypeAlias = Literal[
@@ -32,9 +33,25 @@ _Property: TypeAlias = Literal[
     "user_data",
     "damping",
     "filter",
+    "inertia",
+    "centre",
+    "surface_speed",
+    "material_id",
+    "group",
+    "enabled",
+    "can_sleep",
 ]
 
 # Keyword arguments.
+
+class _PairFields(TypedDict, total=False):
+    friction: float | None
+    restitution: float | None
+    rolling_resistance: float | None
+
+class _PairMaterial(_PairFields):
+    a: int
+    b: int
 
 class _Settings(TypedDict, total=False):
     gravity: ArrayLike
@@ -50,6 +67,7 @@ class _Settings(TypedDict, total=False):
     wrap_y: ArrayLike | None
     events: bool
     hit_speed: float
+    pair_materials: Sequence[_PairMaterial]
 
 class _SharedFields(TypedDict, total=False):
     angle: ArrayLike
@@ -59,6 +77,11 @@ class _SharedFields(TypedDict, total=False):
     category: ArrayLike
     mask: ArrayLike
     sensor: ArrayLike
+    surface_speed: ArrayLike
+    material_id: ArrayLike
+    group: ArrayLike
+    density: ArrayLike
+    user_data: ArrayLike
 
 class _PartFields(_SharedFields, total=False):
     position: ArrayLike
@@ -67,7 +90,6 @@ class _ManyFields(_SharedFields, total=False):
     kind: _Kind
     velocity: ArrayLike
     spin: ArrayLike
-    density: ArrayLike
     mass: ArrayLike | None
     fixed_rotation: ArrayLike
     gravity_scale: ArrayLike
@@ -75,7 +97,11 @@ class _ManyFields(_SharedFields, total=False):
     angular_damping: ArrayLike
     bullet: ArrayLike
     one_way: ArrayLike | None
-    user_data: ArrayLike
+    centre: ArrayLike | None
+    inertia: ArrayLike | None
+    enabled: ArrayLike
+    can_sleep: ArrayLike
+    asleep: ArrayLike
 
 class _BodyFields(_ManyFields, total=False):
     position: ArrayLike
@@ -128,6 +154,7 @@ class _SettingsNow(Protocol):
     wrap_y: list[float] | None
     events: bool
     hit_speed: float
+    pair_materials: list[_PairMaterial]
 
 class _Step(Protocol):
     bodies: int
@@ -148,6 +175,28 @@ class _Energy(Protocol):
 class _Piece(Protocol):
     vertices: _Floats
     radius: float
+    part: int
+    sensor: bool
+
+class _Part(Protocol):
+    body: int
+    part: int
+    shape: Shape
+    position: list[float]
+    angle: float
+    friction: float
+    restitution: float
+    rolling_resistance: float
+    surface_speed: float
+    material_id: int
+    category: int
+    mask: int
+    group: int
+    sensor: bool
+    density: float | None
+    user_data: int
+    area: float
+    pieces: list[_Piece]
 
 class _Body(Protocol):
     handle: int
@@ -162,6 +211,10 @@ class _Body(Protocol):
     inertia: float
     asleep: bool
     set_aside: bool
+    enabled: bool
+    area: float
+    parts: list[int]
+    ignored: list[int]
     user_data: int
     joints: list[int]
     pieces: list[_Piece]
@@ -182,6 +235,7 @@ class _Joint(Protocol):
 class _Meetings(Protocol):
     a: _Handles
     b: _Handles
+    parts: NDArray[np.int64]
     point: _Floats
     normal: _Floats
 
@@ -205,28 +259,34 @@ class _Events(Protocol):
     ended: _Handles
     entered: _Handles
     left: _Handles
+    parts_entered: NDArray[np.int64]
+    parts_left: NDArray[np.int64]
     hits: _Impacts
     broken: _Breaks
 
 class _Neighbour(Protocol):
     body: int
+    part: int
     point: list[float]
     distance: float
 
 class _Neighbours(Protocol):
     row: NDArray[np.int64]
     body: _Handles
+    part: NDArray[np.int64]
     point: _Floats
     distance: _Floats
 
 class _RayHits(Protocol):
     body: _Handles
+    part: NDArray[np.int64]
     fraction: _Floats
     point: _Floats
     normal: _Floats
 
 class _ShapeHit(Protocol):
     body: int
+    part: int
     fraction: float
     point: list[float]
     normal: list[float]
@@ -237,6 +297,12 @@ class _Slid(Protocol):
     on_wall: bool
     on_ceiling: bool
     floor: int | None
+    floor_part: int | None
+
+class _WarmStarts(Protocol):
+    bodies: _Handles
+    pieces: NDArray[np.uint32]
+    impulses: NDArray[np.float32]
 
 class Error(ValueError):
     kind: Literal["invalid", "unsupported", "stale_handle", "limit", "damaged", "io"]
@@ -276,11 +342,17 @@ class World:
     def from_bytes(data: bytes) -> World: ...
     def save(self, path: str | PathLike[str]) -> None: ...
     def to_bytes(self) -> bytes: ...
-    def snapshot(self) -> Snapshot: ...
+    def to_json(self) -> str: ...
+    def snapshot(self, into: Snapshot | None = None) -> Snapshot: ...
     def restore(self, snapshot: Snapshot) -> None: ...
     def settings(self) -> _SettingsNow: ...
     def set_settings(self, **settings: Unpack[_Settings]) -> None: ...
     def set_threads(self, threads: int | None) -> None: ...
+    def threads(self) -> int: ...
+    def vector_width(self) -> _Width: ...
+    def set_vector_width(self, width: _Width) -> None: ...
+    def set_pair_material(self, a: int, b: int, **fields: Unpack[_PairFields]) -> None: ...
+    def set_force_law(self, forces: ArrayLike) -> None: ...
     def step(self, steps: int = 1) -> _Step: ...
     def step_count(self) -> int: ...
     def hash(self) -> int: ...
@@ -300,12 +372,30 @@ class World:
     def bodies(self) -> _Handles: ...
     def body(self, body: SupportsIndex) -> _Body: ...
     def edit(self, body: SupportsIndex, property: _Property, value: ArrayLike | None) -> None: ...
-    def read_poses(self, *, origin: ArrayLike | None = None, dtype: DTypeLike | None = None) -> _Reals: ...
-    def read_velocities(self, *, dtype: DTypeLike | None = None) -> _Reals: ...
+    def edit_many(self, bodies: ArrayLike, property: _Property, value: ArrayLike | None) -> None: ...
+    def definition(self, body: SupportsIndex) -> dict[str, Any]: ...
+    def moved_bodies(self) -> _Handles: ...
+    def body_count(self) -> int: ...
+    def row_count(self) -> int: ...
+    def set_ignored(self, a: SupportsIndex, b: SupportsIndex, ignored: bool = True) -> None: ...
+    def part(self, body: SupportsIndex, part: SupportsIndex) -> _Part: ...
+    def add_part(self, body: SupportsIndex, shape: Shape, **fields: Unpack[_PartFields]) -> int: ...
+    def set_part(
+        self, body: SupportsIndex, part: SupportsIndex, shape: Shape | None = None, **fields: Unpack[_PartFields]
+    ) -> None: ...
+    def remove_part(self, body: SupportsIndex, part: SupportsIndex) -> None: ...
+    def read_poses(
+        self, bodies: ArrayLike | None = None, *, origin: ArrayLike | None = None, dtype: DTypeLike | None = None
+    ) -> _Reals: ...
+    def read_velocities(self, bodies: ArrayLike | None = None, *, dtype: DTypeLike | None = None) -> _Reals: ...
     def read_masses(self) -> _Floats: ...
+    def read_areas(self) -> _Floats: ...
     def write_poses(self, bodies: ArrayLike, poses: ArrayLike) -> None: ...
     def write_velocities(self, bodies: ArrayLike, velocities: ArrayLike) -> None: ...
     def apply_forces(self, bodies: ArrayLike, forces: ArrayLike) -> None: ...
+    def apply_forces_at(self, bodies: ArrayLike, forces: ArrayLike) -> None: ...
+    def apply_impulses(self, bodies: ArrayLike, impulses: ArrayLike) -> None: ...
+    def apply_impulses_at(self, bodies: ArrayLike, impulses: ArrayLike) -> None: ...
     def apply_impulse(self, body: SupportsIndex, impulse: ArrayLike, angular: float = 0.0) -> None: ...
     def apply_impulse_at(self, body: SupportsIndex, impulse: ArrayLike, point: ArrayLike) -> None: ...
     def apply_force_at(self, body: SupportsIndex, force: ArrayLike, point: ArrayLike) -> None: ...
@@ -316,10 +406,14 @@ class World:
     def remove_joint(self, joint: SupportsIndex) -> None: ...
     def joints(self) -> _Handles: ...
     def joint(self, joint: SupportsIndex) -> _Joint: ...
+    def joint_definition(self, joint: SupportsIndex) -> dict[str, Any]: ...
     def edit_joint(self, joint: SupportsIndex, property: _JointProperty, value: ArrayLike | None) -> None: ...
     def set_motor_speeds(self, joints: ArrayLike, speeds: ArrayLike) -> None: ...
     def contacts(self) -> _Contacts: ...
     def contacts_of(self, bodies: ArrayLike) -> _Contacts: ...
+    def warm_starts(self, bodies: ArrayLike) -> _WarmStarts: ...
+    def set_warm_starts(self, bodies: ArrayLike, starts: _WarmStarts) -> None: ...
+    def tree_boxes(self) -> _Floats: ...
     def stresses(self) -> _Floats: ...
     def events(self) -> _Events: ...
     def bodies_at(self, point: ArrayLike, **filter: Unpack[_Filter]) -> _Handles: ...
@@ -327,6 +421,11 @@ class World:
     def bodies_overlapping(
         self, shape: Shape, position: ArrayLike, angle: float = 0.0, **filter: Unpack[_Filter]
     ) -> _Handles: ...
+    def parts_at(self, point: ArrayLike, **filter: Unpack[_Filter]) -> NDArray[np.int64]: ...
+    def parts_in_box(self, min: ArrayLike, max: ArrayLike, **filter: Unpack[_Filter]) -> NDArray[np.int64]: ...
+    def parts_overlapping(
+        self, shape: Shape, position: ArrayLike, angle: float = 0.0, **filter: Unpack[_Filter]
+    ) -> NDArray[np.int64]: ...
     def closest_point(self, point: ArrayLike, range: float = ..., **filter: Unpack[_Filter]) -> _Neighbour | None: ...
     def find_neighbours(self, points: ArrayLike, range: float, **filter: Unpack[_Filter]) -> _Neighbours: ...
     def cast_ray_all(self, origin: ArrayLike, travel: ArrayLike, **filter: Unpack[_Filter]) -> _RayHits: ...
@@ -337,6 +436,7 @@ class World:
     def move_and_slide(
         self, shape: Shape, position: ArrayLike, motion: ArrayLike, **options: Unpack[_Slide]
     ) -> _Slid: ...
+    def _repr_svg_(self) -> str: ...
 
 @final
 class Worlds:

@@ -121,6 +121,9 @@ fn read_share(
     if rest.joints().len() > 0 {
         return Err(refuse("joints: jostle-mpi does not support joints"));
     }
+    if rest.ignored().len() > 0 {
+        return Err(refuse("ignored: jostle-mpi does not support ignored pairs; give the two a negative `group`"));
+    }
     Ok(rest.settings().clone())
 }
 

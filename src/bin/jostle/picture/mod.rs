@@ -16,7 +16,7 @@ use jostle::{BodyRef, World};
 
 /// Every body, in the order of its index.
 fn bodies(world: &World) -> impl Iterator<Item = BodyRef<'_>> {
-    world.bodies().filter_map(|id| world.body(id).ok())
+    world.bodies().filter_map(|id| world.body(id).ok()).filter(|body| body.is_enabled())
 }
 
 /// The periods of the wrapped axes; zero along one that does not wrap.

@@ -37,6 +37,7 @@ pub(super) struct Response {
     tangent_arms: [f32; 2],
     tangent_mass: f32,
     friction: f32,
+    surface_speed: f32,
 }
 
 /// A contact that takes part in a round.
@@ -58,7 +59,7 @@ pub(super) struct Impact {
 
 impl<const P: usize, const C: usize> ContactBatch<P, C> {
     #[inline(always)]
-    pub(super) fn response(&self, lane: usize) -> Response {
+    pub(super) fn response(&self, lane: usize, surface_speed: f32) -> Response {
         let BlockMass { mass, coupling } = self.mass(Scalar, lane);
         let (mass, coupling) = if P == 2 { ([mass[0], mass[P - 1]], coupling) } else { ([mass[0], 0.0], [0.0; 3]) };
         Response {
@@ -67,6 +68,7 @@ impl<const P: usize, const C: usize> ContactBatch<P, C> {
             tangent_arms: self.tangent_arms.each_ref().map(|column| column.0[lane]),
             tangent_mass: self.tangent_mass.0[lane],
             friction: self.friction.0[lane],
+            surface_speed,
         }
     }
 }
@@ -137,12 +139,12 @@ impl Impact {
 
     #[inline(always)]
     fn solve_friction(&mut self, before: &Ends<f32, true>, change: &mut Ends<f32, true>) {
-        let (Response { tangent_arms, tangent_mass, friction, .. }, [first, second, old]) =
+        let (Response { tangent_arms, tangent_mass, friction, surface_speed, .. }, [first, second, old]) =
             (self.response, self.impulses);
         let tangent = V2::from(self.jacobian.normal).perp();
         let speed =
             before.relative_velocity(tangent, tangent_arms, 1.0) + change.relative_velocity(tangent, tangent_arms, 1.0);
-        self.impulses[2] = friction_impulse(old, tangent_mass, speed, friction * (first + second));
+        self.impulses[2] = friction_impulse(old, tangent_mass, speed + surface_speed, friction * (first + second));
         change.push(tangent, [tangent_arms], [self.impulses[2] - old]);
     }
 

@@ -17,7 +17,7 @@ pub(super) use sift::Groups;
 use tangle::SUSPECT_SLOPS;
 pub(crate) use tangle::any_direction;
 
-use super::{ContactList, Narrowphase};
+use super::{ContactList, Narrowphase, surface_speeds};
 use crate::geometry::{
     Corners, Family, Manifold, RoundedBox, ShapePair, circle_along, collide_circles, collide_polygon_and_circle,
     collide_polygons, polygons_along,
@@ -259,7 +259,9 @@ impl Kernel<'_> {
         if let Some(later) = later {
             let hits = manifold.separation.above(slop)
                 & manifold.separation.below(closing * (remaining + margins.horizon * OVERRUN));
-            let askew = (velocity.cross(normal).abs() * manifold.separation).above(slop * closing);
+            // Friction would act on a lever that reaches out into the gap.
+            let sliding = velocity.cross(normal).abs() + self.slip(l, lanes, [&a, &b]);
+            let askew = (sliding * manifold.separation).above(slop * closing);
             // A hidden contact may yet touch at the surface, where its neighbour only grazes.
             let postponed = touching & !lanes.loaded & hits.bits() & (askew.bits() | hidden);
             if postponed != 0 {
@@ -294,6 +296,17 @@ impl Kernel<'_> {
         world.separations = [world.separations[0] + closing * ahead, world.separations[1] + closing * ahead];
         self.note_sunk(l, lanes, touching & (-manifold.separation).above(slop).bits(), manifold.separation);
         self.emit(l, lanes, [touching, two_points], [&a, &b], &world);
+    }
+
+    /// How fast round or conveying surfaces can slide past each other while their colliders keep their places.
+    #[inline(always)]
+    fn slip<L: Lanes>(&self, l: L, lanes: &PairLanes, [a, b]: [&Side<L::F>; 2]) -> L::F {
+        let (store, rolling) = (self.stage.store, (a.spin * a.radius + b.spin * b.radius).abs());
+        if !store.catalog.seen.has(Flags::CONVEYS) {
+            return rolling;
+        }
+        let pairs = lanes.pairs[..L::WIDTH].iter().map(|&pair| &self.pairs[pair as usize]);
+        rolling + l.load(&surface_speeds(store, pairs), 0).abs()
     }
 
     /// The separation within which a pair is a contact even when it is not closing.

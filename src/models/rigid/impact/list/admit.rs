@@ -99,7 +99,8 @@ impl Task<'_> {
     #[inline(always)]
     fn impact(&self, contact: usize, jacobian: Jacobian, target: [f32; 2], time: f32, tolerance: [f32; 3]) -> Impact {
         let (contacts, info) = (&*self.contacts, self.contacts.infos[contact / BATCH]);
-        let response: Response = with_batch!(&contacts, info, |batch| batch.response(contact % BATCH));
+        let surface_speed = contacts.surface_speed(info, contact % BATCH);
+        let response: Response = with_batch!(&contacts, info, |batch| batch.response(contact % BATCH, surface_speed));
         Impact {
             contact: contact as u32,
             jacobian,
