@@ -13,8 +13,12 @@ fn main() {
     println!("cargo::rerun-if-env-changed=JOSTLE_WIDTH");
     let names = WIDTHS.map(|(name, _)| name);
     println!("cargo::rustc-check-cfg=cfg(kernels, values({}))", names.map(|name| format!("{name:?}")).join(", "));
+    println!("cargo::rustc-check-cfg=cfg(every_width)");
 
     let chosen = env::var("JOSTLE_WIDTH").ok().filter(|name| !name.is_empty());
+    if chosen.is_none() {
+        println!("cargo::rustc-cfg=every_width");
+    }
     if let Some(name) = chosen.as_deref().filter(|name| *name != "scalar" && !names.contains(name)) {
         println!("cargo::error=JOSTLE_WIDTH: {name:?} is not one of scalar, {}", names.join(", "));
     }

@@ -64,14 +64,16 @@ impl FromStr for VectorWidth {
 }
 
 /// A [`VectorWidth`] with the proof that this CPU has it.
+///
+/// The unit tests compile the kernels a second time, so they leave two widths out unless `JOSTLE_WIDTH` asks for one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Isa {
     Scalar,
-    #[cfg(kernels = "sse2")]
+    #[cfg(all(kernels = "sse2", not(all(test, every_width))))]
     Sse2(fearless_simd::Sse2),
     #[cfg(kernels = "avx2")]
     Avx2(fearless_simd::Avx2),
-    #[cfg(kernels = "avx512")]
+    #[cfg(all(kernels = "avx512", not(all(test, every_width))))]
     Avx512(fearless_simd::Avx512),
     #[cfg(kernels = "neon")]
     Neon(fearless_simd::Neon),
@@ -81,11 +83,11 @@ impl Isa {
     pub fn new(width: VectorWidth) -> Option<Self> {
         match width {
             VectorWidth::Scalar => Some(Self::Scalar),
-            #[cfg(kernels = "sse2")]
+            #[cfg(all(kernels = "sse2", not(all(test, every_width))))]
             VectorWidth::Sse2 => fearless_simd::Level::new().as_sse2().map(Self::Sse2),
             #[cfg(kernels = "avx2")]
             VectorWidth::Avx2 => fearless_simd::Level::new().as_avx2().map(Self::Avx2),
-            #[cfg(kernels = "avx512")]
+            #[cfg(all(kernels = "avx512", not(all(test, every_width))))]
             VectorWidth::Avx512 => fearless_simd::Level::new().as_avx512().map(Self::Avx512),
             #[cfg(kernels = "neon")]
             VectorWidth::Neon => fearless_simd::Level::new().as_neon().map(Self::Neon),
@@ -100,11 +102,11 @@ impl Isa {
     pub fn width(self) -> VectorWidth {
         match self {
             Self::Scalar => VectorWidth::Scalar,
-            #[cfg(kernels = "sse2")]
+            #[cfg(all(kernels = "sse2", not(all(test, every_width))))]
             Self::Sse2(_) => VectorWidth::Sse2,
             #[cfg(kernels = "avx2")]
             Self::Avx2(_) => VectorWidth::Avx2,
-            #[cfg(kernels = "avx512")]
+            #[cfg(all(kernels = "avx512", not(all(test, every_width))))]
             Self::Avx512(_) => VectorWidth::Avx512,
             #[cfg(kernels = "neon")]
             Self::Neon(_) => VectorWidth::Neon,
@@ -120,11 +122,11 @@ macro_rules! with_simd {
                 let $lanes = $crate::simd::Scalar;
                 $body
             }
-            #[cfg(kernels = "sse2")]
+            #[cfg(all(kernels = "sse2", not(all(test, every_width))))]
             $crate::simd::Isa::Sse2(simd) => $crate::simd::with_simd!(@wide simd, $lanes, $body),
             #[cfg(kernels = "avx2")]
             $crate::simd::Isa::Avx2(simd) => $crate::simd::with_simd!(@wide simd, $lanes, $body),
-            #[cfg(kernels = "avx512")]
+            #[cfg(all(kernels = "avx512", not(all(test, every_width))))]
             $crate::simd::Isa::Avx512(simd) => $crate::simd::with_simd!(@wide simd, $lanes, $body),
             #[cfg(kernels = "neon")]
             $crate::simd::Isa::Neon(simd) => $crate::simd::with_simd!(@wide simd, $lanes, $body),

@@ -23,10 +23,12 @@ def test_reports_name_the_part() -> None:
     world = with_floor()
     body = world.add(PAIR, position=(0, 1), angle=-0.2, fixed_rotation=True)
     foot = world.add_part(body, Shape.circle(0.1), position=(1.5, -0.5), sensor=True)
+    while not len(world.events().parts_entered):
+        world.step()
+    assert world.events().parts_entered.tolist() == [[[body, foot], [0, 0]]]
     while not len(world.events().hits.a):
         world.step()
     assert world.events().hits.parts.tolist() == [[0, 1]]
-    assert world.events().parts_entered.tolist() == [[[body, foot], [0, 0]]]
     snapshot = world.snapshot()
     world.step(5)
     assert world.snapshot(into=snapshot) is snapshot
@@ -104,7 +106,8 @@ def test_definitions_and_scenes_make_the_same_world() -> None:
         a, b = world.joint(joint).bodies
         copy.join(a, b, **world.joint_definition(joint))
     copy.couple(hinge, slider, **world.joint_definition(gear))
-    copy.set_ignored(0, *world.body(0).ignored)
+    (ignored,) = world.body(0).ignored
+    copy.set_ignored(0, ignored)
     assert copy.to_json() == world.to_json()
     assert world.settings().pair_materials[0]["friction"] == 0.1
     read = World.from_json(world.to_json())
