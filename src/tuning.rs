@@ -60,6 +60,9 @@ pub(crate) const TASK_JOINTS: usize = 64;
 
 /// While `dt` varies, contacts are as stiff as suits its mean over about so many steps. Otherwise a pile would breathe
 /// with every change, and never sleep.
-pub(crate) const PACE_STEPS: f64 = 64.0;
+pub(crate) const SOFTENING_STEPS: f64 = 64.0;
+/// The mean follows shorter steps more slowly: a spring that is too soft for a step is harmless, and one that is too stiff
+/// shakes a deep pile.
+pub(crate) const STIFFENING_STEPS: f64 = 256.0;
 /// That mean is kept within this factor of `dt`.
 pub(crate) const PACE_RANGE: f64 = 2.0;

@@ -4,7 +4,7 @@ use super::events::PairSets;
 use super::{Simulation, State};
 use crate::Settings;
 use crate::store::{JointState, Wrap};
-use crate::tuning::{PACE_RANGE, PACE_STEPS};
+use crate::tuning::{PACE_RANGE, SOFTENING_STEPS, STIFFENING_STEPS};
 
 impl Simulation {
     /// Wakes every body, unless nothing but `dt` differs.
@@ -56,7 +56,8 @@ impl State {
 
     /// Call after each step.
     pub(super) fn follow_pace(&mut self) {
-        let lag = (self.usual_dt - self.settings.dt) * (1.0 - 1.0 / PACE_STEPS);
+        let steps = if self.settings.dt > self.usual_dt { SOFTENING_STEPS } else { STIFFENING_STEPS };
+        let lag = (self.usual_dt - self.settings.dt) * (1.0 - 1.0 / steps);
         // Beyond what `f32` resolves, it has arrived.
         self.usual_dt =
             self.settings.dt + if lag.abs() > self.settings.dt * f64::from(f32::EPSILON) { lag } else { 0.0 };

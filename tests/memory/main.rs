@@ -68,7 +68,7 @@ fn a_snapshot_of_a_pile_is_small_and_a_ring_of_them_allocates_nothing() {
         (reading().held - before) as usize / bodies
     });
     println!("{first} and then {next} bytes a body in memory, {} in a file", world.to_bytes().len() / bodies);
-    // About 480, of which 280 are contacts: to read, and for the pile's still tiles to recycle. Shapes are 210 more.
+    // About 450, with the contacts: to read, and for the pile's still tiles to recycle. Shapes are 210 more.
     assert!(next < 560 && first < next + 260, "{first} and then {next} bytes a body");
 
     let mut snapshot = ring.pop().unwrap();

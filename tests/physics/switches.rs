@@ -182,7 +182,7 @@ fn piles_and_chains_fall_asleep_in_place_while_dt_follows_the_frames() {
         |frame, _| [0.5, 1.0][frame % 2],
         |frame, dice| if frame % 50 == 0 { 2.0 } else { dice.between(0.95, 1.05) },
     ];
-    for (rows, (case, frames)) in pairs([1, 10, 20], frames.into_iter().enumerate()) {
+    for (rows, (case, frames)) in pairs([1, 10, 30], frames.into_iter().enumerate()) {
         let ((mut lab, floor), mut dice) = (Lab::with_floor(Settings::default()), Dice(3));
         let cells = (0..rows).flat_map(|row| {
             (0..rows - row).map(move |column| [f64::from(column) + f64::from(row) / 2.0, f64::from(row) + 0.5])
