@@ -72,14 +72,9 @@ impl Body {
     pub(crate) fn colliders(&self, out: &mut Vec<ColliderDef>) -> Result<(), Error> {
         out.clear();
         let mut outermost = Inherited::outermost(self.material, self.filter, self.sensor);
-        outermost.split(&self.shape, &mut 0, out).map_err(|error| error.within("shape"))?;
         // A body that is given a mass forgets its density, which its parts are still weighed against.
-        if self.mass.is_some() && out.iter().any(|collider| collider.density().is_some()) {
-            outermost.density = Some(self.effective_density());
-            out.clear();
-            outermost.split(&self.shape, &mut 0, out)?;
-        }
-        Ok(())
+        outermost.density = (self.mass.is_some() && self.shape.has_densities()).then(|| self.effective_density());
+        outermost.split(&self.shape, &mut 0, out).map_err(|error| error.within("shape"))
     }
 }
 
@@ -100,6 +95,11 @@ impl Part {
 }
 
 impl Shape {
+    fn has_densities(&self) -> bool {
+        let Self::Compound { parts } = self else { return false };
+        parts.iter().any(|part| part.density.is_some() || part.shape.has_densities())
+    }
+
     /// Validates the shape, and replaces the contents of `out` with its colliders.
     pub(crate) fn colliders(&self, out: &mut Vec<ColliderDef>) -> Result<(), Error> {
         out.clear();

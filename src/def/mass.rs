@@ -23,8 +23,7 @@ pub(crate) fn mass_properties(body: &Body, colliders: &[ColliderDef]) -> Result<
     if body.kind != BodyKind::Dynamic {
         return Ok(Mass::default());
     }
-    let all_sensors = colliders.iter().all(|collider| collider.sensor);
-    let weighed = colliders.iter().filter(|collider| all_sensors || !collider.sensor);
+    let weighed = weighed(colliders);
     // At the body's density of one.
     let weigh = |as_shape: fn(&ColliderDef) -> Mass| {
         let masses = weighed.clone().map(|collider| {
@@ -52,8 +51,15 @@ pub(crate) fn mass_properties(body: &Body, colliders: &[ColliderDef]) -> Result<
     Ok(Mass { mass, inertia, centre: body.centre.map_or(unit.centre, DVec2::from) })
 }
 
-pub(crate) fn area(collider: &ColliderDef) -> f64 {
-    as_plate(collider).mass
+/// Sensors count only where there is nothing else.
+fn weighed(colliders: &[ColliderDef]) -> impl Iterator<Item = &ColliderDef> + Clone {
+    let all_sensors = colliders.iter().all(|collider| collider.sensor);
+    colliders.iter().filter(move |collider| all_sensors || !collider.sensor)
+}
+
+/// Of the colliders that are weighed.
+pub(crate) fn area(colliders: &[ColliderDef]) -> f64 {
+    weighed(colliders).map(|collider| as_plate(collider).mass).sum()
 }
 
 /// Two masses as one, by the parallel-axis theorem.

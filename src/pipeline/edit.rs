@@ -31,6 +31,21 @@ enum Change<'a> {
     Removed(&'a [usize]),
 }
 
+/// A change to a body's definition and its colliders, which can be refused.
+pub(crate) trait Redefine: FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error> {}
+impl<F: FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error>> Redefine for F {}
+
+/// A body that becomes static stops.
+pub(crate) fn into_kind(kind: BodyKind) -> impl Redefine {
+    move |body: &mut Body, _: &mut Vec<ColliderDef>| {
+        body.kind = kind;
+        if kind == BodyKind::Static {
+            (body.velocity, body.spin) = ([0.0; 2], 0.0);
+        }
+        Ok(())
+    }
+}
+
 impl Simulation {
     /// Brings up to date, or marks as stale, all that is derived from what has changed. The contact model's caches
     /// need no word: they follow the store's [`Revision`](crate::store::Revision).
@@ -221,52 +236,37 @@ impl Simulation {
         }
     }
 
-    /// Changes what a body's pairs or mass depend on, by taking it out and putting it back under the same handle.
-    pub fn rebuild(&mut self, body: u32, change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>)) -> Result<(), Error> {
-        self.try_rebuild(body, |definition, colliders| {
-            change(definition, colliders);
-            Ok(())
-        })
-    }
-
-    /// The same for a change that can be refused. A body that was set aside stays so.
-    pub fn try_rebuild(
-        &mut self,
-        body: u32,
-        change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    /// As [`Simulation::reinstall`]. A body that was set aside stays so.
+    pub fn rebuild(&mut self, body: u32, change: impl Redefine) -> Result<(), Error> {
         self.reinstall(body, self.state.store.is_set_aside(body), change)
     }
 
-    /// A body that becomes static stops.
-    pub fn set_kind(&mut self, body: u32, kind: BodyKind, sets_aside: bool) -> Result<(), Error> {
-        self.reinstall(body, sets_aside, |body, _| {
-            body.kind = kind;
-            if kind == BodyKind::Static {
-                (body.velocity, body.spin) = ([0.0; 2], 0.0);
-            }
-            Ok(())
-        })
+    /// What a change would make of a body, with its `colliders`.
+    pub fn redefine(
+        &self,
+        body: u32,
+        colliders: &mut Vec<ColliderDef>,
+        change: impl Redefine,
+    ) -> Result<(Body, BodyRecord), Error> {
+        let mut definition = self.state.store.describe(body, colliders);
+        change(&mut definition, colliders)?;
+        let old = self.state.store.catalog.bodies[body];
+        let mut record = BodyRecord::new(&definition, &self.check_fit(&definition, colliders)?);
+        record.first_joint = old.first_joint;
+        if (old.flags & record.flags).has(Flags::DYNAMIC) && record.centre != old.centre {
+            // Every point of the body moves on as it did.
+            let shift = rotation(definition.angle).rotate(record.centre - old.centre);
+            definition.velocity = (DVec2::from(definition.velocity) + shift.perp() * definition.spin).into();
+            check::velocity("velocity", definition.velocity)?;
+        }
+        Ok((definition, record))
     }
 
-    fn reinstall(
-        &mut self,
-        body: u32,
-        sets_aside: bool,
-        change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    /// Changes what a body's pairs or mass depend on, by taking it out and putting it back under the same handle.
+    pub fn reinstall(&mut self, body: u32, sets_aside: bool, change: impl Redefine) -> Result<(), Error> {
         self.with_colliders(|simulation, colliders| {
-            let mut definition = simulation.state.store.describe(body, colliders);
-            change(&mut definition, colliders)?;
-            let mut record = BodyRecord::new(&definition, &simulation.check_fit(&definition, colliders)?);
-            let old = simulation.state.store.catalog.bodies[body];
-            (record.first_joint, record.flags) = (old.first_joint, record.flags | Flags::SET_ASIDE.when(sets_aside));
-            if (old.flags & record.flags).has(Flags::DYNAMIC) && record.centre != old.centre {
-                // Every point of the body moves on as it did.
-                let shift = rotation(definition.angle).rotate(record.centre - old.centre);
-                definition.velocity = (DVec2::from(definition.velocity) + shift.perp() * definition.spin).into();
-                check::velocity("velocity", definition.velocity)?;
-            }
+            let (definition, mut record) = simulation.redefine(body, colliders, change)?;
+            record.flags = record.flags | Flags::SET_ASIDE.when(sets_aside);
             simulation.detach(body);
             let State { store, forces, .. } = &mut simulation.state;
             store.edit().bodies[body] = record;
@@ -282,7 +282,7 @@ impl Simulation {
 
     /// Freezes a body that has left all limits.
     pub(super) fn quarantine(&mut self, body: u32) {
-        if self.set_kind(body, BodyKind::Static, true).is_ok() {
+        if self.reinstall(body, true, into_kind(BodyKind::Static)).is_ok() {
             self.set_aside.push(BodyId(self.state.store.catalog.bodies.key(body)));
         }
     }

@@ -26,6 +26,7 @@ mod step;
 mod sweep;
 
 pub(crate) use aabbs::Margins;
+pub(crate) use edit::{Redefine, into_kind};
 pub(crate) use origin::{better_origin, set_origin};
 pub(crate) use overlap::{Deepest, Overlap};
 pub(crate) use report::Clock;

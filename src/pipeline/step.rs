@@ -243,13 +243,10 @@ impl Simulation {
         if colliders.is_empty() {
             return;
         }
-        if self.state.store.catalog.free_inactive.len() < colliders.len() {
-            self.make_room_to_sleep(scheduler, &mut colliders);
-            // That was work enough for one step.
-            if colliders.len() > SLEEP_FEW {
-                self.state.sleep_is_due = true;
-                return;
-            }
+        // A sort is work enough for one step.
+        if self.make_room_to_sleep(scheduler, &mut colliders) && colliders.len() > SLEEP_FEW {
+            self.state.sleep_is_due = true;
+            return;
         }
         if 2 * colliders.len() > self.state.store.catalog.awake {
             // The islands can use the memory of the batches that they no longer need.
@@ -260,7 +257,11 @@ impl Simulation {
         let store = &self.state.store;
         let roots = colliders.iter().map(|&[_, slot]| slot as usize).filter(|&slot| store.root(slot) == slot);
         self.fell_asleep.extend(roots.map(|root| store.body_at(root)));
-        let transfer = Transfer::new(&mut self.state.store, &colliders);
+        self.move_into_sleep(scheduler, &colliders);
+    }
+
+    fn move_into_sleep(&mut self, scheduler: &Scheduler, colliders: &[[u32; 2]]) {
+        let transfer = Transfer::new(&mut self.state.store, colliders);
         let contacts = transfer.contacts(scheduler, self.results());
         transfer.finish(scheduler, self.isa, contacts, &mut self.state);
     }
@@ -272,19 +273,18 @@ impl Simulation {
         store.layout().slots().for_each(|slot| store.cancel_sleep(slot));
         let catalog = store.edit();
         catalog.seen = catalog.seen.without(Flags::STARTS_ASLEEP);
-        if !settings.sleep || colliders.is_empty() {
-            return;
-        }
-        if catalog.free_inactive.len() < colliders.len() {
+        if settings.sleep && !colliders.is_empty() {
             self.make_room_to_sleep(scheduler, &mut colliders);
+            self.move_into_sleep(scheduler, &colliders);
         }
-        let transfer = Transfer::new(&mut self.state.store, &colliders);
-        let contacts = transfer.contacts(scheduler, self.results());
-        transfer.finish(scheduler, self.isa, contacts, &mut self.state);
     }
 
-    /// Sorts, so that there are inactive slots for `colliders` and for those that will soon join them.
-    fn make_room_to_sleep(&mut self, scheduler: &Scheduler, colliders: &mut [[u32; 2]]) {
+    /// Sorts, and says so, unless there are inactive slots for `colliders`. That makes room for those that will soon join
+    /// them too.
+    fn make_room_to_sleep(&mut self, scheduler: &Scheduler, colliders: &mut [[u32; 2]]) -> bool {
+        if self.state.store.catalog.free_inactive.len() >= colliders.len() {
+            return false;
+        }
         let drowsy = self.scratch.islands.drowsy;
         self.sorting().sort(scheduler, drowsy);
         let sorter = &self.scratch.sorter;
@@ -296,6 +296,7 @@ impl Simulation {
             });
             self.model.follow_sort(scheduler, sorter);
         }
+        true
     }
 
     /// Sets aside each body that its force would take past all limits, before it can pass that on.

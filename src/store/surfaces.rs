@@ -45,8 +45,14 @@ impl Store {
 
     /// The slots of one part of a body.
     pub fn pieces_of(&self, body: u32, part: u32) -> impl Iterator<Item = usize> {
-        let from = self.colliders(self.root_of(body)).skip_while(move |&slot| self.part_number(slot) < part);
-        from.take_while(move |&slot| self.part_number(slot) == part)
+        let first = self.colliders(self.root_of(body)).find(|&slot| self.part_number(slot) == part);
+        first.into_iter().flat_map(|first| self.pieces_from(first))
+    }
+
+    /// The same for the part whose first collider this is.
+    pub fn pieces_from(&self, first: usize) -> impl Iterator<Item = usize> {
+        let part = self.part_number(first);
+        self.colliders(first).take_while(move |&slot| self.part_number(slot) == part)
     }
 
     pub fn material(&self, slot: usize) -> Material {

@@ -46,7 +46,13 @@ impl World {
 
     /// A body, for changing.
     pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
-        Ok(BodyMut { body: self.resolve(id)?, world: self })
+        Ok(BodyMut { body: self.resolve(id)?, world: self, is_trial: false })
+    }
+
+    /// For jostle's own bindings: refuses a change as [`World::body_mut`] would, and makes none.
+    #[doc(hidden)]
+    pub fn body_trial(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        Ok(BodyMut { is_trial: true, ..self.body_mut(id)? })
     }
 
     /// All bodies, in the order of their indices.

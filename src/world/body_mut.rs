@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::World;
 use crate::def::{ColliderDef, check};
 use crate::limits::{MAX_COEFFICIENT, MAX_FORCE, MAX_MASS, MIN_MASS};
+use crate::pipeline::{Redefine, Simulation, into_kind};
 use crate::simd::Row;
 use crate::store::Flags;
 use crate::{Body, BodyKind, Error, Filter, Material};
@@ -16,6 +17,8 @@ use crate::{Body, BodyKind, Error, Filter, Material};
 pub struct BodyMut<'a> {
     pub(super) world: &'a mut World,
     pub(super) body: u32,
+    /// Changes are checked, and not made.
+    pub(super) is_trial: bool,
 }
 
 impl BodyMut<'_> {
@@ -24,7 +27,29 @@ impl BodyMut<'_> {
     }
 
     fn rebuild(&mut self, change: impl FnOnce(&mut Body, &mut Vec<ColliderDef>)) -> Result<(), Error> {
-        self.world.simulation.rebuild(self.body, change)
+        self.try_rebuild(|body, colliders| {
+            change(body, colliders);
+            Ok(())
+        })
+    }
+
+    fn try_rebuild(&mut self, change: impl Redefine) -> Result<(), Error> {
+        self.reinstall(self.world.store().is_set_aside(self.body), change)
+    }
+
+    fn reinstall(&mut self, sets_aside: bool, change: impl Redefine) -> Result<(), Error> {
+        if self.is_trial {
+            return self.world.simulation.redefine(self.body, &mut Vec::new(), change).map(drop);
+        }
+        self.world.simulation.reinstall(self.body, sets_aside, change)
+    }
+
+    /// Makes a change that has been checked.
+    fn commit(&mut self, change: impl FnOnce(&mut Simulation, u32)) -> Result<(), Error> {
+        if !self.is_trial {
+            change(&mut self.world.simulation, self.body);
+        }
+        Ok(())
     }
 
     /// Puts the origin of its shape at `position`, without sweeping it there.
@@ -34,23 +59,23 @@ impl BodyMut<'_> {
         if !self.world.store().is_mobile(self.body) {
             return self.rebuild(|body, _| (body.position, body.angle) = (position, angle));
         }
-        self.world.simulation.set_pose(self.body, position, angle);
-        Ok(())
+        self.commit(|simulation, body| simulation.set_pose(body, position, angle))
     }
 
     /// Sets the velocity of its centre of mass, and its spin. A static body can have neither.
     pub fn set_velocity(&mut self, velocity: [f64; 2], spin: f64) -> Result<(), Error> {
         check::velocity("velocity", velocity)?;
         check::spin("spin", spin)?;
-        let row = [velocity[0], velocity[1], spin];
+        let row = [velocity[0], velocity[1], spin].map(|speed| speed as f32);
         if self.world.store().is_mobile(self.body) {
-            self.world.simulation.set_velocity(self.body, row.map(|speed| speed as f32));
+            self.commit(|simulation, body| simulation.set_velocity(body, row))
         } else if self.world.store().kind(self.body) != BodyKind::Static {
-            self.world.simulation.set_later_velocity(self.body, row.map(|speed| speed as f32));
-        } else if row != [0.0; 3] {
-            return Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"));
+            self.commit(|simulation, body| simulation.set_later_velocity(body, row))
+        } else if (velocity, spin) != ([0.0; 2], 0.0) {
+            Err(Error::invalid("velocity", "a static body cannot move; make it kinematic"))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     /// Gives a kinematic body the velocity and the spin that take it to a pose in the next step, pushing and carrying
@@ -70,7 +95,7 @@ impl BodyMut<'_> {
 
     /// Makes it dynamic, static or kinematic. A body that becomes static stops.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<(), Error> {
-        self.world.simulation.set_kind(self.body, kind, false)
+        self.reinstall(false, into_kind(kind))
     }
 
     /// Takes it out of the simulation, or puts it back. See [`enabled`](field@Body::enabled).
@@ -105,7 +130,7 @@ impl BodyMut<'_> {
     }
 
     fn rebalance(&mut self, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
-        self.world.simulation.try_rebuild(self.body, |body, _| {
+        self.try_rebuild(|body, _| {
             change(body);
             body.validate_balance()
         })
@@ -155,33 +180,36 @@ impl BodyMut<'_> {
     fn change_material(&mut self, change: impl Fn(Material) -> Material) -> Result<(), Error> {
         // The default suits every model, so this checks just what changes.
         change(Material::default()).validate(self.world.settings().model)?;
-        self.world.simulation.change_material(self.body, change);
-        Ok(())
+        self.commit(|simulation, body| simulation.change_material(body, change))
     }
 
     /// Sets the filter of all its pieces.
     pub fn set_filter(&mut self, filter: Filter) -> Result<(), Error> {
-        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter = filter))
+        self.change_pieces(|collider| collider.filter = filter)
     }
 
     /// Sets the category of all its pieces. Each keeps its mask.
     pub fn set_category(&mut self, category: u64) -> Result<(), Error> {
-        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter.category = category))
+        self.change_pieces(|collider| collider.filter.category = category)
     }
 
     /// Sets the mask of all its pieces. Each keeps its category.
     pub fn set_mask(&mut self, mask: u64) -> Result<(), Error> {
-        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter.mask = mask))
+        self.change_pieces(|collider| collider.filter.mask = mask)
     }
 
     /// Sets the group of all its pieces. Each keeps its category and its mask.
     pub fn set_group(&mut self, group: i32) -> Result<(), Error> {
-        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.filter.group = group))
+        self.change_pieces(|collider| collider.filter.group = group)
     }
 
     /// Makes all its pieces sensors, or solid.
     pub fn set_sensor(&mut self, sensor: bool) -> Result<(), Error> {
-        self.rebuild(|_, colliders| colliders.iter_mut().for_each(|collider| collider.sensor = sensor))
+        self.change_pieces(|collider| collider.sensor = sensor)
+    }
+
+    fn change_pieces(&mut self, change: impl FnMut(&mut ColliderDef)) -> Result<(), Error> {
+        self.rebuild(|_, colliders| colliders.iter_mut().for_each(change))
     }
 
     /// Sets whether it is swept against moving bodies too.
@@ -215,22 +243,23 @@ impl BodyMut<'_> {
 
     /// Sets the number kept with it. This alone does not wake it.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.world.simulation.state.store.edit().bodies[self.body].user_data = user_data;
+        let _ = self.commit(|simulation, body| simulation.state.store.edit().bodies[body].user_data = user_data);
     }
 
     /// Wakes it and its island.
     pub fn wake(&mut self) {
         let root = self.world.store().root_of(self.body);
-        self.world.simulation.state.store.cancel_sleep(root);
-        self.world.simulation.wake(self.body);
+        let _ = self.commit(|simulation, body| {
+            simulation.state.store.cancel_sleep(root);
+            simulation.wake(body);
+        });
     }
 
     /// Adds a force through its centre of mass and a torque, for the next step. Only dynamic bodies feel them.
     pub fn apply_force(&mut self, force: [f64; 2], torque: f64) -> Result<(), Error> {
         check::vector("force", force, MAX_FORCE)?;
         check::within("torque", torque, -MAX_FORCE..=MAX_FORCE)?;
-        self.world.simulation.apply_force(self.body, [force[0], force[1], torque]);
-        Ok(())
+        self.commit(|simulation, body| simulation.apply_force(body, [force[0], force[1], torque]))
     }
 
     /// Adds a force at a point in world space, for the next step.
@@ -244,7 +273,7 @@ impl BodyMut<'_> {
         let motion = self.world.store().motion[self.world.store().root_of(self.body)];
         let after = self.world.after_impulse(self.body, motion, impulse, angular)?;
         if self.flags().has(Flags::DYNAMIC) {
-            self.world.simulation.set_velocity(self.body, after);
+            self.commit(|simulation, body| simulation.set_velocity(body, after))?;
         }
         Ok(())
     }

@@ -95,10 +95,7 @@ impl<'a> BodyRef<'a> {
 
     /// Square metres. Sensors count only if it has no other parts, as for its mass.
     pub fn area(self) -> f64 {
-        let is_sensor = |slot: usize| self.store.flags(slot).has(Flags::SENSOR);
-        let all_sensors = self.store.colliders(self.root()).all(is_sensor);
-        let counted = self.store.colliders(self.root()).filter(|&slot| all_sensors || !is_sensor(slot));
-        counted.map(|slot| area(&self.store.describe_collider(slot))).sum()
+        area(&Vec::from_iter(self.store.colliders(self.root()).map(|slot| self.store.describe_collider(slot))))
     }
 
     /// A definition that makes the body again, as it lies and moves now.

@@ -35,14 +35,12 @@ impl<'a> PartRef<'a> {
 
     /// Its convex pieces where they are now.
     pub fn pieces(self) -> impl Iterator<Item = Convex<'a>> {
-        let (store, part) = (self.store, self.store.part_number(self.first));
-        let slots = store.colliders(self.first).take_while(move |&slot| store.part_number(slot) == part);
-        slots.map(move |slot| Convex { store, slot })
+        self.store.pieces_from(self.first).map(move |slot| Convex { store: self.store, slot })
     }
 
     /// Square metres.
     pub fn area(self) -> f64 {
-        self.pieces().map(|piece| area(&self.store.describe_collider(piece.slot))).sum()
+        area(&Vec::from_iter(self.pieces().map(|piece| self.store.describe_collider(piece.slot))))
     }
 }
 
@@ -79,7 +77,7 @@ impl World {
     pub fn add_part(&mut self, body: BodyId, part: Part) -> Result<u32, Error> {
         let (body, model, mut first) = (self.resolve(body)?, self.settings().model, 0);
         let unused = self.store().catalog.notes(body).next_part;
-        self.simulation.try_rebuild(body, |_, colliders| {
+        self.simulation.rebuild(body, |_, colliders| {
             first = colliders.last().map_or(0, |last| last.part + 1).max(unused);
             let like = ColliderDef { part: first, notes: None, ..leading(colliders).clone() };
             part.append_colliders(model, &like, colliders)
@@ -106,13 +104,14 @@ impl World {
         self.simulation.rebuild(body.0.index, |_, colliders| {
             let first = colliders.partition_point(|collider| collider.part < part);
             colliders.splice(first..first + old.len(), pieces);
+            Ok(())
         })
     }
 
     /// Removes a part, as [`add_part`](Self::add_part) adds one. The last can go only with its body.
     pub fn remove_part(&mut self, body: BodyId, part: u32) -> Result<(), Error> {
         self.part(body, part)?;
-        self.simulation.try_rebuild(body.0.index, |_, colliders| {
+        self.simulation.rebuild(body.0.index, |_, colliders| {
             colliders.retain(|collider| collider.part != part);
             let refused = || Error::invalid("part", "is the body's last; remove the body");
             (!colliders.is_empty()).then_some(()).ok_or_else(refused)

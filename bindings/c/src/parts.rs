@@ -99,9 +99,8 @@ impl JostlePart {
     /// # Safety
     /// As for [`growing::read`] and [`JostlePart::to_rust`].
     unsafe fn read(start: *const Self, size: usize) -> Outcome<Part> {
-        required("definition", (!start.is_null()).then_some(()))?;
         // SAFETY: the caller's promise is passed on.
-        unsafe { growing::read("definition", start, size)?.to_rust() }
+        unsafe { growing::read_list("definition", start, size, 1)?[0].to_rust() }
     }
 }
 

@@ -43,33 +43,6 @@ pub unsafe extern "C" fn jostle_world_contacts(
     })
 }
 
-/// What tells a contact that touches from one that is only near.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct JostleContactGap {
-    /// The gap between the surfaces, negative where they overlap.
-    pub separation: f64,
-    /// Whether it bore a force in the step, or has no gap.
-    pub touching: bool,
-}
-
-/// Lists the gap of each contact, in the order of jostle_world_contacts(): up to `capacity` go to `out`, and their
-/// whole number to `count`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_world_contact_gaps(
-    world: Option<&JostleWorld>,
-    out: *mut JostleContactGap,
-    capacity: usize,
-    count: Option<&mut MaybeUninit<usize>>,
-) -> JostleStatus {
-    guard(|| {
-        let contacts = required("world", world)?.0.contacts();
-        let gaps = contacts.map(|Contact { separation, touching, .. }| JostleContactGap { separation, touching });
-        // SAFETY: the header's contract.
-        unsafe { copy_list(gaps, out, capacity, count) }
-    })
-}
-
 /// Two bodies came into touch.
 pub const JOSTLE_BEGAN: u32 = 0;
 /// Two bodies parted.

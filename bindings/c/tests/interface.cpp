@@ -77,9 +77,9 @@ static void a_ball_lands_and_a_motor_turns() {
     JostleContact contact;
     OK(jostle_world_contacts(yard.world, &contact, 1, &count));
     EXPECT(count == 1 && std::fabs(contact.force[1] - 20) < 0.5);
-    JostleContactGap gap;
-    OK(jostle_world_contact_gaps(yard.world, &gap, 1, &count));
-    EXPECT(count == 1 && gap.touching && std::fmax(-gap.separation, 0) == contact.depth);
+    JostleContactPoint point;
+    OK(jostle_world_contact_points(yard.world, &point, sizeof point, 1, &count));
+    EXPECT(count == 1 && point.touching && std::fmax(-point.separation, 0) == contact.depth);
     EXPECT(report.bodies == 3 && report.contacts == 1 && report.max_overlap == contact.depth);
     EXPECT(report.max_overlap_share == report.max_overlap);  // The ball is 1 m thick.
     float poses[9], velocities[9];

@@ -1,14 +1,11 @@
 //! Changing one property of one body, or of many.
 
-use jostle::{BodyId, BodyMut, Error, Filter, Threads, World};
+use jostle::{BodyId, BodyMut, Error, Filter, World};
 use pyo3::prelude::*;
 
 use crate::bodies::{check_live, kind};
 use crate::error::{OrRaise, invalid};
 use crate::input::{Array, Number, Object, broadcast, narrowed};
-
-/// Bodies that one world of trials gets.
-const TRIALS: usize = 256;
 
 /// Makes the change of a row.
 type Change = Box<dyn Fn(&mut BodyMut<'_>, usize) -> Result<(), Error>>;
@@ -88,18 +85,13 @@ pub fn edit(world: &mut World, id: BodyId, property: &str, value: &Object<'_>) -
     Values { property, value, count: None }.change()?(&mut body, 0).or_raise()
 }
 
-/// Each change is first tried on a copy of its body in another world, so that a refusal leaves all as they were.
+/// A refusal leaves all as they were.
 pub fn edit_many(world: &mut World, ids: &[BodyId], property: &str, value: &Object<'_>) -> PyResult<()> {
     check_live(world, ids)?;
     let change = Values { property, value, count: Some(ids.len()) }.change()?;
-    for (first, ids) in (0..).step_by(TRIALS).zip(ids.chunks(TRIALS)) {
-        let mut trials = World::new(world.settings().clone()).or_raise()?;
-        trials.set_threads(Threads::One).or_raise()?;
-        for (row, &id) in (first..).zip(ids) {
-            let copy = world.body(id).and_then(|body| trials.add(body.definition()));
-            copy.and_then(|copy| change(&mut trials.body_mut(copy)?, row))
-                .or_raise_within(format_args!("bodies[{row}]"))?;
-        }
+    for (row, &id) in ids.iter().enumerate() {
+        let verdict = world.body_trial(id).and_then(|mut body| change(&mut body, row));
+        verdict.or_raise_within(format_args!("bodies[{row}]"))?;
     }
     ids.iter().enumerate().try_for_each(|(row, &id)| change(&mut world.body_mut(id)?, row)).or_raise()
 }

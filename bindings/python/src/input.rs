@@ -128,8 +128,11 @@ pub fn scalar<T: Number>(place: &str, value: &Object<'_>) -> PyResult<T> {
 
 /// As [`Array::for_all_or_each`], for integers of a smaller type.
 pub fn narrowed<T: TryFrom<i64>>(place: &str, value: &Object<'_>, count: Option<usize>) -> PyResult<Vec<T>> {
-    let narrow = |[whole]: [i64; 1]| whole.try_into().map_err(|_| invalid(place, format_args!("cannot be {whole}")));
-    Array::for_all_or_each(place, value, count)?.into_iter().map(narrow).collect()
+    Array::for_all_or_each(place, value, count)?.into_iter().map(|[whole]| fit(place, whole)).collect()
+}
+
+pub fn fit<T: TryFrom<i64>>(place: &str, whole: i64) -> PyResult<T> {
+    whole.try_into().map_err(|_| invalid(place, format_args!("cannot be {whole}")))
 }
 
 pub fn narrow<T: TryFrom<i64>>(place: &str, value: &Object<'_>) -> PyResult<T> {

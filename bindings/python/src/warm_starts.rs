@@ -3,7 +3,7 @@
 use jostle::{BodyId, WarmStart};
 use pyo3::prelude::*;
 
-use crate::input::{ANY, Array, Handle, Object};
+use crate::input::{ANY, Array, Handle, Object, fit};
 use crate::output::{record, table};
 
 pub fn describe<'py>(py: Python<'py>, starts: &[WarmStart]) -> PyResult<Object<'py>> {
@@ -21,11 +21,10 @@ pub fn read(starts: &Object<'_>) -> PyResult<Vec<WarmStart>> {
     let pieces = Array::<i64>::new("starts.pieces", &starts.getattr("pieces")?, &[&[count, 2]])?;
     let impulses = Array::<f64>::new("starts.impulses", &starts.getattr("impulses")?, &[&[count, 4]])?;
     let start = |row: usize| {
-        let mut start = WarmStart::default();
-        (start.bodies, start.pieces) =
-            (bodies.rows()[row].map(BodyId::from_int), pieces.rows()[row].map(|piece| piece as u32));
+        let (mut start, [a, b]) = (WarmStart::default(), pieces.rows()[row].map(|piece| fit("starts.pieces", piece)));
+        (start.bodies, start.pieces) = (bodies.rows()[row].map(BodyId::from_int), [a?, b?]);
         start.impulses = impulses.rows()[row].map(|impulse| impulse as f32);
-        start
+        Ok(start)
     };
-    Ok((0..count).map(start).collect())
+    (0..count).map(start).collect()
 }
