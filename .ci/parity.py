@@ -48,6 +48,8 @@ RENAMED = {
     "World.to_scene": ("to_json", "to_json"),
     "Worlds.as_slice": ("get", "__getitem__"),
     "Worlds.as_mut_slice": ("set", "__setitem__"),
+    "Worlds.step_many": (None, "step"),
+    "Worlds.snapshot_into": (None, "snapshot"),
     "BodyRef.id": ("jostle_world_.bodies", "handle"),
     "BodyMut.set_material": ("set_friction", "friction"),
     "BodyMut.set_filter": ("set_mask", None),

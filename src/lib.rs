@@ -57,6 +57,7 @@ pub use tasks::Threads;
 pub use vector::{FromXy, ToXy};
 pub use world::{
     BodyMut, BodyRef, Convex, Energy, JointMut, JointRef, PartRef, Real, Snapshot, WarmStart, World, Worlds,
+    WorldsSnapshot,
 };
 
 #[cfg(feature = "scene")]

@@ -152,6 +152,11 @@ impl<T> Paged<T> {
         self.items.drain(first..)
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.forget_from(len);
+        self.items.truncate(len);
+    }
+
     fn forget_from(&mut self, first: usize) {
         if let Some(image) = self.image_mut() {
             image.pages = image.pages.min(first / Self::PAGE);

@@ -39,7 +39,7 @@ STAGE_STEPS = 100
 @dataclass(frozen=True)
 class Case:
     name: str
-    scene: str
+    scene: str | Path  # a built-in one, or a file
     bodies: int
     steps: int
     worlds: int = 1
@@ -50,12 +50,16 @@ class Case:
         if worlds == 1:
             bodies = max(1, round(bodies * scale))
         else:
-            worlds = min(max(2, round(worlds * scale)), MANY_WORLDS.worlds)
+            worlds = min(max(2, round(worlds * scale)), WORLDS)
         return Case(self.name, self.scene, bodies, steps or self.steps, worlds)
 
 
 # Box2D is built with room for just this many worlds; see .cargo/config.toml.
-MANY_WORLDS = Case("many_worlds", "pile", bodies=20, steps=60, worlds=4096)
+WORLDS = 4096
+MANY_WORLDS = (
+    Case("many_worlds", "pile", bodies=20, steps=60, worlds=WORLDS),
+    Case("walkers", HERE / "walker.json", bodies=5, steps=100, worlds=WORLDS),
+)
 
 
 def output(*command: object, cwd: Path = ROOT) -> str:
@@ -90,17 +94,19 @@ class Bench:
             Case(name, name, FEWER_BODIES.get(name, int(bodies)), FEWER_STEPS.get(name, int(steps)))
             for name, bodies, steps, *_ in rows
         ]
-        return {case.name: case for case in [*cases, MANY_WORLDS] if case.name not in JOSTLE_ONLY}
+        return {case.name: case for case in [*cases, *MANY_WORLDS] if case.name not in JOSTLE_ONLY}
 
     def measure(self, case: Case, thread_counts: list[int], engines: list[str]) -> Iterator[Json]:
         """A row for each thread count. The engines take turns, so that a slow spell of the machine hits all alike."""
-        output(self.jostle, "scene", case.scene, "--bodies", case.bodies, "-o", self.scene)
+        scene = case.scene if isinstance(case.scene, Path) else self.scene
+        if scene != case.scene:
+            output(self.jostle, "scene", case.scene, "--bodies", case.bodies, "-o", scene)
         hashes = set()
         for threads in thread_counts:
             row: Json = {"scene": case.name, "worlds": case.worlds, "steps": case.steps, "threads": threads}
             reports: dict[str, list[Json]] = {engine: [] for engine in engines}
             for engine in engines * self.runs:
-                text = output(*self.commands[engine], self.scene, case.steps, threads, case.worlds)
+                text = output(*self.commands[engine], scene, case.steps, threads, case.worlds)
                 report = json.loads(text, parse_float=lambda number: float(f"{float(number):.5g}"))
                 self.versions[engine], row["bodies"] = report.pop("version"), report.pop("bodies")
                 if engine not in PEERS:
@@ -169,7 +175,7 @@ def count(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("--scenes", metavar="A,B", help="rigid built-in scenes, or many_worlds (default: all, and the stage table)")
+    add("--scenes", metavar="A,B", help="rigid built-in scenes, many_worlds, walkers (default: all, with stages)")
     add("--scale", metavar="F", type=float, default=1.0, help="multiplies the number of bodies")
     add("--steps", metavar="N", type=count, help="in place of each scene's own number")
     add("--threads", metavar="T,U", type=lambda text: sorted(set(map(count, text.split(",")))), default=[1, 2])

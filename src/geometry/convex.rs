@@ -67,6 +67,14 @@ impl Hulls {
         key
     }
 
+    /// Copies another's rows to the end.
+    #[inline]
+    pub fn append(&mut self, rows: &[Row]) -> u32 {
+        let key = (self.rows.len() << 6 | rows.len()) as u32;
+        self.rows.extend(rows.iter().copied());
+        key
+    }
+
     pub fn remove(&mut self, key: u32) {
         if key != Self::SQUARE {
             let span = Self::span(key);

@@ -11,7 +11,7 @@ use crate::store::Layout;
 use crate::tasks::{Scheduler, each};
 
 /// Colours for each kind of constraint. The bucket after them takes what is left.
-const COLOURS: usize = 16;
+pub(crate) const COLOURS: usize = 16;
 const BUCKETS: usize = Kind::COUNT * (COLOURS + 1);
 /// A colour with fewer members is quicker lane by lane.
 pub(crate) const MIN_MEMBERS: u32 = 3;
@@ -109,7 +109,8 @@ impl Plan {
         prefetch(&self.ranks);
     }
 
-    fn open(&mut self, members: usize, kind: Kind, colour: usize) {
+    /// Appends batches for the members of a colour.
+    pub fn open(&mut self, members: usize, kind: Kind, colour: usize) {
         let batch = |first: usize| Batch {
             members: [0; _],
             len: (members - first).min(BATCH) as u8,

@@ -1,11 +1,13 @@
 //! The stages of a step, one module each, under the names of their timers and Tracy zones.
 //!
 //! [`step`] runs them in order, and gives each the slices that it needs. [`edit`] changes a simulation between steps,
-//! and [`rollback`] saves and restores one. Those alone see all of a [`Simulation`]. No stage knows which contact model is in use.
+//! [`rollback`] saves and restores one, and [`bundle`] steps several as one. Those alone see all of a [`Simulation`]. No
+//! stage knows which contact model is in use.
 
 mod aabbs;
 mod advance;
 pub(crate) mod broadphase;
+pub(crate) mod bundle;
 pub(crate) mod colouring;
 mod edit;
 pub(crate) mod events;
@@ -66,7 +68,7 @@ pub(crate) struct Simulation {
     /// Steps are recorded while there is one.
     pub timeline: Option<Timeline>,
 
-    pub scratch: Scratch,
+    pub scratch: Box<Scratch>,
 }
 
 /// Memory that holds nothing from one step to the next, so that worlds can share it.
@@ -100,7 +102,7 @@ impl Simulation {
             set_aside: Vec::new(),
             fell_asleep: Vec::new(),
             timeline: None,
-            scratch: Scratch::default(),
+            scratch: Box::default(),
             state,
             model,
         }

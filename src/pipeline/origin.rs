@@ -18,9 +18,10 @@ const SAMPLES: usize = 16;
 
 /// A point from which a quarter more of all colliders would have sharp boxes, if there is one.
 pub(crate) fn better_origin(store: &Store) -> Option<Vec2> {
-    let slots = (0..store.catalog.used).step_by((store.catalog.used / SAMPLES) | 1);
-    let mut sample: ArrayVec<usize, { 2 * SAMPLES }> =
-        slots.filter(|&slot| store.flags(slot).has(Flags::LIVE)).collect();
+    let sample_from = |first: usize| {
+        let slots = (first..store.catalog.used).step_by(((store.catalog.used - first) / SAMPLES) | 1);
+        ArrayVec::<usize, { 2 * SAMPLES }>::from_iter(slots.filter(|&slot| store.flags(slot).has(Flags::LIVE)))
+    };
     let sharp = |sample: &[usize], origin: Vec2| {
         let blur = |slot: usize| (store.frame[slot].coarse - origin).abs().max_element() * Aabb::ROUNDING;
         sample
@@ -28,6 +29,12 @@ pub(crate) fn better_origin(store: &Store) -> Option<Vec2> {
             .filter(|&&slot| blur(slot) <= store.catalog.collider[slot].bounding_radius * SLOP_PER_RADIUS)
             .count()
     };
+    // Only awake colliders look for pairs, and those are in the cache.
+    let awake = sample_from(store.layout().base);
+    if sharp(&awake, store.catalog.box_origin) == awake.len() {
+        return None;
+    }
+    let mut sample = sample_from(0);
     let now = sharp(&sample, store.catalog.box_origin);
     if now == sample.len() {
         return None;

@@ -1,9 +1,10 @@
 //! One step: the list of stages.
 
 use super::advance::Advance;
+use super::broadphase::PairList;
 use super::colouring::colour;
 use super::events::{self, Recorder};
-use super::narrowphase::Narrowphase;
+use super::narrowphase::{ContactList, Narrowphase};
 use super::sleep::{Sleepers, Transfer, keep_one_share};
 use super::solver::{Results, SolverJob, StepContext};
 use super::sort::Sort;
@@ -30,56 +31,49 @@ impl Simulation {
         let scheduler = self.scheduler().recording(recording);
         let step = zone!("step").around(|| self.run_stages(&scheduler, start));
         self.timeline = scheduler.into_timeline();
-        if step.is_err() || !self.state.settings.events {
-            self.events.clear_pairs();
-            self.scratch.event_shares.clear();
-        }
         step
     }
 
     fn run_stages(&mut self, scheduler: &Scheduler, start: Stopwatch) -> Result<Step, Error> {
         let clock = &mut Clock::new(scheduler, start);
-        self.events.broken.clear();
-        self.set_aside.clear();
-        self.fell_asleep.clear();
-        self.quarantine_forced();
+        self.begin_step();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
         while due > 0 {
-            due -= self.pass(scheduler, clock, due, &mut deepest)?;
+            self.begin_pass(scheduler, clock)?;
+            stage!(clock, "narrowphase", self.collide(scheduler));
+            stage!(clock, "colouring", self.colour(scheduler));
+            // The model may cover only some of the substeps with these contacts.
+            due -= stage!(clock, "solver", self.solve(scheduler, due));
+            deepest = self.results().deepest().max(deepest);
+            self.end_pass(scheduler, clock);
         }
-        self.state.steps += 1;
-        self.state.follow_pace();
-        self.state.forces.clear();
-        if self.state.settings.events {
-            stage!(clock, "events", self.close_events(scheduler));
-        }
+        self.end_step(scheduler, clock);
         let mut step = stage!(clock, "solver", self.count(scheduler, deepest.max(self.state.sleeping.deepest())));
-        // A body that has just been quarantined has no place yet, and a sort for sleep would not index it.
-        if self.state.store.pending().is_empty() {
-            stage!(clock, "sleep", self.sleep(scheduler));
-        }
+        stage!(clock, "sleep", self.sleep(scheduler));
         frame!("bodies" => step.bodies, "awake" => step.awake, "pairs" => step.pairs, "contacts" => step.contacts, "colours" => step.colours);
         (step.time, step.stages) = (start.elapsed(), clock.stages);
         step.serial_time = step.time.saturating_sub(scheduler.shared_time());
         Ok(step)
     }
 
-    /// Runs the pipeline once, and returns how many of the `due` substeps the model covered with these contacts.
-    fn pass(
-        &mut self,
-        scheduler: &Scheduler,
-        clock: &mut Clock,
-        due: u32,
-        deepest: &mut Overlap,
-    ) -> Result<u32, Error> {
-        self.find_pairs(scheduler, clock)?;
+    pub(super) fn begin_step(&mut self) {
+        self.events.broken.clear();
+        self.set_aside.clear();
+        self.fell_asleep.clear();
+        self.quarantine_forced();
+    }
+
+    /// An error ends the step.
+    pub(super) fn begin_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock) -> Result<(), Error> {
+        self.find_pairs(scheduler, clock).inspect_err(|_| self.drop_events())?;
         if self.state.store.catalog.seen.has(Flags::STARTS_ASLEEP) {
             stage!(clock, "sleep", self.start_asleep(scheduler));
         }
-        stage!(clock, "narrowphase", self.collide(scheduler));
-        stage!(clock, "colouring", self.colour(scheduler));
-        let done = stage!(clock, "solver", self.solve(scheduler, due));
-        *deepest = self.results().deepest().max(*deepest);
+        stage!(clock, "narrowphase", self.deal_forces(scheduler));
+        Ok(())
+    }
+
+    pub(super) fn end_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock) {
         stage!(clock, "sweep", self.sweep(scheduler));
         if self.state.settings.events {
             stage!(clock, "events", self.record_events(scheduler));
@@ -88,7 +82,22 @@ impl Simulation {
         stage!(clock, "broadphase", self.state.broadphase.tree.refit(scheduler, self.isa, &self.state.store));
         self.quarantine_escaped();
         self.break_joints();
-        Ok(done)
+    }
+
+    pub(super) fn end_step(&mut self, scheduler: &Scheduler, clock: &mut Clock) {
+        self.state.steps += 1;
+        self.state.follow_pace();
+        self.state.forces.clear();
+        if self.state.settings.events {
+            stage!(clock, "events", self.close_events(scheduler));
+        } else {
+            self.drop_events();
+        }
+    }
+
+    fn drop_events(&mut self) {
+        self.events.clear_pairs();
+        self.scratch.event_shares.clear();
     }
 
     /// The stages that come before the narrowphase.
@@ -142,21 +151,41 @@ impl Simulation {
         }
     }
 
-    fn collide(&mut self, scheduler: &Scheduler) {
-        let (State { settings, store, forces, broadphase, .. }, margins) = (&mut self.state, self.margins);
+    fn deal_forces(&mut self, scheduler: &Scheduler) {
+        let State { settings, store, forces, .. } = &mut self.state;
         forces.deal_out(scheduler, store);
-        self.model.begin(scheduler, self.isa, store, &StepContext::new(settings.substep(), margins, forces));
-        let (statics, tree, request) = (&*broadphase.statics, &broadphase.tree, self.model.request(&margins));
-        let narrowphase =
-            Narrowphase { settings, store, statics, tree, margins, request, wrap: self.wrap, recycler: &self.recycler };
-        narrowphase.run(scheduler, self.isa, &mut broadphase.lists, &mut self.solved.contacts);
+        self.model.begin(scheduler, self.isa, store, &StepContext::new(settings.substep(), self.margins, forces));
     }
 
-    fn colour(&mut self, scheduler: &Scheduler) {
+    pub(super) fn collide(&mut self, scheduler: &Scheduler) {
+        let (isa, (narrowphase, lists, contacts)) = (self.isa, self.narrowphase());
+        narrowphase.run(scheduler, isa, lists, contacts);
+    }
+
+    /// The stage, its input and its output.
+    pub(super) fn narrowphase(&mut self) -> (Narrowphase<'_>, &mut [PairList], &mut [ContactList]) {
+        let (State { settings, store, broadphase, .. }, margins, wrap) = (&mut self.state, self.margins, self.wrap);
+        let (statics, tree, request) = (&*broadphase.statics, &broadphase.tree, self.model.request(&margins));
+        self.solved.contacts.resize_with(broadphase.lists.len(), ContactList::default);
+        let stage = Narrowphase {
+            settings,
+            store,
+            statics,
+            tree,
+            margins,
+            request,
+            wrap,
+            recycler: &self.recycler,
+            homes: None,
+        };
+        (stage, &mut broadphase.lists, &mut self.solved.contacts)
+    }
+
+    pub(super) fn colour(&mut self, scheduler: &Scheduler) {
         colour(scheduler, self.state.store.layout(), &self.solved.contacts, &mut self.solved.plans);
     }
 
-    fn solve(&mut self, scheduler: &Scheduler, substeps: u32) -> u32 {
+    pub(super) fn solve(&mut self, scheduler: &Scheduler, substeps: u32) -> u32 {
         let pace = self.state.pace();
         let (State { settings, store, forces, broadphase, .. }, solved) = (&mut self.state, &mut self.solved);
         solved.outcomes.resize_with(solved.plans.len(), Default::default);
@@ -228,7 +257,11 @@ impl Simulation {
     }
 
     /// Puts to sleep the islands that have been still for long enough.
-    fn sleep(&mut self, scheduler: &Scheduler) {
+    pub(super) fn sleep(&mut self, scheduler: &Scheduler) {
+        // A body that has just been quarantined has no place yet, and a sort for sleep would not index it.
+        if !self.state.store.pending().is_empty() {
+            return;
+        }
         let is_due = std::mem::take(&mut self.state.sleep_is_due) || self.state.steps.is_multiple_of(SLEEP_PERIOD);
         if !(self.state.settings.sleep && is_due) {
             return;

@@ -163,7 +163,12 @@ impl Query<'_> {
     /// Calls `visit` with each collider that may be on the path, and the shift that takes it there across wrapped
     /// edges.
     #[inline(always)]
-    fn search(&self, path: Path, filter: &QueryFilter, mut visit: impl FnMut(usize, DVec2, &mut Probe)) {
+    fn search(&self, path: Path, filter: &QueryFilter, visit: impl FnMut(usize, DVec2, &mut Probe)) {
+        self.search_among(path, |slot| self.sees(filter, slot), visit);
+    }
+
+    #[inline(always)]
+    fn search_among(&self, path: Path, sees: impl Fn(usize) -> bool, mut visit: impl FnMut(usize, DVec2, &mut Probe)) {
         let ([low, high], wrap) = (path.swept(), self.wrap);
         // A collider may stick out of its cell, so the cells next to the path count too.
         let cells = |axis: usize| {
@@ -177,7 +182,7 @@ impl Query<'_> {
                 let mut probe = path.probe(shift + self.state.store.box_origin());
                 probe.limit = limit;
                 self.state.search(probe, |slot, probe| {
-                    if self.sees(filter, slot) {
+                    if sees(slot) {
                         visit(slot, shift, probe);
                         limit = probe.limit;
                     }

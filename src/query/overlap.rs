@@ -7,6 +7,7 @@ use super::query_shape::Candidate;
 use super::{Path, QueryFilter};
 use crate::def::check;
 use crate::geometry::{Family, Hulls, Placed, nearest};
+use crate::store::Flags;
 use crate::tuning::SLOP_PER_RADIUS;
 use crate::{Error, PartId, Shape};
 
@@ -78,6 +79,18 @@ impl Query<'_> {
             },
         );
         Ok(each_once(found))
+    }
+
+    /// How many colliders lie in a sensor and pass its filter.
+    pub fn sensed_by(&self, sensor: usize) -> usize {
+        let (store, mut count) = (&self.state.store, 0);
+        let (own, bounds) = (store.placed(sensor), store.fat_aabb(sensor));
+        let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_dvec2() + store.box_origin());
+        let senses = |slot| store.flags(slot).has(Flags::LIVE) && store.should_collide(sensor, slot);
+        self.search_among(Path { min, max, travel: DVec2::ZERO }, senses, |slot, shift, _| {
+            count += usize::from(touch(&store.placed(slot), &Placed { position: own.position - shift, ..own }));
+        });
+        count
     }
 }
 

@@ -72,6 +72,14 @@ impl<T> Arena<T> {
         }
     }
 
+    /// Keys that were given out may be given again.
+    pub fn clear(&mut self) {
+        self.records.truncate(0);
+        self.generations.truncate(0);
+        self.free.truncate(0);
+        self.live = 0;
+    }
+
     pub fn key(&self, index: u32) -> Key {
         Key { index, generation: self.generations[index as usize] }
     }

@@ -217,16 +217,21 @@ impl Store {
     pub fn prefetch(&self) {
         let (slots, leaves, catalog) = (self.layout().slots(), self.layout().leaves(), &*self.catalog);
         [&self.x, &self.y, &self.angle].into_iter().for_each(|column| prefetch(&column[slots.clone()]));
-        prefetch(&self.motion);
-        prefetch(&self.frame);
-        prefetch(&self.still[leaves]);
-        prefetch(&self.fat);
-        prefetch(&self.previous);
+        prefetch(&self.motion[slots.clone()]);
+        prefetch(&self.frame[slots.clone()]);
+        prefetch(&self.still[leaves.clone()]);
+        prefetch(&self.fat[leaves.clone()]);
+        prefetch(&self.previous[leaves]);
+        prefetch(&self.joint_states);
+        if self.has_drifts {
+            prefetch(&self.drift[slots.clone()]);
+        }
         if Arc::strong_count(&self.catalog) == 1 {
-            prefetch(&catalog.shape_data);
-            prefetch(&catalog.inertia);
-            prefetch(&catalog.collider);
-            prefetch(&catalog.hulls.rows);
+            prefetch(&catalog.shape_data[slots.clone()]);
+            prefetch(&catalog.inertia[slots.clone()]);
+            prefetch(&catalog.collider[slots.clone()]);
+            prefetch(&catalog.cover[slots]);
+            prefetch(&catalog.joints.records);
         }
     }
 

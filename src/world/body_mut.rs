@@ -33,7 +33,7 @@ impl BodyMut<'_> {
         })
     }
 
-    fn try_rebuild(&mut self, change: impl Redefine) -> Result<(), Error> {
+    pub(super) fn try_rebuild(&mut self, change: impl Redefine) -> Result<(), Error> {
         self.reinstall(self.world.store().is_set_aside(self.body), change)
     }
 
@@ -45,7 +45,7 @@ impl BodyMut<'_> {
     }
 
     /// Makes a change that has been checked.
-    fn commit(&mut self, change: impl FnOnce(&mut Simulation, u32)) -> Result<(), Error> {
+    pub(super) fn commit(&mut self, change: impl FnOnce(&mut Simulation, u32)) -> Result<(), Error> {
         if !self.is_trial {
             change(&mut self.world.simulation, self.body);
         }

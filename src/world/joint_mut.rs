@@ -73,16 +73,16 @@ impl JointMut<'_> {
         Ok(())
     }
 
-    fn record(&self) -> &JointRecord {
+    pub(super) fn record(&self) -> &JointRecord {
         &self.world.store().catalog.joints[self.joint]
     }
 
-    fn needs(&self, place: &str, traits: u32) -> Result<(), Error> {
+    pub(super) fn needs(&self, place: &str, traits: u32) -> Result<(), Error> {
         let has = self.record().traits.has(traits);
         if has { Ok(()) } else { Err(Error::unsupported(place, format!("this joint has no {place}"))) }
     }
 
-    fn change(&mut self, change: impl FnOnce(&mut JointRecord)) {
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut JointRecord)) {
         let old = *self.record();
         let mut new = old;
         change(&mut new);

@@ -9,7 +9,6 @@ mod joint_mut;
 mod joint_ref;
 mod joints;
 mod measure;
-mod multi_world;
 mod parts;
 mod queries;
 mod snapshot;
@@ -28,7 +27,7 @@ pub use measure::Energy;
 pub use parts::PartRef;
 pub use snapshot::Snapshot;
 pub use warm_start::WarmStart;
-pub use worlds::Worlds;
+pub use worlds::{Worlds, WorldsSnapshot};
 
 use crate::models::{self, soft::CustomLaw};
 use crate::pipeline::{Simulation, State};
@@ -67,15 +66,16 @@ impl World {
     /// all memory. The world stays sound and the step is not counted; remove some bodies and step again.
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) if it was [loaded](World::load) and still lacks its force law.
     pub fn step(&mut self) -> Result<Step, Error> {
-        self.step_with(Stopwatch::start())
+        self.check_law()?;
+        self.simulation.step(Stopwatch::start())
     }
 
-    fn step_with(&mut self, start: Stopwatch) -> Result<Step, Error> {
+    fn check_law(&self) -> Result<(), Error> {
         if self.law.is_awaited && self.settings().model == Model::Soft {
             let cause = "the world was saved with a force law of its own; give it to `set_force_law` again";
             return Err(Error::invalid("force_law", cause));
         }
-        self.simulation.step(start)
+        Ok(())
     }
 
     /// The settings in force.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Convex, World};
+use super::{BodyMut, Convex, World};
 use crate::def::{ColliderDef, area, leading};
 use crate::store::Store;
 use crate::{BodyId, Error, ErrorKind, Part, PartId};
@@ -89,6 +89,16 @@ impl World {
     ///
     /// A change to the material or the user data alone is made in place. Any other costs as much as adding the body again.
     pub fn set_part(&mut self, body: BodyId, part: u32, new: Part) -> Result<(), Error> {
+        self.replace_part(PartId::new(body, part), new, false)
+    }
+
+    /// A trial only checks the change.
+    pub(super) fn replace_part(
+        &mut self,
+        PartId { body, part }: PartId,
+        new: Part,
+        is_trial: bool,
+    ) -> Result<(), Error> {
         let slots = Vec::from_iter(self.part(body, part)?.pieces().map(|piece| piece.slot));
         let (old, mut pieces) =
             (Vec::from_iter(slots.iter().map(|&slot| self.store().describe_collider(slot))), Vec::new());
@@ -96,12 +106,12 @@ impl World {
         if pieces.iter().any(|piece| piece.part != part) {
             return Err(Error::invalid("shape", "a part is one shape, not a compound of several; use `add_part`"));
         }
+        let mut edit = BodyMut { world: self, body: body.0.index, is_trial };
         if old.len() == pieces.len() && old.iter().zip(&pieces).all(|(old, new)| old.is_solved_like(new)) {
             let (material, notes) = (pieces[0].material, pieces[0].notes.as_ref().map(Arc::clone));
-            self.simulation.resurface(body.0.index, &slots, material, notes);
-            return Ok(());
+            return edit.commit(|simulation, body| simulation.resurface(body, &slots, material, notes));
         }
-        self.simulation.rebuild(body.0.index, |_, colliders| {
+        edit.try_rebuild(|_, colliders| {
             let first = colliders.partition_point(|collider| collider.part < part);
             colliders.splice(first..first + old.len(), pieces);
             Ok(())

@@ -129,7 +129,7 @@ impl World {
         self.query().move_and_slide(shape, position, motion, slide)
     }
 
-    fn query(&self) -> Query<'_> {
+    pub(super) fn query(&self) -> Query<'_> {
         Query { state: self.state(), wrap: self.simulation.wrap }
     }
 }

@@ -15,10 +15,17 @@ use crate::{Error, Model, persist};
 #[derive(Clone)]
 pub struct Snapshot(Saved);
 
+impl Snapshot {
+    /// Room for one, which must not be restored.
+    pub(super) fn empty() -> Self {
+        Self(Saved::default())
+    }
+}
+
 impl World {
     /// The state now.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot(Saved::default());
+        let mut snapshot = Snapshot::empty();
         self.snapshot_into(&mut snapshot);
         snapshot
     }

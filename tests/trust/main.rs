@@ -1,5 +1,6 @@
 //! What `docs/guarantees.md` promises, as far as the public API shows it.
 
+mod bundles;
 mod conservation;
 mod distances;
 mod extremes;

@@ -139,6 +139,9 @@ typedef struct JostleWorld JostleWorld;
 // world, and an array with a row for each of them in each world, world after world. A refused write changes nothing.
 typedef struct JostleWorlds JostleWorlds;
 
+// A snapshot of each world of a set, and its start.
+typedef struct JostleWorldsSnapshot JostleWorldsSnapshot;
+
 // A shape. Start from all zeros, and set `kind` and the fields that its constant names.
 typedef struct JostleShape {
     uint32_t kind;
@@ -451,14 +454,6 @@ typedef struct JostleContact {
     // On `b`, as the mean over the step.
     double force[2];
 } JostleContact;
-
-// What tells a contact that touches from one that is only near.
-typedef struct JostleContactGap {
-    // The gap between the surfaces, negative where they overlap.
-    double separation;
-    // Whether it bore a force in the step, or has no gap.
-    bool touching;
-} JostleContactGap;
 
 // Something that happened to two bodies. The fields after them are zero but for JOSTLE_HIT.
 typedef struct JostleEvent {
@@ -1166,13 +1161,6 @@ enum JostleStatus jostle_world_contacts(const struct JostleWorld *world,
                                         size_t capacity,
                                         size_t *count);
 
-// Lists the gap of each contact, in the order of jostle_world_contacts(): up to `capacity` go to `out`, and their
-// whole number to `count`.
-enum JostleStatus jostle_world_contact_gaps(const struct JostleWorld *world,
-                                            struct JostleContactGap *out,
-                                            size_t capacity,
-                                            size_t *count);
-
 // Lists the last step's events of one kind, such as JOSTLE_BEGAN, if the world's `events` setting is on: up to
 // `capacity` go to `out`, and their whole number to `count`.
 enum JostleStatus jostle_world_events(const struct JostleWorld *world,
@@ -1340,7 +1328,7 @@ size_t jostle_worlds_count(const struct JostleWorlds *worlds);
 // Makes a copy of one of the worlds.
 enum JostleStatus jostle_worlds_get(const struct JostleWorlds *worlds, size_t index, struct JostleWorld **out);
 
-// Puts one of the worlds into the state of another world, until its next reset.
+// Puts one of the worlds into the state of another world, until its next reset. jostle_worlds_reset_to() is for good.
 enum JostleStatus jostle_worlds_set(struct JostleWorlds *worlds, size_t index, const struct JostleWorld *world);
 
 // Frees all the worlds. Null is ignored.
@@ -1352,20 +1340,29 @@ enum JostleStatus jostle_worlds_set_threads(struct JostleWorlds *worlds, size_t 
 // Steps every world once.
 enum JostleStatus jostle_worlds_step(struct JostleWorlds *worlds);
 
+// The same, so many times, and quicker than as many calls. Forces act in the first step alone.
+enum JostleStatus jostle_worlds_step_many(struct JostleWorlds *worlds, size_t steps);
+
 // Brings the `count` worlds with these indices back to their start.
 enum JostleStatus jostle_worlds_reset(struct JostleWorlds *worlds, const size_t *indices, size_t count);
 
-// Adds a row of fx, fy and torque to each body in each world, for the next step.
-enum JostleStatus jostle_worlds_apply_forces(struct JostleWorlds *worlds,
-                                             const JostleBodyId *bodies,
-                                             size_t count,
-                                             const double *forces);
+// Resets them to copies of `starts`, one each, which later resets go back to as well.
+enum JostleStatus jostle_worlds_reset_to(struct JostleWorlds *worlds,
+                                         const size_t *indices,
+                                         size_t count,
+                                         const struct JostleWorld *const *starts);
 
-// Sets the speed of each joint's motor in each world.
-enum JostleStatus jostle_worlds_set_motor_speeds(struct JostleWorlds *worlds,
-                                                 const JostleJointId *joints,
-                                                 size_t count,
-                                                 const double *speeds);
+// Makes a snapshot of all the worlds as they are.
+enum JostleStatus jostle_worlds_snapshot(const struct JostleWorlds *worlds, struct JostleWorldsSnapshot **out);
+
+// Takes one into the memory of an older one.
+enum JostleStatus jostle_worlds_snapshot_into(const struct JostleWorlds *worlds, struct JostleWorldsSnapshot *snapshot);
+
+// Goes back to a snapshot, and to its number of worlds.
+enum JostleStatus jostle_worlds_restore(struct JostleWorlds *worlds, const struct JostleWorldsSnapshot *snapshot);
+
+// Frees a snapshot. Null is ignored.
+void jostle_worlds_snapshot_free(struct JostleWorldsSnapshot *snapshot);
 
 // Fills in a row of x, y, angle, vx, vy and spin for each body in each world.
 enum JostleStatus jostle_worlds_read_states(const struct JostleWorlds *worlds,
@@ -1373,13 +1370,30 @@ enum JostleStatus jostle_worlds_read_states(const struct JostleWorlds *worlds,
                                             size_t count,
                                             double *states);
 
-// Writes such rows, to the `index_count` worlds with these indices only, and in their order.
-enum JostleStatus jostle_worlds_write_states(struct JostleWorlds *worlds,
-                                             const size_t *indices,
-                                             size_t index_count,
+// Fills in a row of angle, spin, translation, speed, fx, fy and torque for each joint in each world.
+enum JostleStatus jostle_worlds_read_joint_states(const struct JostleWorlds *worlds,
+                                                  const JostleJointId *joints,
+                                                  size_t count,
+                                                  double *states);
+
+// Fills in whether each body is asleep in each world.
+enum JostleStatus jostle_worlds_read_asleep(const struct JostleWorlds *worlds,
+                                            const JostleBodyId *bodies,
+                                            size_t count,
+                                            bool *asleep);
+
+// Fills in a row of points, load, fx and fy for each body in each world: at how many points it touches something, the sum
+// of their normal forces, and their whole force on it. If it has only sensors, `points` counts the pieces that they sense.
+enum JostleStatus jostle_worlds_read_touches(const struct JostleWorlds *worlds,
                                              const JostleBodyId *bodies,
                                              size_t count,
-                                             const double *states);
+                                             double *touches);
+
+// The same for each part.
+enum JostleStatus jostle_worlds_read_part_touches(const struct JostleWorlds *worlds,
+                                                  const struct JostlePartId *parts,
+                                                  size_t count,
+                                                  double *touches);
 
 // Casts `count` rays, given in the frame of `body`, in each world. They pass that body unless they name another.
 enum JostleStatus jostle_worlds_cast_rays(const struct JostleWorlds *worlds,
@@ -1395,6 +1409,96 @@ enum JostleStatus jostle_worlds_cast_rays_sized(const struct JostleWorlds *world
                                                 size_t count,
                                                 struct JostleCastHit *hits,
                                                 size_t size);
+
+// The same with other rays in each world: `rays` has `count` for each. With a `body` of 0, they are in the world's frame.
+enum JostleStatus jostle_worlds_cast_rays_each(const struct JostleWorlds *worlds,
+                                               JostleBodyId body,
+                                               const struct JostleRay *rays,
+                                               size_t count,
+                                               struct JostleCastHit *hits,
+                                               size_t size);
+
+// Adds a row of fx, fy and torque to each body in each world, for the next step.
+enum JostleStatus jostle_worlds_apply_forces(struct JostleWorlds *worlds,
+                                             const JostleBodyId *bodies,
+                                             size_t count,
+                                             const double *forces);
+
+// The same for rows of fx, fy, x and y: a force, and the point in world space at which it acts.
+enum JostleStatus jostle_worlds_apply_forces_at(struct JostleWorlds *worlds,
+                                                const JostleBodyId *bodies,
+                                                size_t count,
+                                                const double *forces);
+
+// Adds a row of px, py and angular to the momentum of each body in each world.
+enum JostleStatus jostle_worlds_apply_impulses(struct JostleWorlds *worlds,
+                                               const JostleBodyId *bodies,
+                                               size_t count,
+                                               const double *impulses);
+
+// The same for rows of px, py, x and y: an impulse, and the point in world space at which it acts.
+enum JostleStatus jostle_worlds_apply_impulses_at(struct JostleWorlds *worlds,
+                                                  const JostleBodyId *bodies,
+                                                  size_t count,
+                                                  const double *impulses);
+
+// Sets the speed of each joint's motor in each world.
+enum JostleStatus jostle_worlds_set_motor_speeds(struct JostleWorlds *worlds,
+                                                 const JostleJointId *joints,
+                                                 size_t count,
+                                                 const double *speeds);
+
+// Sets the greatest force or torque of each joint's motor in each world.
+enum JostleStatus jostle_worlds_set_motor_max_forces(struct JostleWorlds *worlds,
+                                                     const JostleJointId *joints,
+                                                     size_t count,
+                                                     const double *forces);
+
+// Sets the angle or the travel that each joint's spring pulls to, in each world.
+enum JostleStatus jostle_worlds_set_spring_targets(struct JostleWorlds *worlds,
+                                                   const JostleJointId *joints,
+                                                   size_t count,
+                                                   const double *targets);
+
+// Gives each body a row of x, y, angle, vx, vy and spin, in the `index_count` worlds with these indices only, and in
+// their order.
+enum JostleStatus jostle_worlds_write_states(struct JostleWorlds *worlds,
+                                             const size_t *indices,
+                                             size_t index_count,
+                                             const JostleBodyId *bodies,
+                                             size_t count,
+                                             const double *states);
+
+// Sets each body's mass, in the worlds with these indices.
+enum JostleStatus jostle_worlds_set_masses(struct JostleWorlds *worlds,
+                                           const size_t *indices,
+                                           size_t index_count,
+                                           const JostleBodyId *bodies,
+                                           size_t count,
+                                           const double *masses);
+
+// Sets each body's friction, in the worlds with these indices.
+enum JostleStatus jostle_worlds_set_frictions(struct JostleWorlds *worlds,
+                                              const size_t *indices,
+                                              size_t index_count,
+                                              const JostleBodyId *bodies,
+                                              size_t count,
+                                              const double *frictions);
+
+// Gives each of the worlds with these indices a row of x and y as its gravity.
+enum JostleStatus jostle_worlds_set_gravities(struct JostleWorlds *worlds,
+                                              const size_t *indices,
+                                              size_t index_count,
+                                              const double *gravities);
+
+// Makes part 0 of `body` an open chain, in each of the worlds with these indices. Each gets `count` rows of x and y, in
+// the body's frame.
+enum JostleStatus jostle_worlds_set_chains(struct JostleWorlds *worlds,
+                                           const size_t *indices,
+                                           size_t index_count,
+                                           JostleBodyId body,
+                                           const double *points,
+                                           size_t count);
 
 #ifdef __cplusplus
 }  // extern "C"

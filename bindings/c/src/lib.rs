@@ -30,3 +30,5 @@ pub mod threads;
 pub mod warm_start;
 pub mod world;
 pub mod worlds;
+mod worlds_reads;
+mod worlds_writes;

@@ -1,24 +1,30 @@
-//! Many worlds, driven as one.
+//! Many worlds, driven as one: making, stepping and resetting them.
 
 use std::mem::MaybeUninit;
 
-use jostle::{BodyId, JointId, Worlds};
+use jostle::{World, Worlds, WorldsSnapshot};
 
-use crate::bodies::JostleBodyId;
-use crate::joints::JostleJointId;
-use crate::pointers::{array, create, handles, output, required};
-use crate::queries::JostleCastHit;
-use crate::results::{JostleRay, JostleRayHit, cast};
-use crate::status::{Failure, JostleStatus, guard};
+use crate::pointers::{array, create, required};
+use crate::status::{Failure, JostleStatus, Outcome, guard};
 use crate::world::{JostleWorld, threads};
 
 /// Independent worlds that one call steps across the cores. A call takes `count` handles that are valid in every
 /// world, and an array with a row for each of them in each world, world after world. A refused write changes nothing.
 pub struct JostleWorlds(pub(crate) Worlds);
 
+/// A snapshot of each world of a set, and its start.
+pub struct JostleWorldsSnapshot(WorldsSnapshot);
+
 /// Rows in an array that has `count` for each world.
-fn rows(worlds: &Worlds, count: usize) -> usize {
+pub(crate) fn rows(worlds: &Worlds, count: usize) -> usize {
     worlds.as_slice().len().saturating_mul(count)
+}
+
+/// # Safety
+/// As for [`array`], and likewise for each of the pointers.
+unsafe fn list<'a>(place: &str, start: *const *const JostleWorld, count: usize) -> Outcome<Vec<&'a World>> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { array(place, start, count)?.iter().map(|world| Ok(&required(place, world.as_ref())?.0)).collect() }
 }
 
 /// Makes `count` copies of a world. Its handles are valid in all of them.
@@ -39,10 +45,8 @@ pub unsafe extern "C" fn jostle_worlds_new(
     out: Option<&mut MaybeUninit<*mut JostleWorlds>>,
 ) -> JostleStatus {
     // SAFETY: the header's contract.
-    let copy = |&world: &*const JostleWorld| Ok(required("worlds", unsafe { world.as_ref() })?.0.clone());
-    // SAFETY: likewise.
-    let copies = || unsafe { array("worlds", worlds, count) }?.iter().map(copy).collect::<Result<Vec<_>, Failure>>();
-    guard(|| create(out, || Ok(JostleWorlds(Worlds::new(copies()?)?))))
+    let given = || unsafe { list("worlds", worlds, count) };
+    guard(|| create(out, || Ok(JostleWorlds(Worlds::new(given()?.into_iter().cloned())?))))
 }
 
 /// How many worlds there are. 0 for null.
@@ -66,7 +70,7 @@ pub extern "C" fn jostle_worlds_get(
     guard(|| create(out, || Ok(JostleWorld::new(find()?.clone()))))
 }
 
-/// Puts one of the worlds into the state of another world, until its next reset.
+/// Puts one of the worlds into the state of another world, until its next reset. jostle_worlds_reset_to() is for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn jostle_worlds_set(
     worlds: Option<&mut JostleWorlds>,
@@ -98,6 +102,12 @@ pub extern "C" fn jostle_worlds_step(worlds: Option<&mut JostleWorlds>) -> Jostl
     guard(|| Ok(required("worlds", worlds)?.0.step()?))
 }
 
+/// The same, so many times, and quicker than as many calls. Forces act in the first step alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_step_many(worlds: Option<&mut JostleWorlds>, steps: usize) -> JostleStatus {
+    guard(|| Ok(required("worlds", worlds)?.0.step_many(steps)?))
+}
+
 /// Brings the `count` worlds with these indices back to their start.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jostle_worlds_reset(
@@ -109,106 +119,56 @@ pub unsafe extern "C" fn jostle_worlds_reset(
     guard(|| Ok(required("worlds", worlds)?.0.reset(unsafe { array("indices", indices, count) }?)?))
 }
 
-/// Adds a row of fx, fy and torque to each body in each world, for the next step.
+/// Resets them to copies of `starts`, one each, which later resets go back to as well.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_apply_forces(
-    worlds: Option<&mut JostleWorlds>,
-    bodies: *const JostleBodyId,
-    count: usize,
-    forces: *const f64,
-) -> JostleStatus {
-    guard(|| {
-        let worlds = &mut required("worlds", worlds)?.0;
-        // SAFETY: the header's contract.
-        let forces = unsafe { array("forces", forces.cast::<[f64; 3]>(), rows(worlds, count)) }?;
-        // SAFETY: likewise.
-        Ok(worlds.apply_forces(&unsafe { handles("bodies", bodies, count, BodyId::from_bits) }?, forces)?)
-    })
-}
-
-/// Sets the speed of each joint's motor in each world.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_set_motor_speeds(
-    worlds: Option<&mut JostleWorlds>,
-    joints: *const JostleJointId,
-    count: usize,
-    speeds: *const f64,
-) -> JostleStatus {
-    guard(|| {
-        let worlds = &mut required("worlds", worlds)?.0;
-        // SAFETY: the header's contract.
-        let speeds = unsafe { array("speeds", speeds, rows(worlds, count)) }?;
-        // SAFETY: likewise.
-        Ok(worlds.set_motor_speeds(&unsafe { handles("joints", joints, count, JointId::from_bits) }?, speeds)?)
-    })
-}
-
-/// Fills in a row of x, y, angle, vx, vy and spin for each body in each world.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_read_states(
-    worlds: Option<&JostleWorlds>,
-    bodies: *const JostleBodyId,
-    count: usize,
-    states: *mut f64,
-) -> JostleStatus {
-    guard(|| {
-        let worlds = &required("worlds", worlds)?.0;
-        // SAFETY: the header's contract.
-        let states = unsafe { output("states", states.cast::<[f64; 6]>(), rows(worlds, count)) }?;
-        // SAFETY: likewise.
-        Ok(worlds.read_states(&unsafe { handles("bodies", bodies, count, BodyId::from_bits) }?, states)?)
-    })
-}
-
-/// Writes such rows, to the `index_count` worlds with these indices only, and in their order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_write_states(
+pub unsafe extern "C" fn jostle_worlds_reset_to(
     worlds: Option<&mut JostleWorlds>,
     indices: *const usize,
-    index_count: usize,
-    bodies: *const JostleBodyId,
     count: usize,
-    states: *const f64,
+    starts: *const *const JostleWorld,
 ) -> JostleStatus {
     guard(|| {
         // SAFETY: the header's contract.
-        let (indices, bodies, states) = unsafe {
-            (
-                array("indices", indices, index_count)?,
-                handles("bodies", bodies, count, BodyId::from_bits)?,
-                array("states", states.cast::<[f64; 6]>(), index_count.saturating_mul(count))?,
-            )
-        };
-        Ok(required("worlds", worlds)?.0.write_states(indices, &bodies, states)?)
+        let (indices, starts) = unsafe { (array("indices", indices, count)?, list("starts", starts, count)?) };
+        Ok(required("worlds", worlds)?.0.reset_to(indices, &starts)?)
     })
 }
 
-/// Casts `count` rays, given in the frame of `body`, in each world. They pass that body unless they name another.
+/// Makes a snapshot of all the worlds as they are.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_cast_rays(
+pub extern "C" fn jostle_worlds_snapshot(
     worlds: Option<&JostleWorlds>,
-    body: JostleBodyId,
-    rays: *const JostleRay,
-    count: usize,
-    hits: *mut JostleRayHit,
+    out: Option<&mut MaybeUninit<*mut JostleWorldsSnapshot>>,
 ) -> JostleStatus {
-    // SAFETY: the header's contract.
-    unsafe { jostle_worlds_cast_rays_sized(worlds, body, rays, count, hits.cast(), size_of::<JostleRayHit>()) }
+    guard(|| create(out, || Ok(JostleWorldsSnapshot(required("worlds", worlds)?.0.snapshot()))))
 }
 
-/// The same, with hits that tell the part.
+/// Takes one into the memory of an older one.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jostle_worlds_cast_rays_sized(
+pub extern "C" fn jostle_worlds_snapshot_into(
     worlds: Option<&JostleWorlds>,
-    body: JostleBodyId,
-    rays: *const JostleRay,
-    count: usize,
-    hits: *mut JostleCastHit,
-    size: usize,
+    snapshot: Option<&mut JostleWorldsSnapshot>,
 ) -> JostleStatus {
     guard(|| {
-        let (worlds, body) = (&required("worlds", worlds)?.0, BodyId::from_bits(body));
-        // SAFETY: the header's contract.
-        unsafe { cast(rays, count, rows(worlds, 1), (hits, size), |rays, hits| worlds.cast_rays(body, rays, hits)) }
+        required("worlds", worlds)?.0.snapshot_into(&mut required("snapshot", snapshot)?.0);
+        Ok(())
     })
+}
+
+/// Goes back to a snapshot, and to its number of worlds.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_restore(
+    worlds: Option<&mut JostleWorlds>,
+    snapshot: Option<&JostleWorldsSnapshot>,
+) -> JostleStatus {
+    guard(|| {
+        required("worlds", worlds)?.0.restore(&required("snapshot", snapshot)?.0);
+        Ok(())
+    })
+}
+
+/// Frees a snapshot. Null is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn jostle_worlds_snapshot_free(snapshot: Option<Box<JostleWorldsSnapshot>>) {
+    drop(snapshot);
 }

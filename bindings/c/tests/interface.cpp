@@ -588,6 +588,58 @@ static void many_worlds() {
     jostle_worlds_free(worlds);
 }
 
+static void many_worlds_are_varied_and_observed() {
+    Yard yard;
+    JostleWorlds *worlds;
+    JostleWorldsSnapshot *snapshot;
+    OK(jostle_worlds_repeat(yard.world, 2, &worlds));
+    OK(jostle_worlds_snapshot(worlds, &snapshot));
+    const size_t both[] = {1, 0};
+    const JostleBodyId *ball = &yard.ids[1];
+    const double masses[] = {3, 5}, gravities[] = {0, -2, 0, -4}, frictions[] = {0, 0}, speeds[] = {9, 9}, limits[] = {0, 1e6};
+    OK(jostle_worlds_set_masses(worlds, both, 2, ball, 1, masses));
+    OK(jostle_worlds_set_frictions(worlds, both, 2, ball, 1, frictions));
+    OK(jostle_worlds_set_gravities(worlds, both, 2, gravities));
+    OK(jostle_worlds_set_motor_speeds(worlds, &yard.hinge, 1, speeds));
+    OK(jostle_worlds_set_motor_max_forces(worlds, &yard.hinge, 1, limits));
+    REFUSED(jostle_worlds_set_spring_targets(worlds, &yard.hinge, 1, speeds), JOSTLE_UNSUPPORTED, "targets[0][0].spring");
+    OK(jostle_worlds_step_many(worlds, 120));
+    double touches[2][4], parts[2][4], joints[2][7], states[2][6];
+    bool asleep[2];
+    const JostlePartId part = {*ball, 0};
+    OK(jostle_worlds_read_touches(worlds, ball, 1, touches[0]));
+    OK(jostle_worlds_read_part_touches(worlds, &part, 1, parts[0]));
+    OK(jostle_worlds_read_joint_states(worlds, &yard.hinge, 1, joints[0]));
+    OK(jostle_worlds_read_asleep(worlds, ball, 1, asleep));
+    NEAR(touches[0][1], 20), NEAR(parts[1][3], 6), NEAR(joints[0][1], 0), NEAR(joints[1][1], 9);
+    EXPECT(asleep[0] && asleep[1]);
+
+    const double impulses[] = {5, 0, 0, 0, 0, 0}, at[] = {5, 0, 0, 1, 0, 0, 0, 0}, forces[] = {0, 0, 0, 0, 180, 0, 0, 1};
+    OK(jostle_worlds_apply_impulses(worlds, ball, 1, impulses));
+    OK(jostle_worlds_apply_impulses_at(worlds, ball, 1, at));
+    OK(jostle_worlds_apply_forces_at(worlds, ball, 1, forces));
+    OK(jostle_worlds_step(worlds));
+    OK(jostle_worlds_read_states(worlds, ball, 1, states[0]));
+    NEAR(states[0][3], 2), NEAR(states[1][3], 1);
+
+    const double lower[] = {-50, -3, 50, -3};
+    const JostleRay rays[] = {{{-2, 5}, {0, -10}, 0, 0, false}, {{-3, 5}, {0, -10}, 0, 0, false}};
+    JostleCastHit hits[2];
+    OK(jostle_worlds_restore(worlds, snapshot));
+    OK(jostle_worlds_cast_rays_each(worlds, 0, rays, 1, hits, sizeof *hits));
+    NEAR(hits[1].point[0], -3), NEAR(hits[1].point[1], 0);
+    const double floor = hits[1].point[1];
+    OK(jostle_worlds_set_chains(worlds, both, 1, yard.ids[0], lower, 2));
+    OK(jostle_worlds_snapshot_into(worlds, snapshot));
+    const JostleWorld *start = yard.world;
+    OK(jostle_worlds_reset_to(worlds, both, 1, &start));
+    OK(jostle_worlds_restore(worlds, snapshot));
+    OK(jostle_worlds_cast_rays_each(worlds, 0, rays, 1, hits, sizeof *hits));
+    EXPECT(hits[0].point[1] == floor && hits[1].point[1] < floor - 2);
+    jostle_worlds_snapshot_free(snapshot);
+    jostle_worlds_free(worlds);
+}
+
 static void bad_input_gets_a_code_and_a_message() {
     Yard yard;
     JostleWorld *world = yard.world;
@@ -672,6 +724,7 @@ int main(int argc, char **argv) {
     loads_go_to_another_world();
     the_host_chooses_a_law_and_a_width();
     many_worlds();
+    many_worlds_are_varied_and_observed();
     the_host_lends_its_threads();
     bad_input_gets_a_code_and_a_message();
 }

@@ -1,15 +1,18 @@
 """Times frames from Python, and prints the median of each part in milliseconds.
 
 `read` and `worlds` do what examples/embedding_costs.rs does in Rust. `pymunk` runs one scene in both engines.
+`task` plays an example environment, and then Gymnasium's task of the same kind, which needs `gymnasium[box2d]`.
 """
 
 import argparse
 import statistics
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -92,11 +95,55 @@ def against_pymunk(index: str, count: int) -> None:
                 pymunk.batch.get_space_bodies(space, pymunk.batch.BodyFields.POSITION, buffer)
 
 
+def against_gymnasium(name: str, count: int) -> None:
+    """Prints the steps a second of each, resets included. Each is played by its own controller, which is not timed."""
+    sys.path.append(str(Path(__file__).parents[1] / "examples"))
+    import gymnasium
+    from gymnasium.envs.box2d import bipedal_walker, lunar_lander
+    from lander import Landers, land
+    from walker import Walkers, walk
+
+    class Timed:
+        """Stands in for the worlds, to time the physics within an environment's step."""
+
+        def __init__(self, worlds: jostle.Worlds) -> None:
+            self.worlds = worlds
+
+        def __getattr__(self, method: str) -> Any:
+            return getattr(self.worlds, method)
+
+        def step(self) -> None:
+            with timed(f"physics on {threads}"):
+                self.worlds.step()
+
+    steps, flies = 2000, name == "lander"
+    for threads in (1, 2):
+        envs: Any = Landers(count) if flies else Walkers(count)
+        envs.worlds.set_threads(threads)
+        envs.worlds = Timed(envs.worlds)
+        observations = envs.reset(seed=0)[0]
+        for _ in range(steps):
+            actions = land(observations) if flies else walk(observations, envs.age)
+            with timed(f"step on {threads}"):
+                observations = envs.step(actions)[0]
+        whole, physics = (sum(times[f"{part} on {threads}"]) for part in ("step", "physics"))
+        print(f"jostle on {threads}: {steps * count / whole * 1e3:,.0f} a second, {whole / physics:.2f} times the physics")
+
+    env: Any = gymnasium.make_vec("LunarLanderContinuous-v3" if flies else "BipedalWalker-v3", 1, "sync")
+    observation, gait = env.reset(seed=0)[0][0], bipedal_walker.BipedalWalkerHeuristics()
+    for _ in range(10 * steps):
+        theirs: Any = lunar_lander if flies else gait
+        action = theirs.heuristic(env.envs[0], observation) if flies else theirs.step_heuristic(observation)
+        with timed("Gymnasium"):
+            (observation,), *_ = env.step([action])
+    print(f"Gymnasium: {10 * steps / sum(times['Gymnasium']) * 1e3:,.0f} a second")
+
+
 if __name__ == "__main__":
-    jobs = {"read": read, "worlds": worlds, "pymunk": against_pymunk}
+    jobs = {"read": read, "worlds": worlds, "pymunk": against_pymunk, "task": against_gymnasium}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("subject", help="a built-in scene, a scene file, or pymunk's index (tree or hash)")
+    parser.add_argument("subject", help="a built-in scene, a scene file, pymunk's index (tree or hash), or lander or walker")
     parser.add_argument("count", type=int, help="bodies, or worlds")
     arguments = parser.parse_args()
     jobs[arguments.job](arguments.subject, arguments.count)

@@ -107,6 +107,10 @@ impl<'py, T: Number> Array<'py, T> {
         Ok(array?.rows().to_vec())
     }
 
+    pub fn shape(&self) -> &[usize] {
+        self.0.shape()
+    }
+
     pub fn flat(&self) -> &[T] {
         self.0.as_slice().expect("`astype` makes an aligned copy in C order")
     }

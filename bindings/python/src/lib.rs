@@ -28,5 +28,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<shape::Shape>()?;
     module.add_class::<world::Snapshot>()?;
     module.add_class::<world::World>()?;
+    module.add_class::<worlds::WorldsSnapshot>()?;
     module.add_class::<worlds::Worlds>()
 }

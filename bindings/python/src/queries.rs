@@ -3,7 +3,7 @@
 use jostle::{BodyId, CastHit, Contact, Events, Neighbours, PartId, QueryFilter, Ray, Slide};
 use pyo3::prelude::*;
 
-use crate::input::{Array, Handle, Object, broadcast, pair, points, scalar};
+use crate::input::{ANY, Array, Handle, Object, broadcast, pair, points, scalar};
 use crate::options::{Keywords, Options};
 use crate::output::{column, handle_column, record, table};
 use crate::parts;
@@ -39,6 +39,22 @@ pub fn rays(origin: &Object<'_>, travel: &Object<'_>, keywords: Option<&Keywords
     let origins = Array::new("origin", origin, &[&[2], &[displacements.len(), 2]])?;
     let ray = |(row, displacement)| Ray::new(*broadcast(origins.rows(), row), displacement).filter(filter);
     Ok(displacements.into_iter().enumerate().map(ray).collect())
+}
+
+/// As many rays for each of `worlds`, which may have their own origins and travels.
+pub fn rays_each(
+    worlds: usize,
+    origin: &Object<'_>,
+    travel: &Object<'_>,
+    keywords: Option<&Keywords<'_>>,
+) -> PyResult<Vec<Ray>> {
+    let travels = Array::new("travel", travel, &[&[ANY, 2], &[worlds, ANY, 2]])?;
+    let (each, filter) = (travels.shape().iter().rev().nth(1).copied().unwrap_or(0), filter(keywords)?);
+    let origins = Array::new("origin", origin, &[&[2], &[worlds, 2], &[worlds, each, 2]])?;
+    let (origins, travels) = (origins.rows(), travels.rows());
+    let rays_per_origin = worlds * each / origins.len().max(1);
+    let ray = |row: usize| Ray::new(origins[row / rays_per_origin], travels[row % travels.len()]).filter(filter);
+    Ok((0..worlds * each).map(ray).collect())
 }
 
 /// A record of arrays whose leading axes are `shape`.

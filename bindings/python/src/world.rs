@@ -172,7 +172,7 @@ impl World {
     /// Ctrl-C stops it between two steps.
     #[pyo3(signature = (steps = 1))]
     fn step<'py>(&mut self, py: Python<'py>, steps: i64) -> PyResult<Object<'py>> {
-        let step = stepping::run(py, steps, || self.0.step())?;
+        let step = stepping::run(py, steps, 1, |_| self.0.step())?;
         let jostle::Step { bodies, awake, pairs, contacts, max_overlap, max_overlap_share, set_aside, time, .. } = step;
         record!(
             py,

@@ -192,13 +192,17 @@ impl Contacts {
         self.infos.len() * BATCH
     }
 
-    /// Calls `visit` with each contact, each end of it at which there is a moving body, and that body.
+    /// Calls `visit` with each contact, each end of it at which there is a moving body, and that body. A body's contacts
+    /// come in their order of solving, however they are batched.
     #[inline(always)]
     pub fn each_body(&self, mut visit: impl FnMut(usize, usize, usize)) {
         for (number, &info) in self.infos.iter().enumerate() {
-            let bodies = with_batch!(&self, info, |batch| &batch.bodies);
-            for (end, places) in bodies.iter().enumerate().skip(usize::from(!info.kind.is_free())) {
-                (0..info.len.into()).for_each(|lane| visit(number * BATCH + lane, end, places.get(lane)));
+            let [a, b] = with_batch!(&self, info, |batch| &batch.bodies);
+            for lane in 0..info.len.into() {
+                if info.kind.is_free() {
+                    visit(number * BATCH + lane, 0, a.get(lane));
+                }
+                visit(number * BATCH + lane, 1, b.get(lane));
             }
         }
     }

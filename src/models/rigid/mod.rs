@@ -21,8 +21,6 @@ mod region;
 use std::f32::consts::TAU;
 use std::sync::Mutex;
 
-use glam::Vec2;
-
 use crate::Settings;
 use crate::pipeline::Margins;
 use crate::pipeline::narrowphase::Request;
@@ -83,9 +81,6 @@ struct SolverConstants {
     inverse_dt: f32,
     /// Seconds since the step began, for which kinematic bodies have moved.
     elapsed: f32,
-    gravity: Vec2,
-    /// Its length.
-    g: f32,
     /// This step's length as a share of the one that the springs suit.
     pace: f32,
     /// Between moving bodies, and with an immovable one.
@@ -102,6 +97,10 @@ impl ContactModel for Rigid {
         Margins { sweeps_moving: true, ..Margins::new(settings, settings.dt) }
     }
 
+    fn for_bundles(&self) -> Option<fn() -> Box<dyn ContactModel>> {
+        Some(|| Box::<Self>::default())
+    }
+
     fn release_memory(&mut self) {
         *self = Self::default();
     }
@@ -115,16 +114,18 @@ impl ContactModel for Rigid {
             inverse_h: 1.0 / h,
             inverse_dt: 1.0 / (h * job.substeps as f32),
             elapsed: 0.0,
-            gravity: context.margins.gravity,
-            g: context.margins.gravity.length(),
             pace,
             contact: [0, 1].map(|kind| Softness::new(CONTACT_CYCLES[kind] * pace, CONTACT_DAMPING[kind], h)),
             joint: Softness::new(JOINT_CYCLES * pace.min(1.0), JOINT_DAMPING, h),
         };
+        let rebind = self.joints.update(job.store, isa, h);
+        // A net's order of solving depends on what else its region holds.
+        if self.joints.has_nets() && !context.worlds.is_empty() {
+            return 0;
+        }
         let mut workspace = job.scratch.take::<Workspace>();
         let Workspace { regions, impacts, inertias } = &mut *workspace;
         impacts.begin_step();
-        let rebind = self.joints.update(job.store, isa, h);
         let (mut stored, overloaded) = (std::mem::take(&mut job.store.joint_states), Mutex::default());
         regions.resize_with(job.plans.len(), RigidRegion::default);
         self.exchange(regions, &mut job);
@@ -142,6 +143,7 @@ impl ContactModel for Rigid {
             inertias,
             floors,
             wrap: job.wrap,
+            gravity: context.gravity,
             h,
             dt: constants.dt,
             states,
@@ -155,6 +157,7 @@ impl ContactModel for Rigid {
             let source = ContactSource {
                 settings,
                 pairs_roll,
+                gravity: context.gravity,
                 store,
                 inertias,
                 floors,

@@ -22,6 +22,7 @@ use crate::Settings;
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::colouring;
 use crate::pipeline::narrowphase::{Contact, surface_speeds};
+use crate::pipeline::solver::Gravity;
 use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, V2, prefetch, prefetch_at, set_bits, used_bits};
 use crate::store::{Flags, Inertia, Store};
 
@@ -32,6 +33,7 @@ pub(super) struct ContactSource<'a> {
     pub settings: &'a Settings,
     /// Whether any pair of materials has a rolling resistance of its own.
     pub pairs_roll: bool,
+    pub gravity: Gravity<'a>,
     pub store: &'a Store,
     pub inertias: &'a [Inertia],
     pub floors: &'a Floors,
@@ -167,7 +169,8 @@ impl ContactSource<'_> {
             l.store(of_other, at, gain * ratio);
         }
 
-        let SolverConstants { h, dt, inverse_h, inverse_dt, gravity, g, pace, .. } = *self.constants;
+        let SolverConstants { h, dt, inverse_h, inverse_dt, pace, .. } = *self.constants;
+        let (gravity, g) = self.gravity.at(l, &roots[1]);
         let (spring, mut uses) = (self.constants.contact[usize::from(!FREE)], 0);
         let weight = weight_a.abs().max(weight_b.abs());
         // What gravity adds to a speed in a substep.
@@ -220,7 +223,7 @@ impl ContactSource<'_> {
 
         // A hit is more than gravity makes in two steps, and too much for the soft solver; or else its rebound is more
         // than gravity takes in one. Across gravity that is nothing, unless most of the hit is lost anyway.
-        let (slowest, falling) = (size * (MIN_HIT * inverse_dt), -normal.dot(l.splat2(gravity)));
+        let (slowest, falling) = (size * (MIN_HIT * inverse_dt), -normal.dot(gravity));
         let mut hit_speed = fall * (2.0 * dt * inverse_h) + slowest;
         if FREE {
             let ratio = inverse_mass_a.min(inverse_mass_b) * inverse_mass_a.max(inverse_mass_b).inverse();
@@ -255,7 +258,7 @@ impl ContactSource<'_> {
             let larger = Float::max(colliders[0].rolling_resistance, colliders[1].rolling_resistance);
             extra.rolling.0[lane] =
                 own.map_or(larger, |own| own as f32) * Float::min(bounding_radius[0], bounding_radius[1]);
-            extra.rolling_impulse.0[lane] = pair.impulses[3];
+            extra.rolling_impulse.0[lane] = if extra.rolling.0[lane] > 0.0 { pair.impulses[3] } else { 0.0 };
         }
         if extra.rolling == Default::default() { 0 } else { ROLLING }
     }

@@ -82,6 +82,12 @@ impl Contact {
         (self.tag & Self::PAIR) as usize
     }
 
+    /// The same contact between other slots, and of another pair.
+    #[inline(always)]
+    pub fn renumbered(self, [a, b]: [u32; 2], pair: u32) -> Self {
+        Self { a, b, tag: self.tag & !Self::PAIR | pair, ..self }
+    }
+
     /// From a body's centre of mass to a point: `end` 0 is `a`.
     pub fn arm(&self, end: usize, point: usize) -> Vec2 {
         self.normal * [self.tangent_arm_a, self.tangent_arm_b][end]
@@ -121,8 +127,17 @@ impl ContactList {
         self.sunk.clear();
     }
 
+    #[inline]
+    pub fn push(&mut self, contact: Contact) {
+        if self.records.len() <= self.end {
+            self.records.resize(self.end + 1, contact);
+        }
+        self.records[self.end] = contact;
+        self.end += 1;
+    }
+
     /// Makes record 0 inert again; lanes with nothing to say have written over it.
-    pub(super) fn seal(&mut self, store: &Store, idle_slot: usize, pairs: &[Pair]) {
+    pub fn seal(&mut self, store: &Store, idle_slot: usize, pairs: &[Pair]) {
         debug_assert!(self.end >= 1, "a list is cleared before it is filled");
         if is_wasteful::<Contact>(self.records.len(), self.end) {
             self.records = self.records[..self.end].to_vec();

@@ -8,7 +8,7 @@
 use glam::Vec2;
 
 use crate::pipeline::Margins;
-use crate::simd::{Lanes, Row, V2};
+use crate::simd::{Indices, Lanes, Row, V2};
 use crate::store::{Catalog, Flags, Forces};
 
 /// What holds for all bodies throughout a step.
@@ -21,12 +21,40 @@ pub(crate) struct StepContext<'a> {
     forces: &'a [Row],
     /// By tile: whether any of its bodies has one.
     forced_tiles: &'a [bool],
+    /// In a [bundle](crate::pipeline::bundle), the worlds' own, in the order of their slots. Otherwise empty.
+    pub worlds: &'a [(StepContext<'a>, &'a Catalog)],
+    pub gravity: Gravity<'a>,
+}
+
+/// Gravity and its length.
+#[derive(Clone, Copy)]
+pub(crate) struct Gravity<'a> {
+    everywhere: Row,
+    /// Empty, but for a bundle whose worlds differ in it.
+    pub by_slot: &'a [Row],
+}
+
+impl Gravity<'_> {
+    pub fn row(gravity: Vec2) -> Row {
+        [gravity.x, gravity.y, gravity.length(), 0.0]
+    }
+
+    #[inline(always)]
+    pub fn at<L: Lanes>(&self, l: L, slots: &Indices) -> (V2<L::F>, L::F) {
+        if self.by_slot.is_empty() {
+            let [x, y, length, _] = self.everywhere;
+            return (V2::new(l.splat(x), l.splat(y)), l.splat(length));
+        }
+        let [x, y, length, _] = l.gather(self.by_slot, 0, slots, 0);
+        (V2::new(x, y), length)
+    }
 }
 
 impl<'a> StepContext<'a> {
     pub fn new(h: f32, margins: Margins, forces: &'a Forces) -> Self {
         let rows: &[Row] = if forces.pushed.is_empty() { &[] } else { &forces.by_slot };
-        Self { h, margins, forces: rows, forced_tiles: &forces.tiles }
+        let gravity = Gravity { everywhere: Gravity::row(margins.gravity), by_slot: &[] };
+        Self { h, margins, forces: rows, forced_tiles: &forces.tiles, worlds: &[], gravity }
     }
 }
 
@@ -62,11 +90,19 @@ impl StepContext<'_> {
     /// Integrates the velocities of the bodies from slot `first` on.
     #[inline(always)]
     pub(crate) fn integrate_velocities<L: Lanes>(&self, l: L, catalog: &Catalog, first: usize, motion: &mut [Row]) {
-        if !self.is_plain(catalog) || self.margins.gravity != Vec2::ZERO {
-            for at in (0..motion.len()).step_by(L::WIDTH) {
-                let new = self.integrate(l, catalog, first + at, l.load_rows(motion, 0, at));
-                l.store_rows(motion, 0, at, new);
+        let mut start = 0;
+        for number in 0..self.worlds.len().max(1) {
+            let (context, catalog, first, len) = match self.worlds.get(number) {
+                Some((context, catalog)) => (context, *catalog, catalog.layout.base, catalog.layout.len()),
+                None => (self, catalog, first, motion.len()),
+            };
+            if !context.is_plain(catalog) || context.margins.gravity != Vec2::ZERO {
+                for at in (0..len).step_by(L::WIDTH) {
+                    let new = context.integrate(l, catalog, first + at, l.load_rows(motion, 0, start + at));
+                    l.store_rows(motion, 0, start + at, new);
+                }
             }
+            start += len;
         }
     }
 }

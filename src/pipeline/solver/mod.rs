@@ -7,7 +7,7 @@ pub(crate) mod rows;
 
 use std::any::Any;
 
-pub(crate) use context::StepContext;
+pub(crate) use context::{Gravity, StepContext};
 pub use results::Contact;
 pub(crate) use results::{Outcomes, OwnContacts, Results, Solved, SolvedContact, Totals, Touches};
 pub(crate) use rows::Rows;
@@ -47,6 +47,12 @@ pub(crate) trait ContactModel: Any + Send + Sync {
     /// Leaves each body's new velocity and its displacement in the rows, and returns how many substeps that covers.
     /// If it is fewer than are due, the pipeline runs again, with new contacts, for the rest.
     fn solve(&mut self, job: SolverJob) -> u32;
+
+    /// What makes a model for a [bundle](super::bundle) of worlds that have this one, if they can be solved as one. Such a
+    /// model covers all substeps in a pass, or none if it finds that the worlds must be solved apart after all.
+    fn for_bundles(&self) -> Option<fn() -> Box<dyn ContactModel>> {
+        None
+    }
 
     /// What it solved in the classes of pair that its [`Request`] keeps from the narrowphase.
     fn own_contacts(&self) -> Option<&dyn OwnContacts> {

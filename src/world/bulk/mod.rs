@@ -72,11 +72,7 @@ impl World {
 
     /// The same for rows of `[fx, fy, x, y]`: a force, and the point in world space at which it acts.
     pub fn apply_forces_at<T: Real>(&mut self, bodies: &[BodyId], forces: &[[T; 4]]) -> Result<(), Error> {
-        check_rows("forces", forces.len(), bodies.len())?;
-        self.apply_forces(
-            bodies,
-            &about_centres(self, "force", bodies, forces).map_err(|error| error.within("forces"))?,
-        )
+        self.apply_forces(bodies, &self.about_centres(["forces", "force"], bodies, forces)?)
     }
 
     /// Adds its row of `[px, py, angular]` to the momentum of each of `bodies`. On an error, which names the row, nothing
@@ -87,14 +83,25 @@ impl World {
 
     /// The same for rows of `[px, py, x, y]`: an impulse, and the point in world space at which it acts.
     pub fn apply_impulses_at<T: Real>(&mut self, bodies: &[BodyId], impulses: &[[T; 4]]) -> Result<(), Error> {
-        check_rows("impulses", impulses.len(), bodies.len())?;
-        let impulses = about_centres(self, "impulse", bodies, impulses).map_err(|error| error.within("impulses"))?;
-        self.apply_impulses(bodies, &impulses)
+        self.apply_impulses(bodies, &self.about_centres(["impulses", "impulse"], bodies, impulses)?)
     }
 
     /// Sets the speed of the motor of each of `joints`. On an error, which names the row, nothing changes.
     pub fn set_motor_speeds<T: Real>(&mut self, joints: &[JointId], speeds: &[T]) -> Result<(), Error> {
         self.write_rows::<MotorSpeed, T>(joints, speeds)
+    }
+
+    /// `places` are those of all the rows, and of one.
+    fn about_centres<T: Real>(
+        &self,
+        places: [&str; 2],
+        ids: &[BodyId],
+        rows: &[[T; 4]],
+    ) -> Result<Vec<[f64; 3]>, Error> {
+        check_rows(places[0], rows.len(), ids.len())?;
+        let mut pushes = vec![[0.0; 3]; rows.len()];
+        about_centres(self, places[1], ids, rows, &mut pushes).map_err(|error| error.within(places[0]))?;
+        Ok(pushes)
     }
 
     fn write_rows<E: Edit<R>, R: Copy>(&mut self, ids: &[E::Id], rows: &[R]) -> Result<(), Error> {

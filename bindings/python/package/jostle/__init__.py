@@ -4,6 +4,6 @@ Units are SI and radians, with y up. Bodies and joints are named by integer hand
 Arrays go in with any layout and numeric type, and come out as copies that the caller owns.
 """
 
-from ._native import Error, Shape, Snapshot, World, Worlds, __version__
+from ._native import Error, Shape, Snapshot, World, Worlds, WorldsSnapshot, __version__
 
-__all__ = ["Error", "Shape", "Snapshot", "World", "Worlds", "__version__"]
+__all__ = ["Error", "Shape", "Snapshot", "World", "Worlds", "WorldsSnapshot", "__version__"]

@@ -154,7 +154,8 @@ impl Impacts {
         self.struck[known..].iter().for_each(|&body| groups.strike(body as usize));
         self.struck.sort_unstable();
         self.struck.dedup();
-        self.struck.iter().for_each(|&body| self.mail.tell_all(schedule, body | SLIGHT));
+        let answered = self.struck.iter().filter(|&&body| groups.is_struck(body as usize));
+        answered.for_each(|&body| self.mail.tell_all(schedule, body | SLIGHT));
         true
     }
 }

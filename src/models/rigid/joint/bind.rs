@@ -10,6 +10,7 @@ use super::form::{ACROSS, ALONG, ANGLE, Axis, Form, LOCK, SPRING};
 use super::law::{Constraint, Law};
 use super::link::Link;
 use super::{Floors, SharedRows};
+use crate::pipeline::solver::Gravity;
 use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, V2, reduce_angle, set_bits, used_bits};
 use crate::store::{Flags, Inertia, JointRecord, JointState, Store, Wrap, rotation};
 
@@ -22,6 +23,7 @@ pub(in crate::models::rigid) struct JointSource<'a> {
     pub inertias: &'a [Inertia],
     pub floors: &'a Floors,
     pub wrap: Wrap,
+    pub gravity: Gravity<'a>,
     pub h: f32,
     pub dt: f32,
     /// The store's joint states.

@@ -66,6 +66,10 @@ impl Routing {
         old != Some(now)
     }
 
+    pub fn has_nets(&self) -> bool {
+        !self.iterated.is_empty()
+    }
+
     /// A net shakes itself apart where a body between joints turns far more easily than it moves.
     fn steady(&mut self, store: &Store) {
         self.steadied.clear();

@@ -36,8 +36,8 @@ pub(super) struct Kernel<'a> {
     pub stage: &'a Narrowphase<'a>,
     pub pairs: &'a mut [Pair],
     pub out: &'a mut ContactList,
-    /// No pair so far needs a look in every step.
-    pub recyclable: bool,
+    /// A bit for each world in which no pair so far needs a look in every step.
+    pub recyclable: u32,
 }
 
 /// The pairs in the lanes.
@@ -68,6 +68,8 @@ struct Side<F> {
     /// At the collider's origin.
     velocity: V2<F>,
     spin: F,
+    /// Its world's [`Request::margin`](super::Request::margin).
+    margin: F,
 }
 
 /// A manifold in the world's axes, with arms from each collider's origin.
@@ -190,7 +192,11 @@ impl Kernel<'_> {
         }
         let (coarse, fine, half) = (V2::new(x, y), V2::new(fine_x, fine_y), V2::new(half_x, half_y));
         let velocity = V2::new(vx, vy) + arm.perp() * spin;
-        Side { coarse, fine, turn, arm, half, radius, slop, friction, restitution, root, hull, velocity, spin }
+        let margin = match self.stage.homes {
+            Some(homes) if !homes.margins.is_empty() => l.gather(homes.margins, 0, slots, 0)[3],
+            _ => l.splat(self.stage.request.margin),
+        };
+        Side { coarse, fine, turn, arm, half, radius, slop, friction, restitution, root, hull, velocity, spin, margin }
     }
 
     /// From the origin of each `a` to that of its `b`.
@@ -221,7 +227,9 @@ impl Kernel<'_> {
         let apart = self.apart(l, lanes, &a, &b) + velocity * ahead;
         let slop = a.slop.min(b.slop);
         // The sift has asked of the pairs that it saw.
-        self.recyclable = self.recyclable && (CLASSES[CLASS][1] == Family::Hull || self.can_wait(l, lanes, [&a, &b]));
+        if CLASSES[CLASS][1] != Family::Hull {
+            self.note_restless(l, lanes, [&a, &b]);
+        }
         let turned = CLASSES[CLASS][0] != Family::Circle;
         let shapes = ShapePair {
             position: if turned { apart.unrotate(a.turn) } else { apart },
@@ -313,23 +321,31 @@ impl Kernel<'_> {
     #[inline(always)]
     fn margin<F: Float>(&self, a: &Side<F>, b: &Side<F>) -> F {
         let request = &self.stage.request;
-        (a.radius + b.radius) * request.margin_radii + a.slop.min(b.slop) * request.margin_slops + request.margin
+        (a.radius + b.radius) * request.margin_radii + a.slop.min(b.slop) * request.margin_slops + a.margin
     }
 
-    /// Whether the pairs can go unseen while their region is still. Not if one is special, if a kinematic body from
-    /// elsewhere may move it, or if its larger body can creep across the margin of its smaller.
+    /// A pair cannot go unseen while its region is still if it is special, if a kinematic body from elsewhere may move it, or
+    /// if its larger body can creep across the margin of its smaller.
     #[inline(always)]
-    fn can_wait<L: Lanes>(&self, l: L, lanes: &PairLanes, [a, b]: [&Side<L::F>; 2]) -> bool {
-        let store = self.stage.store;
-        let is_kinematic = |end: usize| {
-            set_bits(lanes.immovable[end] & lanes.used)
-                .any(|lane| lanes.slots[end][lane] as usize >= store.layout().base)
+    fn note_restless<L: Lanes>(&mut self, l: L, lanes: &PairLanes, [a, b]: [&Side<L::F>; 2]) {
+        if self.recyclable == 0 {
+            return;
+        }
+        let base = self.stage.store.layout().base;
+        let kinematic = |end: usize| {
+            set_bits(lanes.immovable[end])
+                .fold(0, |bits, lane| bits | u32::from(lanes.slots[end][lane] as usize >= base) << lane)
         };
         // A body that counts as still may turn slowly, and its outer parts then move faster.
         let (of_a, of_b) = (a.slop + a.arm.length() * SLOP_PER_RADIUS, b.slop + b.arm.length() * SLOP_PER_RADIUS);
         let slops = of_a.masked(l.mask(!lanes.immovable[0])) + of_b.masked(l.mask(!lanes.immovable[1]));
         let creep = slops * (SLEEP_SPEED[0] * self.stage.margins.horizon * RECYCLE_PERIOD as f32);
-        lanes.special == 0 && !creep.above(self.margin(a, b)).any() && !is_kinematic(0) && !is_kinematic(1)
+        for lane in
+            set_bits((lanes.special | creep.above(self.margin(a, b)).bits() | kinematic(0) | kinematic(1)) & lanes.used)
+        {
+            self.recyclable &=
+                !(1 << self.stage.homes.map_or(0, |homes| homes.slots[lanes.slots[0][lane] as usize][0]));
+        }
     }
 
     /// Turns a manifold into the world's axes, and finds the points that may touch in the `remaining` seconds.

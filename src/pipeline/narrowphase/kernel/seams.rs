@@ -32,7 +32,7 @@ impl Kernel<'_> {
     #[inline(always)]
     pub(super) fn marked(&self, lanes: &PairLanes, chosen: u32) -> u32 {
         let (catalog, [of_a, of_b]) = (&*self.stage.store.catalog, lanes.immovable);
-        if catalog.covers.is_empty() || !self.stage.request.at_impact {
+        if (catalog.covers.is_empty() && self.stage.homes.is_none()) || !self.stage.request.at_impact {
             return 0;
         }
         let has_marks = |lane: usize| catalog.cover[lanes.slots[(of_b >> lane & 1) as usize][lane] as usize] != 0;
@@ -58,10 +58,11 @@ impl Kernel<'_> {
 
     #[inline(never)]
     fn read_marks(&self, lanes: &PairLanes, marked: u32, seen: &[[Column; 2]; 3]) -> Verdicts {
-        let (store, mut verdicts) = (self.stage.store, Verdicts::default());
+        let mut verdicts = Verdicts::default();
         for lane in set_bits(marked) {
             let end = (lanes.immovable[1] >> lane & 1) as usize;
-            let [ground, mover] = [end, 1 - end].map(|end| lanes.slots[end][lane] as usize);
+            let [(stage, ground), (_, mover)] = [end, 1 - end].map(|end| self.stage.home(lanes.slots[end][lane]));
+            let store = stage.store;
             let is_sensor =
                 lanes.special >> lane & 1 != 0 && self.pairs[lanes.pairs[lane] as usize].tag & Pair::SENSOR != 0;
             let Some(marks) = store.catalog.marks(ground).filter(|_| !is_sensor) else { continue };
@@ -86,7 +87,7 @@ impl Kernel<'_> {
                 Facing::Hidden => {
                     let centre = shape.position + (apart * sign).as_dvec2();
                     if separation < 0.0 && lanes.special & bit == 0 && store.is_buried(mover, centre, ground) {
-                        let (way, length) = self.stage.way_out(mover, centre, ground);
+                        let (way, length) = stage.way_out(mover, centre, ground);
                         verdicts.depths.0[lane] = length + reach(-way) + store.catalog.shape_data[mover].radius;
                         (normal, verdicts.buried) = (way, verdicts.buried | bit);
                     }

@@ -32,7 +32,8 @@ impl Kernel<'_> {
             }
             let normal = Vec2::new(normals[0].0[lane], normals[1].0[lane]);
             let solid = |slot: u32, outward: Vec2| {
-                self.stage.store.solid_side(slot as usize).is_none_or(|side| side.dot(outward) >= ONE_WAY_COSINE)
+                let (stage, slot) = self.stage.home(slot);
+                stage.store.solid_side(slot).is_none_or(|side| side.dot(outward) >= ONE_WAY_COSINE)
             };
             // What entered from an open side passes on until it is clear.
             let passing =

@@ -27,7 +27,7 @@ impl Kernel<'_> {
             let lanes = self.consecutive(l, &class, first);
             let (a, b) = (self.side::<L, CLASS>(l, &lanes, 0), self.side::<L, CLASS>(l, &lanes, 1));
             let (apart, velocity) = (self.apart(l, &lanes, &a, &b), b.velocity - a.velocity);
-            self.recyclable = self.recyclable && self.can_wait(l, &lanes, [&a, &b]);
+            self.note_restless(l, &lanes, [&a, &b]);
             let time = -apart.dot(velocity) * velocity.dot(velocity).inverse();
             let nearest = apart + velocity * time.clamp(l.zero(), l.splat(horizon * (1.0 + OVERRUN)));
             let radii = l.gather(colliders, 0, &lanes.slots[0], 0)[0] + l.gather(colliders, 0, &lanes.slots[1], 0)[0];

@@ -39,7 +39,14 @@ impl Kernel<'_> {
         if replaced.bits() & lanes.used == 0 {
             return;
         }
-        let (distance, any) = (centres.length(), any_direction(l, [a.root, b.root]));
+        let roots = lanes.slots.map(|slots| {
+            Column(
+                slots
+                    .map(|slot| self.stage.home(slot))
+                    .map(|(stage, slot)| f32::from_bits(stage.store.root(slot) as u32)),
+            )
+        });
+        let (distance, any) = (centres.length(), any_direction(l, [l.load(&roots[0], 0), l.load(&roots[1], 0)]));
         let normal = V2::select(distance.above(slop * 0.01), centres * distance.inverse(), any);
         manifold.normal = V2::select(replaced, normal.unrotate(a.turn), manifold.normal);
         manifold.points[0] =

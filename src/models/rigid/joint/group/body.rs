@@ -103,10 +103,10 @@ impl<F: Float> Body<F> {
 
     /// The lanes in which a solve has changed its velocity by more than `speed`, or by `spin` times its size.
     #[inline(always)]
-    pub fn is_upset(&self, speed: f32, spin: f32) -> F::Mask {
+    pub fn is_upset(&self, speed: F, spin: f32) -> F::Mask {
         let (linear, angular) =
             (self.now.linear - self.given.linear, (self.now.angular - self.given.angular) * self.reach);
-        let least = (self.reach * spin).min(angular.all(speed));
+        let least = (self.reach * spin).min(speed);
         (linear.dot(linear) + angular * angular).above(least * least)
     }
 

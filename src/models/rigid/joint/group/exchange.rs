@@ -143,12 +143,11 @@ impl<F: Float> Group<F> {
         pattern: &Pattern,
         rows: SharedRows,
         lanes: u32,
-        constants: &SolverConstants,
+        (source, constants): (&JointSource, &SolverConstants),
     ) -> u32 {
-        let mut upset = l.mask(0);
+        let (mut upset, fall) = (l.mask(0), source.gravity.at(l, &self.bodies[0].roots).1 * 2.0 * constants.dt);
         for body in 0..pattern.moving {
-            upset = upset
-                | self.bodies[body].is_upset(2.0 * constants.g * constants.dt, TURN_TOLERANCE * constants.inverse_h);
+            upset = upset | self.bodies[body].is_upset(fall, TURN_TOLERANCE * constants.inverse_h);
             self.bodies[body].commit(l.mask(lanes));
             self.write(l, &self.bodies[body].roots, lanes, rows, self.bodies[body].now);
         }

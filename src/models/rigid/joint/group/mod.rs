@@ -120,6 +120,11 @@ impl Groups {
         self.batches[seat / BATCH].due |= 1 << (seat % BATCH);
     }
 
+    pub fn is_struck(&self, slot: usize) -> bool {
+        let seat = self.seats[slot] as usize;
+        self.batches[seat / BATCH].due >> (seat % BATCH) & 1 != 0
+    }
+
     pub fn run(
         &mut self,
         scheduler: &Scheduler,
@@ -213,7 +218,7 @@ impl Batch {
         if begins {
             // The bodies have no last substep to repeat.
             group.warm_start(pattern);
-            group.write_velocities(l, pattern, velocity, used_bits::<L>(group.len, 0), constants);
+            group.write_velocities(l, pattern, velocity, used_bits::<L>(group.len, 0), (source, constants));
             group.foresee(pattern, l.mask(u32::MAX), h);
             lanes = group.upset;
         }
@@ -228,7 +233,7 @@ impl Batch {
                 group.write_displacements(l, pattern, displacement, lanes, h);
                 break;
             }
-            let upset = group.write_velocities(l, pattern, velocity, lanes, constants);
+            let upset = group.write_velocities(l, pattern, velocity, lanes, (source, constants));
             if goal == Goal::Relax {
                 group.upset = (group.upset | upset) & lanes;
                 self.due = if is_last { u32::MAX } else { group.upset };

@@ -1,0 +1,93 @@
+"""A Gymnasium vector environment: thousands of two-legged walkers, each on its own rolling ground.
+
+Run this file to see a simple controller play it.
+"""
+
+import numpy as np
+from environment import Flags, Rows, Task
+from numpy.typing import NDArray
+
+import jostle
+from jostle import Shape
+
+BONE = 0.9  # metres, for a thigh and for a shin
+TORQUE = 60.0  # newton metres
+SPEED = 7.0  # radians a second
+COURSE = 40.0  # metres
+GROUND = np.arange(-4, COURSE + 8)  # the x of its corners
+SIGHT = 6 * np.stack([np.sin(np.linspace(0, 1.3, 8)), -np.cos(np.linspace(0, 1.3, 8))], axis=1)
+
+
+class Walkers(Task):
+    """An action is the torque of the left hip and knee and the right hip and knee.
+
+    An observation is the trunk's angle, velocity and spin, the four joints' angles and then their spins, whether each
+    shin touches, and how far eight rays reach. The reward is the way made, less the effort. An episode ends at the end of
+    the course, or with -10 when the trunk touches the ground.
+    """
+
+    actions, observations, episode, view = 4, 22, 2000, 12.0
+
+    def __init__(self, num_envs: int, render_mode: str | None = None) -> None:
+        world, hip = jostle.World(dt=0.02, sleep=False), 2 * BONE + 0.1
+        self.ground = world.add(Shape.chain([(x, 0) for x in GROUND]), kind="static", friction=1.0)
+        trunk = Shape.polygon([(-0.7, -0.15), (0.7, -0.15), (0.8, 0.05), (0.2, 0.3), (-0.7, 0.25)])
+        self.hero = world.add(trunk, position=(0, hip), mass=4.0, category=2, mask=1)
+        self.feelers, bone = [self.hero], Shape.capsule(BONE, 0.08)
+        for _ in range(2):
+            above = self.hero
+            for top, limits in [(hip, (-0.9, 1.2)), (hip - BONE, (-1.6, 0.0))]:
+                middle = (0, top - BONE / 2)
+                below = world.add(bone, position=middle, angle=np.pi / 2, mass=0.5, friction=1.0, category=2, mask=1)
+                world.join(above, below, "revolute", anchor=(0, top), limits=limits, motor=(0, 0))
+                above = below
+            self.feelers.append(above)
+        self.joints = world.joints()
+        self.distances: Rows = np.zeros(num_envs, dtype=np.float32)
+        super().__init__(world, num_envs, render_mode)
+
+    def vary(self, chosen: NDArray[np.intp]) -> None:
+        """Lays new ground, which is level at the start, and gives the trunk another mass."""
+        slopes = self.np_random.uniform(-0.04, 0.04, (len(chosen), len(GROUND) + 2))
+        slopes = (slopes[:, 2:] + slopes[:, 1:-1] + slopes[:, :-2]) * (GROUND > 2)
+        self.worlds.set_chains(chosen, self.ground, np.stack(np.broadcast_arrays(GROUND, slopes.cumsum(axis=1)), axis=2))
+        self.worlds.set_masses(chosen, [self.hero], self.np_random.uniform(3.6, 4.4, (len(chosen), 1)))
+
+    def act(self, actions: Rows) -> None:
+        """A motor that cannot reach its speed gives all the torque that it may."""
+        self.worlds.set_motor_speeds(self.joints, np.copysign(SPEED, actions))
+        self.worlds.set_motor_max_forces(self.joints, TORQUE * abs(actions))
+
+    def observe(self, actions: Rows) -> tuple[Rows, Rows, Flags]:
+        trunks = self.worlds.read_states([self.hero], dtype=np.float32)[:, 0]
+        joints = self.worlds.read_joint_states(self.joints, dtype=np.float32)
+        touching = self.worlds.read_touches(self.feelers, dtype=np.float32)[..., 0] > 0
+        # The rays do not turn with the trunk, and see only the ground.
+        sight = self.worlds.cast_rays_each(None, trunks[:, :2], SIGHT, mask=1).fraction
+        columns = [trunks[:, 2:], joints[..., 0], joints[..., 1], touching[:, 1:], sight]
+
+        fallen, distances = touching[:, 0], trunks[:, 0].astype(np.float32)
+        rewards, self.distances = distances - self.distances - 0.005 * abs(actions).sum(axis=1), distances
+        rewards[fallen] -= 10
+        return np.concatenate(columns, axis=1, dtype=np.float32), rewards, fallen | (distances > COURSE)
+
+
+P = np.array([20, 0.5, 0.2, 0.1, -1.0, -0.1, -0.15, 0.0, 1.0, 0.08, 0.8, 0.04, 2.0, 0.2, 1.5, 0.05])
+
+
+def walk(observations: Rows, age: NDArray[np.int64], p=P) -> Rows:
+    p = p.T
+    angle, vx, _, spin = observations.T[:4]
+    steps = age / p[0]
+    early = steps % 1 < 0.5
+    actions = np.empty((len(age), 4), dtype=np.float32)
+    for leg in range(2):
+        hip, knee, hip_spin, knee_spin = observations.T[[4 + 2 * leg, 5 + 2 * leg, 8 + 2 * leg, 9 + 2 * leg]]
+        swings = steps.astype(int) % 2 == leg
+        thigh = np.where(early, p[1], p[2]) + p[3] * vx
+        swing = p[8] * (thigh - angle - hip) - p[9] * (hip_spin + spin)
+        stance = p[12] * (angle - p[7]) + p[13] * spin
+        actions[:, 2 * leg] = np.where(swings, swing, stance)
+        bend = np.where(swings, np.where(early, p[4], p[5]), p[6])
+        actions[:, 2 * leg + 1] = np.where(swings, p[10] * (bend - knee) - p[11] * knee_spin, p[14] * (bend - knee) - p[15] * knee_spin)
+    return actions
