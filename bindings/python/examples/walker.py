@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import jostle
 from jostle import Shape
 
+DT = 0.02  # seconds
 BONE = 0.9  # metres, for a thigh and for a shin
 TORQUE = 60.0  # newton metres
 SPEED = 7.0  # radians a second
@@ -29,16 +30,16 @@ class Walkers(Task):
     actions, observations, episode, view = 4, 22, 2000, 12.0
 
     def __init__(self, num_envs: int, render_mode: str | None = None) -> None:
-        world, hip = jostle.World(dt=0.02, sleep=False), 2 * BONE + 0.1
+        world, hip = jostle.World(dt=DT, sleep=False), 2 * BONE + 0.1
         self.ground = world.add(Shape.chain([(x, 0) for x in GROUND]), kind="static", friction=1.0)
         trunk = Shape.polygon([(-0.7, -0.15), (0.7, -0.15), (0.8, 0.05), (0.2, 0.3), (-0.7, 0.25)])
-        self.hero = world.add(trunk, position=(0, hip), mass=4.0, category=2, mask=1)
+        self.hero = world.add(trunk, position=(0, hip), mass=6.0, category=2, mask=1)
         self.feelers, bone = [self.hero], Shape.capsule(BONE, 0.08)
         for _ in range(2):
             above = self.hero
             for top, limits in [(hip, (-0.9, 1.2)), (hip - BONE, (-1.6, 0.0))]:
                 middle = (0, top - BONE / 2)
-                below = world.add(bone, position=middle, angle=np.pi / 2, mass=0.5, friction=1.0, category=2, mask=1)
+                below = world.add(bone, position=middle, angle=np.pi / 2, mass=0.8, friction=1.0, category=2, mask=1)
                 world.join(above, below, "revolute", anchor=(0, top), limits=limits, motor=(0, 0))
                 above = below
             self.feelers.append(above)
@@ -51,7 +52,7 @@ class Walkers(Task):
         slopes = self.np_random.uniform(-0.04, 0.04, (len(chosen), len(GROUND) + 2))
         slopes = (slopes[:, 2:] + slopes[:, 1:-1] + slopes[:, :-2]) * (GROUND > 2)
         self.worlds.set_chains(chosen, self.ground, np.stack(np.broadcast_arrays(GROUND, slopes.cumsum(axis=1)), axis=2))
-        self.worlds.set_masses(chosen, [self.hero], self.np_random.uniform(3.6, 4.4, (len(chosen), 1)))
+        self.worlds.set_masses(chosen, [self.hero], self.np_random.uniform(5.4, 6.6, (len(chosen), 1)))
 
     def act(self, actions: Rows) -> None:
         """A motor that cannot reach its speed gives all the torque that it may."""
@@ -72,22 +73,41 @@ class Walkers(Task):
         return np.concatenate(columns, axis=1, dtype=np.float32), rewards, fallen | (distances > COURSE)
 
 
-P = np.array([20, 0.5, 0.2, 0.1, -1.0, -0.1, -0.15, 0.0, 1.0, 0.08, 0.8, 0.04, 2.0, 0.2, 1.5, 0.05])
+STEP_TIME = 0.2  # seconds
+STEP_LENGTH = 0.4  # metres
+CROUCH, LIFT = 0.4, 1.0  # radians at the knee
+FALL_RATE = np.sqrt(10 / (2 * BONE))  # of an inverted pendulum, a second
 
 
-def walk(observations: Rows, age: NDArray[np.int64], p=P) -> Rows:
-    p = p.T
-    angle, vx, _, spin = observations.T[:4]
-    steps = age / p[0]
-    early = steps % 1 < 0.5
-    actions = np.empty((len(age), 4), dtype=np.float32)
-    for leg in range(2):
-        hip, knee, hip_spin, knee_spin = observations.T[[4 + 2 * leg, 5 + 2 * leg, 8 + 2 * leg, 9 + 2 * leg]]
-        swings = steps.astype(int) % 2 == leg
-        thigh = np.where(early, p[1], p[2]) + p[3] * vx
-        swing = p[8] * (thigh - angle - hip) - p[9] * (hip_spin + spin)
-        stance = p[12] * (angle - p[7]) + p[13] * spin
-        actions[:, 2 * leg] = np.where(swings, swing, stance)
-        bend = np.where(swings, np.where(early, p[4], p[5]), p[6])
-        actions[:, 2 * leg + 1] = np.where(swings, p[10] * (bend - knee) - p[11] * knee_spin, p[14] * (bend - knee) - p[15] * knee_spin)
-    return actions
+def walk(observations: Rows, age: NDArray[np.int64]) -> Rows:
+    """Steps to a clock. One leg keeps the trunk level, while the other reaches for a place just short of the capture
+    point, where a foot would bring the walker to rest (Pratt and others, 2006)."""
+    tilt, vx, _, spin = observations.T[:4]
+    steps, phase = np.divmod(age * DT / STEP_TIME, 1)
+    rows, legs = np.arange(len(age)), observations[:, 4:12].reshape(-1, 2, 2, 2)  # angle or spin, leg, joint
+    swing, stance = steps.astype(int) % 2, 1 - steps.astype(int) % 2
+    (hip, knee), (hip_spin, knee_spin) = legs[rows, :, swing].transpose(1, 2, 0)
+    (stance_hip, stance_knee), (_, stance_knee_spin) = legs[rows, :, stance].transpose(1, 2, 0)
+
+    # These are measured from the foot that stands.
+    trunk = -2 * BONE * np.sin(tilt + stance_hip + stance_knee / 2)
+    growth = np.exp(FALL_RATE * STEP_TIME)
+    foothold = (trunk + vx / FALL_RATE) * growth ** (1 - phase) - STEP_LENGTH / (growth - 1)
+    reach, bend = np.clip((foothold - trunk) / (2 * BONE), -0.5, 0.5), -CROUCH - LIFT * np.sin(np.pi * phase)
+
+    actions = np.empty((len(age), 2, 2), dtype=np.float32)
+    actions[rows, swing, 0] = 2.0 * (reach - bend / 2 - tilt - hip) - 0.2 * (hip_spin + spin)
+    actions[rows, swing, 1] = 1.0 * (bend - knee) - 0.05 * knee_spin
+    actions[rows, stance, 0] = 2.7 * tilt + 0.5 * spin
+    actions[rows, stance, 1] = 2.4 * (-CROUCH - stance_knee) - 0.1 * stance_knee_spin
+    return actions.reshape(-1, 4)
+
+
+if __name__ == "__main__":
+    envs = Walkers(256)
+    observations = envs.reset(seed=0)[0]
+    arrivals = episodes = 0
+    for _ in range(envs.episode):
+        observations, rewards, terminated, truncated, info = envs.step(walk(observations, envs.age))
+        arrivals, episodes = arrivals + int((envs.distances > COURSE).sum()), episodes + int(envs.over.sum())
+    print(f"{arrivals} of {episodes} episodes ended at the end of the course")

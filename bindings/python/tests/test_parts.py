@@ -127,7 +127,7 @@ def test_loads_go_to_another_world() -> None:
     other.set_warm_starts(boxes, world.warm_starts(boxes))
     assert other.warm_starts(boxes).impulses[:, :2].sum() * 240 == pytest.approx(30, rel=0.01)
     starts = world.warm_starts(boxes)
-    starts.pieces[0, 0] = 2**32
+    starts.pieces = np.full(starts.pieces.shape, 2**32)
     with pytest.raises(Error, match="starts.pieces: cannot be 4294967296"):
         other.set_warm_starts(boxes, starts)
 
