@@ -7,6 +7,7 @@
 
 use std::ops::{Bound, Deref, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull};
 use std::slice::SliceIndex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 const PAGE_BYTES: usize = 2048;
@@ -27,6 +28,8 @@ pub(crate) struct Paged<T> {
     /// In a snapshot, only those beyond the pages.
     items: Vec<T>,
     image: OnceLock<Box<Mutex<Image<T>>>>,
+    /// The image has no item from here on, so a write there need not fetch it.
+    imaged: AtomicUsize,
 }
 
 /// The first items of an array, as they once were.
@@ -120,7 +123,9 @@ impl<T> Paged<T> {
 
     #[inline(always)]
     fn note(&mut self, items: Range<usize>) {
-        if let Some(image) = self.image_mut() {
+        if items.start < *self.imaged.get_mut()
+            && let Some(image) = self.image_mut()
+        {
             image.note(items.start / Self::PAGE..items.end.div_ceil(Self::PAGE));
         }
     }
@@ -200,6 +205,7 @@ impl<T: Clone> Paged<T> {
                 tree.set(page, LEVELS, &self.items[page * Self::PAGE..][..Self::PAGE]);
             }
             image.renew(tree.clone(), pages);
+            self.imaged.store(pages * Self::PAGE, Relaxed);
             image.is_written.resize(pages, false);
         }
         saved.adopt(tree, pages);
@@ -249,13 +255,14 @@ impl<T: Clone> Paged<T> {
         if let Some(image) = self.image_mut() {
             image.renew(tree, pages);
         }
+        self.imaged = (pages * Self::PAGE).into();
     }
 }
 
 impl<T: Clone> Clone for Paged<T> {
     fn clone(&self) -> Self {
         let image = self.image().map_or_else(OnceLock::new, |image| Box::new(Mutex::new(image.clone())).into());
-        Self { items: self.items.clone(), image }
+        Self { items: self.items.clone(), image, imaged: self.imaged.load(Relaxed).into() }
     }
 }
 
@@ -267,7 +274,7 @@ impl<T> Default for Paged<T> {
 
 impl<T> From<Vec<T>> for Paged<T> {
     fn from(items: Vec<T>) -> Self {
-        Self { items, image: OnceLock::new() }
+        Self { items, image: OnceLock::new(), imaged: 0.into() }
     }
 }
 

@@ -288,8 +288,10 @@ pub(crate) trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not
 /// Asks the CPU to bring `items` into its cache.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T]) {
-    for offset in (0..size_of_val(items)).step_by(64) {
-        prefetch_line(items.as_ptr().cast::<u8>().wrapping_add(offset));
+    let first = items.as_ptr().cast::<u8>();
+    let lead = if align_of::<T>() < 64 && !items.is_empty() { first.addr() % 64 } else { 0 };
+    for offset in (0..lead + size_of_val(items)).step_by(64) {
+        prefetch_line(first.wrapping_sub(lead).wrapping_add(offset));
     }
 }
 

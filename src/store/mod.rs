@@ -35,7 +35,7 @@ pub(crate) use wrap::{Image, Wrap};
 
 use crate::geometry::{Aabb, Hulls, Node, Placed};
 use crate::paged::{Paged, Way};
-use crate::simd::{BATCH, Column, Row, prefetch};
+use crate::simd::{BATCH, Column, Row, prefetch, prefetch_at};
 use crate::{Error, ErrorKind};
 
 /// What a step changes, and the [`Catalog`] of what it does not.
@@ -233,6 +233,14 @@ impl Store {
             prefetch(&catalog.cover[slots]);
             prefetch(&catalog.joints.records);
         }
+    }
+
+    /// Asks for what a step reads of an inactive collider.
+    #[inline]
+    pub fn prefetch_inactive(&self, slot: usize) {
+        let catalog = &*self.catalog;
+        each_column!(@ column, prefetch_at(column, slot), &self.motion, &self.frame, &catalog.shape_data, &catalog.inertia, &catalog.collider, &catalog.cover);
+        [&self.fat, &self.previous].into_iter().for_each(|boxes| prefetch_at(boxes, slot / BATCH));
     }
 
     /// Makes all columns long enough for `slots`, in whole batches.

@@ -2,7 +2,7 @@
 //! it apart.
 
 use crate::profile::zone;
-use crate::simd::BATCH;
+use crate::simd::{BATCH, prefetch};
 use crate::store::{Flags, MAX_BRANCHES, Store};
 use crate::tasks::{Scheduler, each};
 
@@ -68,6 +68,14 @@ pub(super) struct Affinities {
 }
 
 impl Affinities {
+    pub fn prefetch_tiles(&self) {
+        prefetch(&self.tiles);
+    }
+
+    pub fn prefetch(&self) {
+        self.tiles.iter().for_each(|tile| prefetch(&tile.leaves));
+    }
+
     pub fn forget(&mut self) {
         self.structure = None;
     }

@@ -5,7 +5,7 @@ use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
 
 use super::Entry;
 use crate::geometry::{Aabb, Band, Node};
-use crate::simd::{BATCH, Lanes, set_bits};
+use crate::simd::{BATCH, Lanes, prefetch, set_bits};
 use crate::store::{Flags, Store};
 
 /// A walk down an rstar tree that tests each of its boxes against a whole leaf of ours.
@@ -69,6 +69,10 @@ const AROUND: f32 = 0.25;
 
 impl StaticCache {
     pub const UNKNOWN: Self = Self { asked: Node::EMPTY, statics: Vec::new() };
+
+    pub fn prefetch(&self) {
+        prefetch(&self.statics);
+    }
 
     pub fn forget(&mut self) {
         self.asked = Node::EMPTY;

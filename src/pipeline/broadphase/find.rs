@@ -36,6 +36,14 @@ pub(super) struct Found {
 }
 
 impl Found {
+    pub fn prefetch(&self) {
+        prefetch(&self.static_cache);
+    }
+
+    pub fn prefetch_statics(&self) {
+        self.static_cache.iter().for_each(StaticCache::prefetch);
+    }
+
     /// Call when the static tree is no longer the one that was asked.
     pub fn forget(&mut self) {
         self.static_cache.iter_mut().for_each(StaticCache::forget);

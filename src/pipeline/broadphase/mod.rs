@@ -85,6 +85,7 @@ impl Broadphase {
     pub fn prefetch_regions(&self) {
         prefetch(&self.lists);
         prefetch(&self.found);
+        self.affinities.prefetch_tiles();
     }
 
     /// Asks for all that a step of a small world reads.
@@ -97,6 +98,22 @@ impl Broadphase {
             prefetch(std::slice::from_ref(&tile.moves));
         }
         self.lists.iter().for_each(|list| prefetch(&list.pairs));
+        self.found.iter().for_each(Found::prefetch);
+        self.affinities.prefetch();
+    }
+
+    /// Asks for what is found by way of that: the inactive colliders in use.
+    pub fn prefetch_inactive(&self, store: &Store) {
+        self.found.iter().for_each(Found::prefetch_statics);
+        let slots = self.lists.iter().flat_map(|list| &list.pairs).map(|pair| pair.a.min(pair.b) as usize);
+        let mut asked = 0_u64;
+        for slot in slots.filter(|&slot| slot < store.layout().base) {
+            // Many pairs have the same one.
+            if asked >> (slot % 64) & 1 == 0 {
+                store.prefetch_inactive(slot);
+            }
+            asked |= 1 << (slot % 64);
+        }
     }
 
     /// Whether disorder has by now cost as much as a sort would.

@@ -15,7 +15,7 @@ use super::{Contact, ContactList};
 use crate::pipeline::Deepest;
 use crate::pipeline::broadphase::PairList;
 use crate::profile::zone;
-use crate::simd::{BATCH, Row};
+use crate::simd::{BATCH, Row, prefetch};
 use crate::store::{Layout, Store};
 use crate::tasks::{Scheduler, each};
 
@@ -68,6 +68,10 @@ fn tiles_of(layout: Layout, region: usize) -> Range<usize> {
 }
 
 impl Recycler {
+    pub fn prefetch(&self) {
+        prefetch(&self.displacements);
+    }
+
     /// A static body has changed, which its pairs need not show.
     pub fn note_static_edit(&mut self) {
         self.static_edits += 1;

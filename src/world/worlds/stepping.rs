@@ -57,9 +57,10 @@ fn step_each(worlds: &mut [World], memory: &mut BundleMemory, mut failed: impl F
     let (count, mut rest, mut bundle) = (worlds.len(), worlds, Bundle::new(memory));
     while let Some(world) = rest.split_off_first_mut() {
         // Each of these holds the addresses of the next.
-        prefetch_at(rest, 2);
-        rest.get(1).inspect(|later| later.prefetch_regions());
-        rest.first().inspect(|next| next.prefetch());
+        prefetch_at(rest, 3);
+        rest.get(2).filter(|it| it.is_small()).inspect(|it| it.prefetch_regions());
+        rest.get(1).filter(|it| it.is_small()).inspect(|it| it.prefetch());
+        rest.first().filter(|it| it.is_small()).inspect(|it| it.state().broadphase.prefetch_inactive(it.store()));
         if let Err(error) = world.check_law().and_then(|()| bundle.step(&mut world.simulation)) {
             failed(count - rest.len() - 1, error);
         }
@@ -68,22 +69,22 @@ fn step_each(worlds: &mut [World], memory: &mut BundleMemory, mut failed: impl F
 }
 
 impl World {
+    fn is_small(&self) -> bool {
+        self.store().layout().len() <= SMALL
+    }
+
     fn prefetch_regions(&self) {
-        if self.store().layout().len() <= SMALL {
-            self.state().broadphase.prefetch_regions();
-            prefetch(&self.simulation.solved.contacts);
-            prefetch(&self.simulation.solved.plans);
-            prefetch(&self.simulation.solved.outcomes);
-        }
+        self.state().broadphase.prefetch_regions();
+        prefetch(&self.simulation.solved.contacts);
+        prefetch(&self.simulation.solved.plans);
+        prefetch(&self.simulation.solved.outcomes);
     }
 
     /// A step would come upon these arrays one by one, and wait for each.
     fn prefetch(&self) {
-        if self.store().layout().len() > SMALL {
-            return;
-        }
         self.state().broadphase.prefetch();
         self.store().prefetch();
+        self.simulation.recycler.prefetch();
         let solved = &self.simulation.solved;
         for ((contacts, plan), outcomes) in solved.contacts.iter().zip(&solved.plans).zip(&solved.outcomes) {
             prefetch(contacts.records());
