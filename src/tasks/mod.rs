@@ -17,7 +17,7 @@ use std::sync::Arc;
 use executor::{Executor, Job, PerProcess};
 pub(crate) use inbox::Inbox;
 pub(crate) use scheduler::Scheduler;
-pub(crate) use share::{Share, atomic, chunks, each, only, ranges};
+pub(crate) use share::{Either, Share, atomic, chain, chunks, each, only, ranges};
 pub(crate) use zeros::Zeros;
 #[cfg(feature = "_command")]
 pub(crate) use {queue::Order, queue::replay, scheduler::deals};

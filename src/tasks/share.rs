@@ -120,6 +120,37 @@ impl<W: Share> Share for Only<'_, W> {
     }
 }
 
+pub(crate) struct Chain<A, B>(A, B);
+
+/// A task of the first work of a [`chain`], or of the second.
+pub(crate) enum Either<A, B> {
+    First(A),
+    Second(B),
+}
+
+/// The tasks of two works that do not depend on each other, so that no barrier need part them.
+pub(crate) fn chain<A: Share, B: Share>(first: A, second: B) -> Chain<A, B> {
+    Chain(first, second)
+}
+
+impl<A: Share, B: Share> Share for Chain<A, B> {
+    type Item = Either<A::Item, B::Item>;
+
+    fn tasks(&self) -> usize {
+        self.0.tasks() + self.1.tasks()
+    }
+
+    unsafe fn take(&self, task: usize) -> Self::Item {
+        // SAFETY: each number stands for one task of one work, and is below that work's count.
+        unsafe {
+            match task.checked_sub(self.0.tasks()) {
+                None => Either::First(self.0.take(task)),
+                Some(task) => Either::Second(self.1.take(task)),
+            }
+        }
+    }
+}
+
 macro_rules! zip {
     ($($part:ident $field:tt),*) => {
         impl<$($part: Share),*> Share for ($($part,)*) {

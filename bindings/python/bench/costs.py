@@ -127,7 +127,7 @@ def against_gymnasium(name: str, count: int) -> None:
             with timed(f"step on {threads}"):
                 observations = envs.step(actions)[0]
         whole, physics = (sum(times[f"{part} on {threads}"]) for part in ("step", "physics"))
-        print(f"jostle on {threads}: {steps * count / whole * 1e3:,.0f} a second, {whole / physics:.2f} times the physics")
+        print(f"jostle on {threads}: {steps * count / whole * 1e3:,.0f} a second, {whole / physics:.2f} x physics")
 
     env: Any = gymnasium.make_vec("LunarLanderContinuous-v3" if flies else "BipedalWalker-v3", 1, "sync")
     observation, gait = env.reset(seed=0)[0][0], bipedal_walker.BipedalWalkerHeuristics()
@@ -143,7 +143,7 @@ if __name__ == "__main__":
     jobs = {"read": read, "worlds": worlds, "pymunk": against_pymunk, "task": against_gymnasium}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("subject", help="a built-in scene, a scene file, pymunk's index (tree or hash), or lander or walker")
+    parser.add_argument("subject", help="a scene, a scene file, an index (tree or hash), or a task (lander or walker)")
     parser.add_argument("count", type=int, help="bodies, or worlds")
     arguments = parser.parse_args()
     jobs[arguments.job](arguments.subject, arguments.count)

@@ -49,10 +49,8 @@ class Landers(Task):
         """Raises new hills with a pad among them, and throws the lander in above."""
         random, count = self.np_random, len(chosen)
         pads = np.stack([random.choice(HILLS[4:-4], count), random.uniform(0, 2, count)], axis=1)
-        ground = np.empty((count, len(HILLS), 2))
-        ground[..., 0] = HILLS
-        ground[..., 1] = np.where(abs(HILLS - pads[:, :1]) <= HALF_PAD, pads[:, 1:], random.uniform(0, 4, ground.shape[:2]))
-        self.worlds.set_chains(chosen, self.ground, ground)
+        heights = np.where(abs(HILLS - pads[:, :1]) <= HALF_PAD, pads[:, 1:], random.uniform(0, 4, (count, len(HILLS))))
+        self.worlds.set_chains(chosen, self.ground, np.dstack(np.broadcast_arrays(HILLS, heights)))
         throws = random.uniform((-6, 14, 0, -2, -2, 0), (6, 16, 0, 2, 0, 0), (count, 1, 6))
         self.worlds.write_states(chosen, self.bodies, self.assembled + throws)
         self.pads[chosen] = pads + (0, STANDING)

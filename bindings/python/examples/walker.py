@@ -51,7 +51,7 @@ class Walkers(Task):
         """Lays new ground, which is level at the start, and gives the trunk another mass."""
         slopes = self.np_random.uniform(-0.04, 0.04, (len(chosen), len(GROUND) + 2))
         slopes = (slopes[:, 2:] + slopes[:, 1:-1] + slopes[:, :-2]) * (GROUND > 2)
-        self.worlds.set_chains(chosen, self.ground, np.stack(np.broadcast_arrays(GROUND, slopes.cumsum(axis=1)), axis=2))
+        self.worlds.set_chains(chosen, self.ground, np.dstack(np.broadcast_arrays(GROUND, slopes.cumsum(axis=1))))
         self.worlds.set_masses(chosen, [self.hero], self.np_random.uniform(5.4, 6.6, (len(chosen), 1)))
 
     def act(self, actions: Rows) -> None:

@@ -29,7 +29,7 @@ use crate::pipeline::solver::{ContactModel, SolverJob, StepContext};
 use crate::profile::zone;
 use crate::simd::{BATCH, Column, Lanes, with_simd};
 use crate::store::{Catalog, Inertia, Store};
-use crate::tasks::{FEW_WORDS, chunks, each};
+use crate::tasks::{FEW_WORDS, chunks};
 use constants::{CONTACT_CYCLES, CONTACT_DAMPING, JOINT_CYCLES, JOINT_DAMPING};
 use joint::{GroupPass, JointSource, Routing, SharedRows};
 use prepare::ContactSource;
@@ -169,16 +169,14 @@ impl ContactModel for Rigid {
             region.impacts.begin_step();
             region.joints.prepare(isa, &joints, slots);
         };
-        job.scheduler.run(zone!("prepare borders"), each(&mut regions[layout.tiles..]), |border, region| {
-            prepare(layout.tiles + border, region)
-        });
 
         let bodies = job.rows.bodies(layout);
         let mut schedule =
             Schedule { scheduler: job.scheduler, layout, regions, bodies, is_busy: RigidRegion::is_busy };
-        schedule.tiles(zone!("start tiles"), |tile, _, bodies| {
+        let start_tile = |tile: usize, bodies: &mut Bodies| {
             with_simd!(isa, |l| start(l, &context.in_tile(tile), store, layout.tile_slots(tile).start, bodies))
-        });
+        };
+        schedule.tiles_beside_borders(zone!("start tiles, prepare borders"), start_tile, prepare);
         schedule.borders(zone!("warm start borders"), |_, region, bodies| region.warm_start(isa, &constants, bodies));
         schedule.tiles(zone!("prepare tiles"), |tile, region, bodies| {
             prepare(tile, region);

@@ -3,7 +3,7 @@
 use crate::profile::Zone;
 use crate::simd::{BATCH, Column, Row};
 use crate::store::Layout;
-use crate::tasks::{Scheduler, Zeros, chunks, each};
+use crate::tasks::{Either, Scheduler, Zeros, chain, chunks, each};
 
 /// Three rows for each slot of the tiles. Before the solver, they are scratch for the sort and the broadphase.
 #[derive(Clone, Default)]
@@ -47,6 +47,22 @@ impl<R: Send> Schedule<'_, R> {
     pub fn tiles(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         self.scheduler.reverse();
         self.level(zone, 0, &task);
+    }
+
+    /// One phase for the bodies of each tile, and for what each region above them does without its bodies.
+    pub fn tiles_beside_borders(
+        &mut self,
+        zone: Zone,
+        tile: impl Fn(usize, &mut Bodies) + Sync,
+        border: impl Fn(usize, &mut R) + Sync,
+    ) {
+        let (span, Bodies { velocity, displacement, spare }) = (self.layout.tile_len, &mut self.bodies);
+        let tiles = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
+        let work = chain(tiles, each(&mut self.regions[self.layout.tiles..]));
+        self.scheduler.reverse().run(zone, work, |number, item| match item {
+            Either::First(rows) => tile(number, &mut rows.into()),
+            Either::Second(region) => border(number, region),
+        });
     }
 
     /// The regions above the tiles, one level after another.
