@@ -99,6 +99,17 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
+impl<A: Field, B: Field> Field for (A, B) {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.put(out);
+        self.1.put(out);
+    }
+
+    fn take(input: &mut Input) -> Result<Self, Error> {
+        Ok((A::take(input)?, B::take(input)?))
+    }
+}
+
 impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     fn put(&self, out: &mut Vec<u8>) {
         self.iter().for_each(|value| value.put(out));

@@ -43,7 +43,8 @@ mod vector;
 mod world;
 
 pub use def::{
-    Body, BodyKind, Filter, Joint, JointKind, Material, Model, Motor, PairMaterial, Part, Settings, Shape, Spring,
+    Body, BodyKind, Drive, Fill, Filter, Joint, JointKind, Material, Model, Motor, PairMaterial, Part, Settings, Shape,
+    Sink, Source, Spring,
 };
 pub use error::{Error, ErrorKind};
 pub use models::soft::ForceLaw;
@@ -56,7 +57,7 @@ pub use store::{BodyId, JointId, PartId};
 pub use tasks::Threads;
 pub use vector::{FromXy, ToXy};
 pub use world::{
-    BodyMut, BodyRef, Convex, Energy, JointMut, JointRef, PartRef, Real, Snapshot, WarmStart, World, Worlds,
+    BodyMut, BodyRef, Convex, Energy, JointMut, JointRef, PartRef, Real, Snapshot, Summary, WarmStart, World, Worlds,
     WorldsSnapshot,
 };
 

@@ -26,8 +26,6 @@ pub(crate) const BOX_MARGIN: f32 = 6.0;
 pub(crate) const BOX_LOOKAHEAD: f32 = 1.0;
 /// A collider is fast, and has a drift, once it moves by this share of its box in a step.
 pub(crate) const DRIFT_THRESHOLD: f32 = 0.6;
-/// A box that only grows may become this many margins too large.
-pub(crate) const GROW_ONLY_MARGINS: f32 = 8.0;
 /// Bounding radii of displacement in one step over which a body that is no bullet looks for other moving bodies.
 pub(crate) const MAX_LOOKAHEAD: f32 = 8.0;
 

@@ -213,8 +213,8 @@ impl Body {
         }
         self.validate_balance()?;
         Self::validate_one_way(self.one_way, model)?;
-        if model == Model::Soft && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
-            let cause = format!("a dynamic body in the soft model must be a circle, not a {}", self.shape.name());
+        if model.has_particles() && self.kind == BodyKind::Dynamic && !matches!(self.shape, Shape::Circle { .. }) {
+            let cause = format!("a dynamic body in the {model} model must be a circle, not a {}", self.shape.name());
             return Err(Error::unsupported("shape", cause));
         }
         Ok(())
@@ -228,8 +228,8 @@ impl Body {
     pub(crate) fn validate_one_way(one_way: Option<[f64; 2]>, model: Model) -> Result<(), Error> {
         if let Some(direction) = one_way {
             check::direction("one_way", direction)?;
-            if model == Model::Soft {
-                return Err(Error::unsupported("one_way", "the soft model has no one-way bodies"));
+            if model.has_particles() {
+                return Err(Error::unsupported("one_way", format!("the {model} model has no one-way bodies")));
             }
         }
         Ok(())

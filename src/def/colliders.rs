@@ -43,12 +43,12 @@ pub(crate) struct PartNotes {
     pub user_data: u64,
     pub density: Option<f64>,
     /// Unless its one collider tells.
-    pub source: Option<Source>,
+    pub source: Option<GivenShape>,
 }
 
 /// A part's shape as it was given, and where that lies in the body's frame.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Source {
+pub(crate) struct GivenShape {
     pub shape: Shape,
     pub position: DVec2,
     pub angle: f64,
@@ -211,7 +211,7 @@ impl Inherited {
         let notes = PartNotes {
             user_data,
             density,
-            source: (!is_told).then(|| Source { shape: shape.clone(), position, angle }),
+            source: (!is_told).then(|| GivenShape { shape: shape.clone(), position, angle }),
         };
         (notes != PartNotes::default()).then(|| Arc::new(notes))
     }

@@ -13,7 +13,7 @@ pub struct Material {
     pub friction: f64,
     /// The share of the speed of approach that a bounce returns, from 0 to 1. A pair uses the larger. Default 0.
     pub restitution: f64,
-    /// Rigid model: rolling is resisted by a torque of this coefficient × radius × normal force. Default 0.
+    /// Rigid model and grains: rolling is resisted by a torque of this coefficient × radius × normal force. Default 0.
     pub rolling_resistance: f64,
     /// The speed at which the surface slides clockwise round its shape, so that the top of a belt runs along x. Friction
     /// carries others along. Default 0.
@@ -44,8 +44,8 @@ impl Material {
             let cause = format!("is a share in the arcade model, from 0 to 1, not {}", check::show(self.friction));
             return Err(Error::unsupported("friction", cause));
         }
-        if model != Model::Rigid && self.rolling_resistance != 0.0 {
-            let cause = format!("the {model} model has no rolling resistance; use the rigid model");
+        if matches!(model, Model::Arcade | Model::Soft) && self.rolling_resistance != 0.0 {
+            let cause = format!("the {model} model has no rolling resistance; use the rigid or the grains model");
             return Err(Error::unsupported("rolling_resistance", cause));
         }
         Ok(())

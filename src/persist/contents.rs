@@ -31,7 +31,9 @@ pub(super) fn take_all(version: u32, mut input: Input) -> Result<(Simulation, bo
     }
     let length: u64 = take(&mut input, "state")?;
     let part = usize::try_from(length).ok().and_then(|length| input.split_off(..length));
-    let loaded = whole(part.ok_or_else(|| damaged("the data ends within it").within("state"))?, state::take_state)?;
+    let loaded = whole(part.ok_or_else(|| damaged("the data ends within it").within("state"))?, |input| {
+        state::take_state(version, input)
+    })?;
     let has_law = loaded.has_law;
     let simulation = match take(&mut input, "caches")? {
         caches::VERSION => whole(input, |input| caches::take_caches(loaded, input))?,

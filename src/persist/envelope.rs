@@ -9,7 +9,7 @@ use crate::codec::{Field, damaged};
 
 /// As in PNG, the first and the last byte show a transfer that took the file for text.
 const MAGIC: [u8; 8] = *b"\x89jostle\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 pub(super) const HEADER: usize = 20;
 const CHECKSUM: usize = 4;
 

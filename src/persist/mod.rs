@@ -11,6 +11,7 @@ mod caches;
 mod contents;
 pub(crate) mod disk;
 mod envelope;
+mod experiment;
 mod notes;
 mod rebuild;
 mod records;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::codec::{Field, Input, damaged, record, take};
-use crate::def::{PartNotes, Source};
+use crate::def::{GivenShape, PartNotes};
 use crate::store::{BodyNotes, Resumption};
 use crate::{BodyKind, Error, Shape};
 
@@ -18,7 +18,7 @@ pub(super) struct SavedDetail {
 }
 record!(SavedDetail { part: u32, group: i32, surface_speed: f32, material_id: u32, notes: Option<PartNotes> });
 
-record!(PartNotes { user_data: u64, density: Option<f64>, source: Option<Source> });
+record!(PartNotes { user_data: u64, density: Option<f64>, source: Option<GivenShape> });
 record!(BodyNotes {
     centre: Option<DVec2>, inertia: Option<f64>, next_part: u32, resumes: Option<Resumption>, ignored: Vec<u32>,
 });
@@ -40,7 +40,7 @@ impl Field for BodyKind {
 }
 
 /// Only shapes that are made of points need one.
-impl Field for Source {
+impl Field for GivenShape {
     fn put(&self, out: &mut Vec<u8>) {
         let (number, points): (u8, _) = match &self.shape {
             Shape::Polygon { vertices } => (0, vertices.clone()),

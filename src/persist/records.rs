@@ -76,7 +76,7 @@ record!(BodyId { 0: Key });
 record!(Flags { 0: u32 });
 record!(JointTraits { 0: u32 });
 
-const MODELS: [Model; 3] = [Model::Rigid, Model::Arcade, Model::Soft];
+const MODELS: [Model; 4] = [Model::Rigid, Model::Arcade, Model::Soft, Model::Grains];
 
 impl Field for Model {
     fn put(&self, out: &mut Vec<u8>) {
@@ -84,6 +84,7 @@ impl Field for Model {
             Self::Rigid => 0,
             Self::Arcade => 1,
             Self::Soft => 2,
+            Self::Grains => 3,
         });
     }
 

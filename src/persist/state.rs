@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::bodies::{SavedBody, numbers_by_slot};
+use super::experiment;
 use super::records::{put_arena, put_pair_set, take_arena, take_pair_set};
 use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::pipeline::State;
@@ -118,6 +119,7 @@ pub(super) fn put(state: &State, wrap: Wrap, has_law: bool, out: &mut Vec<u8>) {
     [&pair_sets.touching, &pair_sets.sensing].into_iter().for_each(|set| put_pair_set(set, &catalog.bodies, out));
     pair_sets.review.put(out);
     put_pair_set(&pair_sets.sensing_parts, &catalog.bodies, out);
+    experiment::put(state, out);
 }
 
 /// In the order in which the caches list their pairs.
@@ -137,7 +139,7 @@ fn put_contacts(State { store, broadphase, sleeping, .. }: &State, wrap: Wrap, o
     });
 }
 
-pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
+pub(super) fn take_state(version: u32, input: &mut Input) -> Result<Loaded, Error> {
     let (mut state, has_law) = take_start(input)?;
     state.settings = take::<Vec<_>>(input, "pair_materials")?.into_iter().fold(state.settings, Settings::pair_material);
     check_settings(&state.settings)?;
@@ -152,6 +154,10 @@ pub(super) fn take_state(input: &mut Input) -> Result<Loaded, Error> {
     let contacts = take(input, "contacts")?;
     take_end(&mut state, input)?;
     state.pair_sets.sensing_parts = take_pair_set(input, "events.sensing_parts")?;
+    if version >= 3 {
+        experiment::take_into(&mut state, input)?;
+        check_settings(&state.settings)?;
+    }
     Loaded { state, has_law, islands, contacts }.checked()
 }
 
@@ -180,7 +186,8 @@ impl Loaded {
 pub(super) fn take_start(input: &mut Input) -> Result<(State, bool), Error> {
     let settings: Settings = take(input, "settings")?;
     check_settings(&settings)?;
-    Ok((State { steps: take(input, "steps")?, ..State::new(settings) }, take(input, "force_law")?))
+    let steps: u64 = take(input, "steps")?;
+    Ok((State { steps, time: steps as f64 * settings.dt, ..State::new(settings) }, take(input, "force_law")?))
 }
 
 fn check_settings(settings: &Settings) -> Result<(), Error> {

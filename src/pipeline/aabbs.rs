@@ -14,8 +14,8 @@ use glam::{DVec2, Vec2};
 use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, RoundedBox, hull_extent};
 use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle, used_bits};
-use crate::store::{Catalog, Flags, Frame, Store, rotation};
-use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, GROW_ONLY_MARGINS, SWEEP_RADIUS};
+use crate::store::{Catalog, Flags, Frame, Store, Wrap, rotation};
+use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, SWEEP_RADIUS};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,8 +34,16 @@ pub(crate) struct Margins {
     /// Room in a new box, as a share of the collider's radius, for a model whose pairs cost less than finding them
     /// does.
     pub room: f32,
-    /// Whether boxes should only grow for now, which spares the broadphase its search for pairs that have parted.
-    pub grow_only: bool,
+    /// Further steps of displacement that a new box covers.
+    pub lookahead: f32,
+    /// Whether a box foresees what gravity adds to a path.
+    pub falls: bool,
+    /// Extra clearance along x, in metres: half of what the sheared cell above slides by meanwhile.
+    pub slide: f32,
+    /// A box is renewed early if it has less than this share of a new one's room.
+    pub early: f32,
+    /// Whether a box that is far too large is renewed.
+    pub shrinks: bool,
     /// Whether fast colliders have drifts. A model that keeps its pairs for many steps wants none.
     pub drifts: bool,
 }
@@ -50,7 +58,11 @@ impl Margins {
             sweep_share: SWEEP_RADIUS,
             sweeps_moving: false,
             room: 0.0,
-            grow_only: false,
+            lookahead: BOX_LOOKAHEAD,
+            falls: true,
+            slide: (Wrap::new(settings).slide.abs() * horizon / 2.0) as f32,
+            early: 0.0,
+            shrinks: true,
             drifts: true,
         }
     }
@@ -133,12 +145,13 @@ pub(super) fn update_aabbs<L: Lanes>(
     let horizon = l.splat(margins.horizon);
     let chosen = max_lookahead.positive();
     let max_lookahead = V2::both(if margins.all_bullets { l.splat(f32::MAX) } else { max_lookahead.abs() });
-    let velocity = kinematics.velocity + l.splat2(margins.gravity) * (kinematics.gravity_scale * horizon);
+    let gravity = if margins.falls { margins.gravity } else { Vec2::ZERO };
+    let velocity = kinematics.velocity + l.splat2(gravity) * (kinematics.gravity_scale * horizon);
     let displacement = (velocity * horizon).min(max_lookahead).max(-max_lookahead);
     let (back, forth) = (displacement.min(V2::both(l.zero())), displacement.max(V2::both(l.zero())));
     let swing = (kinematics.spin.abs() * horizon).min(l.splat(1.0)) * (bounding_radius - radius);
     let clearance = radius * (1.0 + margins.skin) + slop * (CONTACT_MARGIN / 2.0) + swing;
-    let clearance = V2::both(clearance) + kinematics.position.abs() * l.splat(Aabb::ROUNDING);
+    let clearance = V2::new(clearance + margins.slide, clearance) + kinematics.position.abs() * l.splat(Aabb::ROUNDING);
     let (speed, size) = (kinematics.velocity.abs(), (high - low) + clearance + clearance);
     let is_fast = (speed.x.max(speed.y) * horizon).above(size.x.max(size.y) * DRIFT_THRESHOLD) & chosen;
     let (low, high) =
@@ -146,9 +159,9 @@ pub(super) fn update_aabbs<L: Lanes>(
 
     let at = slot % BATCH;
     let (old_low, old_high) = (l.load2(&fat.min, at), l.load2(&fat.max, at));
-    let (margin, mut lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(BOX_LOOKAHEAD));
+    let (margin, mut lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(margins.lookahead));
     let outside = (old_low - low).max(high - old_high);
-    let mut renew = outside.x.max(outside.y).positive();
+    let mut renew = outside.x.max(outside.y).above(margin.x * -margins.early);
     if margins.drifts && (*has_drifts || is_fast.any()) {
         let [x, y, previous_x, previous_y] = l.load_rows(drift, 0, at);
         let new = V2::select(is_fast, velocity * horizon, V2::new(x.masked(!chosen), y.masked(!chosen)));
@@ -156,15 +169,10 @@ pub(super) fn update_aabbs<L: Lanes>(
         (renew, lookahead) = (renew | is_fast | (x.abs() + y.abs()).positive(), lookahead.masked(!is_fast));
         *has_drifts = true;
     }
-    let (mut new_low, mut new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
-    if margins.grow_only {
-        let (all_low, all_high) = (old_low.min(new_low), old_high.max(new_high));
-        let waste = (all_high - all_low) - (new_high - new_low);
-        let modest = waste.x.max(waste.y).below(margin.x * GROW_ONLY_MARGINS);
-        (new_low, new_high) = (V2::select(modest, all_low, new_low), V2::select(modest, all_high, new_high));
-    } else {
+    let (new_low, new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
+    if margins.shrinks {
         let waste = (old_high - old_low) - (new_high - new_low);
-        renew = renew | waste.x.max(waste.y).above(slop * (2.0 * BOX_MARGIN));
+        renew = renew | waste.x.max(waste.y).above(slop * (2.0 * BOX_MARGIN) + radius * margins.room);
     }
     l.store2(&mut fat.min, at, V2::select(renew & chosen, new_low, old_low));
     l.store2(&mut fat.max, at, V2::select(renew & chosen, new_high, old_high));

@@ -29,6 +29,8 @@ pub(crate) struct Advance<'a> {
     /// Seconds that have passed.
     pub elapsed: f32,
     pub margins: Margins,
+    /// Whether all boxes are known to last, but for those that cross an edge.
+    pub keeps_boxes: bool,
     pub wrap: Wrap,
     /// Whether to time how long bodies have been still.
     pub times_rest: bool,
@@ -172,9 +174,11 @@ impl TileColumns<'_> {
                 *value += f64::from(step);
             }
         }
+        let wrapped = self.exceptions.wrapped.len();
         if advance.wrap.is_on() {
-            self.wrap(catalog, advance.wrap, local, slot);
+            self.wrap(catalog, advance.wrap, local, slot, &mut velocity[0]);
         }
+        let keeps_boxes = advance.keeps_boxes && self.exceptions.wrapped.len() == wrapped;
         let ([coarse_x, fine_x], [coarse_y, fine_y]) = (split(&self.pose[0][local..]), split(&self.pose[1][local..]));
         let mut angle = Column::default();
         if turning {
@@ -209,19 +213,16 @@ impl TileColumns<'_> {
             if turning {
                 l.store_rows(self.frame, 1, local + at, [turn.x, turn.y, l.zero(), l.zero()]);
             }
+            if keeps_boxes && !advance.times_rest {
+                continue;
+            }
             let size = Size::of(l, catalog, &advance.margins, slot + at, spin);
             let (fat, drift, has_drifts) =
                 (&mut self.fat[leaf], &mut self.drift[local..], &mut self.exceptions.has_drifts);
-            update_aabbs(
-                l,
-                catalog,
-                &advance.margins,
-                slot + at,
-                &kinematics,
-                &size,
-                LeafBounds { fat, drift, has_drifts },
-            );
-
+            if !keeps_boxes {
+                let bounds = LeafBounds { fat, drift, has_drifts };
+                update_aabbs(l, catalog, &advance.margins, slot + at, &kinematics, &size, bounds);
+            }
             if !advance.times_rest {
                 continue;
             }
@@ -241,13 +242,14 @@ impl TileColumns<'_> {
         }
     }
 
-    fn wrap(&mut self, catalog: &Catalog, wrap: Wrap, local: usize, slot: usize) {
+    fn wrap(&mut self, catalog: &Catalog, wrap: Wrap, local: usize, slot: usize, vx: &mut Column) {
         for (local, slot) in (local..local + BATCH).zip(slot..) {
             let centre = DVec2::new(self.pose[0][local], self.pose[1][local]);
             let within = centre - wrap.low;
             let outside = (within.cmplt(DVec2::ZERO) | within.cmpge(wrap.period)) & wrap.period.cmpgt(DVec2::ZERO);
             if outside.any() && catalog.shape_data[slot].root as usize == slot {
                 [self.pose[0][local], self.pose[1][local]] = wrap.inside(centre).into();
+                vx.0[local % BATCH] -= (wrap.slide * wrap.rows_above(within.y)) as f32;
                 self.exceptions.wrapped.push(slot as u32);
             }
         }

@@ -128,6 +128,14 @@ impl Simulation {
         Ok(id)
     }
 
+    /// Refuses a body as [`Simulation::add`] would, and adds none.
+    pub fn check_body(&self, body: &Body) -> Result<(), Error> {
+        let mut colliders = Vec::new();
+        body.validate(self.state.settings.model)?;
+        body.colliders(&mut colliders)?;
+        self.check_fit(body, &colliders).map(drop)
+    }
+
     /// Adds all of the bodies or, if one is refused, none.
     pub fn add_many(&mut self, bodies: impl Iterator<Item: AsRef<Body>>) -> Result<Vec<BodyId>, Error> {
         let catalog = &self.state.store.catalog;

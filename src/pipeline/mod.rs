@@ -19,6 +19,7 @@ mod rollback;
 pub(crate) mod room;
 mod seams;
 mod settings;
+mod shear;
 pub(crate) mod sleep;
 pub(crate) mod solver;
 pub(crate) mod sort;
@@ -34,7 +35,7 @@ pub(crate) use overlap::{Deepest, Overlap};
 pub(crate) use report::Clock;
 pub use report::Step;
 pub(crate) use rollback::Saved;
-pub(crate) use state::State;
+pub(crate) use state::{Experiment, State};
 
 use crate::BodyId;
 use crate::def::ColliderDef;
@@ -93,7 +94,7 @@ impl Simulation {
     pub fn new(state: State, model: Box<dyn ContactModel>) -> Self {
         Self {
             margins: model.margins(&state.settings),
-            wrap: Wrap::new(&state.settings),
+            wrap: state.wrap(),
             isa: Isa::widest(),
             pool: Pool::default(),
             recycler: Recycler::default(),

@@ -3,7 +3,7 @@
 use super::events::PairSets;
 use super::{Simulation, State};
 use crate::Settings;
-use crate::store::{JointState, Wrap};
+use crate::store::JointState;
 use crate::tuning::{PACE_RANGE, SOFTENING_STEPS, STIFFENING_STEPS};
 
 impl Simulation {
@@ -38,7 +38,7 @@ impl Simulation {
     }
 
     pub(super) fn follow_settings(&mut self) {
-        (self.margins, self.wrap) = (self.model.margins(&self.state.settings), Wrap::new(&self.state.settings));
+        (self.margins, self.wrap) = (self.model.margins(&self.state.settings), self.state.wrap());
     }
 }
 

@@ -9,7 +9,7 @@ use super::sleep::{Sleepers, Transfer, keep_one_share};
 use super::solver::{Results, SolverJob, StepContext};
 use super::sort::Sort;
 use super::sweep::Sweep;
-use super::{Clock, Overlap, Simulation, State, Step, seams};
+use super::{Clock, Margins, Overlap, Simulation, State, Step, seams};
 use crate::Error;
 use crate::profile::{Recording, Stopwatch, frame, zone};
 use crate::store::Flags;
@@ -65,7 +65,9 @@ impl Simulation {
 
     /// An error ends the step.
     pub(super) fn begin_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock) -> Result<(), Error> {
-        self.find_pairs(scheduler, clock).inspect_err(|_| self.drop_events())?;
+        self.find_pairs(scheduler, clock)
+            .and_then(|()| self.check_step(scheduler))
+            .inspect_err(|_| self.drop_events())?;
         if self.state.store.catalog.seen.has(Flags::STARTS_ASLEEP) {
             stage!(clock, "sleep", self.start_asleep(scheduler));
         }
@@ -74,18 +76,25 @@ impl Simulation {
     }
 
     pub(super) fn end_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock) {
-        stage!(clock, "sweep", self.sweep(scheduler));
+        let margins = self.model.margins_after(self.margins);
+        if margins.is_some() {
+            stage!(clock, "sweep", self.sweep(scheduler));
+        }
         if self.state.settings.events {
             stage!(clock, "events", self.record_events(scheduler));
         }
-        stage!(clock, "advance", self.advance(scheduler));
-        stage!(clock, "broadphase", self.state.broadphase.tree.refit(scheduler, self.isa, &self.state.store));
+        self.shear();
+        stage!(clock, "advance", self.advance(scheduler, margins));
+        if margins.is_some() || self.state.broadphase.has_stale_pairs {
+            stage!(clock, "broadphase", self.state.broadphase.tree.refit(scheduler, self.isa, &self.state.store));
+        }
+        self.forget_sheared_pairs();
         self.quarantine_escaped();
         self.break_joints();
     }
 
     pub(super) fn end_step(&mut self, scheduler: &Scheduler, clock: &mut Clock) {
-        self.state.steps += 1;
+        (self.state.steps, self.state.time) = (self.state.steps + 1, self.state.time + self.state.settings.dt);
         self.state.follow_pace();
         self.state.forces.clear();
         if self.state.settings.events {
@@ -114,6 +123,10 @@ impl Simulation {
         scheduler.weigh(broadphase.lists.iter().map(|list| list.pairs.len()), store.layout().tiles);
         let rows = self.scratch.rows.bodies(store.layout()).spare;
         broadphase.update(scheduler, self.isa, store, self.wrap, rows)
+    }
+
+    pub fn check_step(&mut self, scheduler: &Scheduler) -> Result<(), Error> {
+        self.model.check_step(scheduler, &self.state.settings, &self.state.store)
     }
 
     /// Runs the sort stage ahead of the next step.
@@ -234,7 +247,7 @@ impl Simulation {
         events::close(scheduler, store, pair_sets, &mut self.scratch.event_shares, &mut self.events);
     }
 
-    fn advance(&mut self, scheduler: &Scheduler) {
+    fn advance(&mut self, scheduler: &Scheduler, margins: Option<Margins>) {
         let State { settings, steps, store, broadphase, .. } = &mut self.state;
         let rows = self.scratch.rows.bodies(store.layout());
         let recycles = self.model.request(&self.margins).recycles;
@@ -242,8 +255,9 @@ impl Simulation {
             velocity: rows.velocity,
             displacement: rows.displacement,
             elapsed: self.solved.elapsed,
-            margins: self.model.margins_after(self.margins, *steps),
-            times_rest: settings.sleep || recycles,
+            margins: margins.unwrap_or(self.margins),
+            keeps_boxes: margins.is_none(),
+            times_rest: settings.sleeps() || recycles,
             wrap: self.wrap,
         };
         broadphase.has_stale_pairs |= advance.run(store, scheduler, self.isa, &mut self.scratch.exceptions);
@@ -263,7 +277,7 @@ impl Simulation {
             return;
         }
         let is_due = std::mem::take(&mut self.state.sleep_is_due) || self.state.steps.is_multiple_of(SLEEP_PERIOD);
-        if !(self.state.settings.sleep && is_due) {
+        if !(self.state.settings.sleeps() && is_due) {
             return;
         }
         let mut colliders = self.scratch.islands.find(
@@ -306,7 +320,7 @@ impl Simulation {
         store.layout().slots().for_each(|slot| store.cancel_sleep(slot));
         let catalog = store.edit();
         catalog.seen = catalog.seen.without(Flags::STARTS_ASLEEP);
-        if settings.sleep && !colliders.is_empty() {
+        if settings.sleeps() && !colliders.is_empty() {
             self.make_room_to_sleep(scheduler, &mut colliders);
             self.move_into_sleep(scheduler, &colliders);
         }

@@ -1,6 +1,7 @@
 //! Scenes: a world's definitions in one value, read from a file, written to one, or built in.
 
 mod builtin;
+mod experiment;
 mod json;
 mod list;
 mod of_world;
@@ -23,7 +24,7 @@ const VERSION: u64 = 1;
 /// Up to here a double holds every whole number, and so jq and JavaScript leave it as it is.
 const MAX_EXACT_INTEGER: u64 = 1 << f64::MANTISSA_DIGITS;
 
-/// All that it takes to make a world: settings, bodies and joints. `docs/scene-format.md` describes its file form.
+/// All that it takes to make a world: settings, bodies, joints and an experiment. `docs/scene-format.md` describes its file form.
 ///
 /// ```
 /// # use jostle::Scene;
@@ -40,6 +41,7 @@ pub struct Scene {
     joints: Vec<JointEntry>,
     /// The indices of two bodies, and their line.
     ignored: Vec<([usize; 2], Option<usize>)>,
+    experiment: experiment::Experiment,
     warnings: Vec<Error>,
 }
 
@@ -201,7 +203,10 @@ impl Scene {
             let joined = entry.add_to(&mut world, &ids, &joints);
             joints.push(joined.map_err(|error| error.within(format_args!("joints[{index}]")).at_line(line))?);
         }
+        self.experiment.add_to(&mut world, &mut ids)?;
         world.prepare();
+        let scheduler = world.simulation.scheduler();
+        world.simulation.check_step(&scheduler).map_err(|error| error.within("world"))?;
         Ok((world, ids))
     }
 }
@@ -220,6 +225,7 @@ impl PartialEq for Scene {
             && self.bodies().eq(other.bodies())
             && self.joints().eq(other.joints())
             && self.ignored().eq(other.ignored())
+            && self.experiment == other.experiment
     }
 }
 

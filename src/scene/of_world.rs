@@ -1,13 +1,14 @@
 //! From a world back to a scene.
 
 use super::Scene;
-use crate::{JointId, World};
+use crate::{Fill, JointId, Source, World};
 
 impl World {
     /// The world as it is now, as a scene: for the command, for `jostle-mpi`, or to edit by hand.
     ///
     /// Bodies keep their order, and close up over those that were removed; so do parts. Gears come after all other joints.
-    /// A scene holds no forces, contacts or force law. To go on from a step bit for bit, [save](World::save) the world.
+    /// A scene holds no forces, contacts or force law, and its time, counters and shear start from zero. To go on
+    /// from a step bit for bit, [save](World::save) the world.
     ///
     /// ```
     /// let (mut world, _) = jostle::Scene::builtin("pile", Some(100))?.build()?;
@@ -32,6 +33,14 @@ impl World {
                 None => joint.bodies().map(|id| rows[id.index()]),
             };
             scene.join(a, b, joint.definition());
+        }
+        self.drives().for_each(|(id, drive)| scene.add_drive(rows[id.index()], drive.clone()));
+        self.sinks().iter().for_each(|sink| scene.add_sink(sink.region));
+        for Source { fill, rate, poured, .. } in self.sources() {
+            scene.add_source(
+                Fill { count: fill.count.map(|count| count.saturating_sub(*poured)), ..fill.clone() },
+                *rate,
+            );
         }
         scene
     }

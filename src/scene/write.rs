@@ -9,8 +9,9 @@
 
 use std::fmt::Write;
 
+use super::experiment::{Experiment, items};
 use super::{JointEntry, MAX_EXACT_INTEGER, Scene, VERSION};
-use crate::{Body, BodyKind, JointKind, Motor, PairMaterial, Part, Settings, Shape, Spring};
+use crate::{Body, BodyKind, Drive, Fill, JointKind, Motor, PairMaterial, Part, Settings, Shape, Spring};
 
 /// Hands the text to `emit` a line at a time.
 pub(super) fn scene<E>(scene: &Scene, emit: &mut dyn FnMut(&str) -> Result<(), E>) -> Result<(), E> {
@@ -23,6 +24,19 @@ pub(super) fn scene<E>(scene: &Scene, emit: &mut dyn FnMut(&str) -> Result<(), E
     }
     if !scene.ignored.is_empty() {
         lines("ignored", scene.ignored().map(Ignored), emit)?;
+    }
+    let Experiment { fills, sources, sinks, drives } = &scene.experiment;
+    if !fills.is_empty() {
+        lines("fills", items(fills).map(|fill| Supply(fill, None)), emit)?;
+    }
+    if !sources.is_empty() {
+        lines("sources", items(sources).map(|source| Supply(&source.fill, Some(source.rate))), emit)?;
+    }
+    if !sinks.is_empty() {
+        lines("sinks", items(sinks).map(Drain), emit)?;
+    }
+    if !drives.is_empty() {
+        lines("drives", items(drives).cloned(), emit)?;
     }
     emit("\n}\n")
 }
@@ -138,7 +152,7 @@ impl<T: Json> Json for [T] {
     }
 }
 
-impl<T: Json> Json for [T; 2] {
+impl<T: Json, const N: usize> Json for [T; N] {
     fn write(&self, out: &mut String) {
         self[..].write(out);
     }
@@ -156,6 +170,12 @@ impl Json for Settings {
                 .unless("stiffness", self.stiffness, default.stiffness)
                 .unless("exponent", self.exponent, default.exponent)
                 .unless("contact_damping", self.contact_damping, default.contact_damping)
+                .unless("normal_stiffness", self.normal_stiffness, default.normal_stiffness)
+                .optional("tangent_stiffness", self.tangent_stiffness)
+                .optional("youngs_modulus", self.youngs_modulus)
+                .unless("poisson_ratio", self.poisson_ratio, default.poisson_ratio)
+                .unless("cohesion", self.cohesion, default.cohesion)
+                .unless("shear_rate", self.shear_rate, default.shear_rate)
                 .unless("static_friction_speed", self.static_friction_speed, default.static_friction_speed)
                 .optional("wrap_x", self.wrap_x)
                 .optional("wrap_y", self.wrap_y)
@@ -307,6 +327,56 @@ impl Json for Spring {
     fn write(&self, out: &mut String) {
         object(out, |keys| {
             _ = keys.key("hertz", &self.hertz).key("damping", &self.damping).unless("target", self.target, 0.0)
+        });
+    }
+}
+
+/// A fill, or with a rate, a source.
+struct Supply<'a>(&'a Fill, Option<f64>);
+
+impl Json for Supply<'_> {
+    fn write(&self, out: &mut String) {
+        let Self(Fill { body, region, scale, seed, count, spacing }, rate) = *self;
+        object(out, |keys| {
+            keys.key("region", region)
+                .key("body", body)
+                .unless("scale", *scale, [1.0; 2])
+                .unless("seed", *seed, 0)
+                .optional("count", count.map(|count| count.min(MAX_EXACT_INTEGER)))
+                .optional("spacing", *spacing)
+                .optional("rate", rate);
+        });
+    }
+}
+
+struct Drain<'a>(&'a [[f64; 2]; 2]);
+
+impl Json for Drain<'_> {
+    fn write(&self, out: &mut String) {
+        object(out, |keys| _ = keys.key("region", self.0));
+    }
+}
+
+impl Json for (usize, Drive) {
+    fn write(&self, out: &mut String) {
+        object(out, |keys| {
+            keys.key("body", &(self.0 as u64));
+            match &self.1 {
+                Drive::Oscillation { amplitude, frequency, phase } => keys
+                    .key("type", "oscillation")
+                    .key("amplitude", amplitude)
+                    .key("frequency", frequency)
+                    .unless("phase", *phase, 0.0),
+                Drive::Path { poses, repeat, time } => keys
+                    .key("type", "path")
+                    .key("poses", &poses[..])
+                    .unless("repeat", *repeat, false)
+                    .unless("time", *time, 0.0),
+                Drive::Force { force, torque } => {
+                    keys.key("type", "force").key("force", force).unless("torque", *torque, 0.0)
+                }
+                Drive::Press { force, mass } => keys.key("type", "press").key("force", force).key("mass", mass),
+            };
         });
     }
 }

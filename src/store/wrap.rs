@@ -10,6 +10,9 @@ use crate::simd::Column;
 pub(crate) struct Wrap {
     pub low: DVec2,
     pub period: DVec2,
+    /// Under shear: how far the cell above lies along x, and its speed.
+    pub offset: f64,
+    pub slide: f64,
 }
 
 /// One of the cell's eight neighbours, or the cell itself.
@@ -22,7 +25,8 @@ impl Wrap {
     pub fn new(settings: &Settings) -> Self {
         let ([low_x, high_x], [low_y, high_y]) =
             (settings.wrap_x.unwrap_or_default(), settings.wrap_y.unwrap_or_default());
-        Self { low: DVec2::new(low_x, low_y), period: DVec2::new(high_x - low_x, high_y - low_y) }
+        let (low, period) = (DVec2::new(low_x, low_y), DVec2::new(high_x - low_x, high_y - low_y));
+        Self { low, period, offset: 0.0, slide: settings.shear_rate * period.y }
     }
 
     #[inline(always)]
@@ -44,13 +48,14 @@ impl Wrap {
         images.iter().copied().take(if self.is_on() { images.len() } else { 1 }).filter(exists).map(Image::from)
     }
 
+    #[inline(always)]
     pub fn shift(self, image: Image) -> DVec2 {
-        self.period * image.as_dvec2()
+        self.period * image.as_dvec2() + DVec2::X * (self.offset * f64::from(image.y))
     }
 
     #[inline(always)]
     pub fn box_shift(self, image: Image) -> Vec2 {
-        self.period.as_vec2() * image.as_vec2()
+        self.shift(image).as_vec2()
     }
 
     /// Shifts by lane, as the nearest `f32` and what that leaves.
@@ -74,8 +79,18 @@ impl Wrap {
         if self.is_on() { apart - self.periods(apart, libm::round) } else { apart }
     }
 
-    fn periods(self, length: DVec2, whole: fn(f64) -> f64) -> DVec2 {
-        let along = |length: f64, period: f64| if period > 0.0 { whole(length / period) * period } else { 0.0 };
-        DVec2::new(along(length.x, self.period.x), along(length.y, self.period.y))
+    /// How many cells up a point is that lies so far above the lower edge.
+    pub fn rows_above(self, height: f64) -> f64 {
+        count(height, self.period.y, libm::floor)
     }
+
+    fn periods(self, length: DVec2, whole: fn(f64) -> f64) -> DVec2 {
+        let rows = count(length.y, self.period.y, whole);
+        let columns = count(length.x - rows * self.offset, self.period.x, whole);
+        DVec2::new(columns * self.period.x + rows * self.offset, rows * self.period.y)
+    }
+}
+
+fn count(length: f64, period: f64, whole: fn(f64) -> f64) -> f64 {
+    if period > 0.0 { whole(length / period) } else { 0.0 }
 }

@@ -49,9 +49,9 @@ fn whole(store: &Store, body: u32, model: Model) -> Verdict {
     let zone = |slot: usize| usize::from(slot >= layout.base) + usize::from(slot >= layout.end());
     ensure!(if fixed { !asleep && zone(root) != 1 } else { asleep == (zone(root) == 0) }, "it is in the wrong zone");
     ensure!(!flags.has(Flags::STARTS_ASLEEP) || !(fixed || asleep), "it is to fall asleep, and cannot");
-    if model == Model::Soft && flags.has(Flags::DYNAMIC) {
+    if model.has_particles() && flags.has(Flags::DYNAMIC) {
         let plain = store.flags(root).family() == Family::Circle && !store.flags(root).has(Flags::HAS_OFFSET);
-        ensure!(plain, "a dynamic body of the soft model must be a circle");
+        ensure!(plain, "a dynamic body of the {model} model must be a circle");
     }
     ensure!(record.centre == DVec2::ZERO || catalog.seen.has(Flags::OFF_CENTRE), "bulk reads would misplace it");
     numbers::body(store, body)?;

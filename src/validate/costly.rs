@@ -9,7 +9,8 @@ use super::pairs::{PairKey, pair_key};
 use super::slots::live_slots;
 use super::{Verdict, Visited, ensure};
 use crate::geometry::Node;
-use crate::models::soft::PersistentColouring;
+use crate::models::particles::{Particles, PersistentColouring};
+use crate::models::soft::Soft;
 use crate::pipeline::Simulation;
 use crate::pipeline::broadphase::{CLASSES, Entry, Pair, Tree, entry};
 use crate::simd::BATCH;
@@ -134,7 +135,7 @@ impl Simulation {
             }
             ensure!(count == contacts.len(), "a contact of region {region} is in no batch");
         }
-        crate::models::soft::of(&*self.model).map_or(Ok(()), |soft| {
+        (&*self.model as &dyn std::any::Any).downcast_ref::<Particles<Soft>>().map_or(Ok(()), |soft| {
             (0..).zip(soft.colourings()).try_for_each(|(region, colouring)| validate_colours(region, colouring))
         })
     }

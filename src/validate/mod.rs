@@ -34,7 +34,7 @@ macro_rules! ensure {
 use ensure;
 
 /// No run counts this far, and a counter below it cannot overflow.
-const MAX_COUNTED: u64 = 1 << 62;
+pub(crate) const MAX_COUNTED: u64 = 1 << 62;
 
 /// Checks all that a file holds. It needs no frames and no indices.
 pub(crate) fn state(state: &State) -> Verdict {

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::World;
 use crate::geometry::Probe;
 use crate::simd::Float;
+use crate::{BodyId, BodyKind, BodyRef};
 
 /// The energy of a world's dynamic bodies, in joules.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,7 +15,7 @@ pub struct Energy {
     pub kinetic: f64,
     /// In gravity, counted from the origin.
     pub potential: f64,
-    /// In the contacts of the soft model; zero in the others.
+    /// In the contacts of the soft model, or along the normals of those of grains. Zero in the others.
     pub stored: f64,
 }
 
@@ -25,7 +26,48 @@ impl Energy {
     }
 }
 
+/// What a time series tells of a world's dynamic bodies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many there are.
+    pub count: usize,
+    /// The sum of their areas.
+    pub area: f64,
+    /// The mean of their [stresses](World::stresses), weighted by area. Times the share of a cell that they cover, it is the
+    /// stress that the contacts carry in the cell.
+    pub stress: [f64; 3],
+    /// How many contacts each has, on average.
+    #[doc(alias = "coordination_number")]
+    pub contacts_per_body: f64,
+}
+
 impl World {
+    /// Figures of all dynamic bodies, with the contacts of the last step.
+    pub fn summary(&self) -> Summary {
+        let (stresses, mut summary) = (self.stresses(), Summary::default());
+        for body in self.dynamic_bodies() {
+            (summary.count, summary.area) = (summary.count + 1, summary.area + body.area());
+            summary.stress.iter_mut().zip(stresses[body.id().index()]).for_each(|(sum, own)| *sum += own * body.area());
+        }
+        // Balls touch for a part of a step, and only those that touch at one moment count.
+        let are_springs = self.settings().model.has_particles();
+        let is_dynamic = |&id: &BodyId| self.store().kind(id.0.index) == BodyKind::Dynamic;
+        let (mut ends, mut last) = (0, None);
+        for contact in self.contacts().filter(|contact| contact.touching && (contact.depth > 0.0 || !are_springs)) {
+            // Two points of two faces are one contact.
+            if last.replace((contact.a, contact.b, contact.normal)) != Some((contact.a, contact.b, contact.normal)) {
+                ends += [contact.a, contact.b].into_iter().filter(is_dynamic).count();
+            }
+        }
+        let stress = summary.stress.map(|sum| if summary.area > 0.0 { sum / summary.area } else { 0.0 });
+        Summary { stress, contacts_per_body: ends as f64 / summary.count.max(1) as f64, ..summary }
+    }
+
+    pub(super) fn dynamic_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.bodies().flat_map(|id| self.body(id)).filter(|body| body.kind() == BodyKind::Dynamic)
+    }
+
     /// The depth and the lower and upper corner of each node of the R-tree over the awake bodies, parents before
     /// their children. Depth 0 is the outermost.
     ///
@@ -49,7 +91,7 @@ impl World {
         }
         let search =
             |aabb, slots: &mut Vec<usize>| self.state().search(Probe::at_rest(aabb), |slot, _| slots.push(slot));
-        energy.stored = self.simulation.model.stored_energy(store, self.settings(), &search);
+        energy.stored = self.simulation.model.stored_energy(store, self.settings(), self.simulation.wrap, &search);
         energy
     }
 

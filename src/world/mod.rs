@@ -5,6 +5,8 @@ mod body_mut;
 mod body_ref;
 mod bulk;
 mod contacts;
+mod experiment;
+mod export;
 mod joint_mut;
 mod joint_ref;
 mod joints;
@@ -23,7 +25,7 @@ pub use body_ref::{BodyRef, Convex};
 pub use bulk::Real;
 pub use joint_mut::JointMut;
 pub use joint_ref::JointRef;
-pub use measure::Energy;
+pub use measure::{Energy, Summary};
 pub use parts::PartRef;
 pub use snapshot::Snapshot;
 pub use warm_start::WarmStart;
@@ -64,10 +66,18 @@ impl World {
     /// # Errors
     /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) if so many shapes lie on each other that their pairs would take
     /// all memory. The world stays sound and the step is not counted; remove some bodies and step again.
-    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) if it was [loaded](World::load) and still lacks its force law.
+    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) if it was [loaded](World::load) and still lacks its force law, if
+    /// the step is too long for the stiffness of its grains, or if a drive would move a body faster than any may go.
     pub fn step(&mut self) -> Result<Step, Error> {
         self.check_law()?;
-        self.simulation.step(Stopwatch::start())
+        self.step_from(Stopwatch::start())
+    }
+
+    fn step_from(&mut self, start: Stopwatch) -> Result<Step, Error> {
+        self.begin_experiment()?;
+        let step = self.simulation.step(start)?;
+        self.end_experiment();
+        Ok(step)
     }
 
     fn check_law(&self) -> Result<(), Error> {
@@ -175,6 +185,11 @@ impl World {
     /// Steps taken so far.
     pub fn step_count(&self) -> u64 {
         self.state().steps
+    }
+
+    /// Seconds simulated so far.
+    pub fn time(&self) -> f64 {
+        self.state().time
     }
 
     fn state(&self) -> &State {

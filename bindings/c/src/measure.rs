@@ -41,7 +41,7 @@ pub struct JostleEnergy {
     pub kinetic: f64,
     /// In gravity, counted from the origin.
     pub potential: f64,
-    /// In the contacts of the soft model.
+    /// In the contacts of the soft model, or along the normals of those of grains.
     pub stored: f64,
 }
 

@@ -31,6 +31,8 @@ pub const JOSTLE_RIGID: u32 = 0;
 pub const JOSTLE_ARCADE: u32 = 1;
 /// The model of balls that give way and push back.
 pub const JOSTLE_SOFT: u32 = 2;
+/// The model of discs with springs and friction. Its settings are in JostleSettingsOptions.
+pub const JOSTLE_GRAINS: u32 = 3;
 
 /// The definition of a world. Start from jostle_settings_default(). The fields are those of the scene format.
 #[repr(C)]
@@ -38,7 +40,7 @@ pub struct JostleSettings {
     pub gravity: [f64; 2],
     pub dt: f64,
     pub substeps: u32,
-    /// JOSTLE_RIGID, JOSTLE_ARCADE or JOSTLE_SOFT.
+    /// JOSTLE_RIGID, JOSTLE_ARCADE, JOSTLE_SOFT or JOSTLE_GRAINS.
     pub model: u32,
     pub stiffness: f64,
     pub exponent: f64,
@@ -52,7 +54,7 @@ pub struct JostleSettings {
     pub events: bool,
 }
 
-const MODELS: [Model; 3] = [Model::Rigid, Model::Arcade, Model::Soft];
+const MODELS: [Model; 4] = [Model::Rigid, Model::Arcade, Model::Soft, Model::Grains];
 
 impl JostleSettings {
     fn new(settings: &Settings) -> Self {

@@ -705,6 +705,58 @@ static void the_host_lends_its_threads() {
     for (auto *all : {&threads, &others}) for (std::thread &thread : *all) thread.join();
 }
 
+static void grains_are_poured_shaken_and_drained() {
+    JostleSettings settings = jostle_settings_default();
+    settings.model = JOSTLE_GRAINS;
+    JostleWorld *world;
+    OK(jostle_world_new(&settings, &world));
+    JostleBody grain = jostle_body_default(), plate = grain;
+    grain.shape.radius = 0.5;
+    plate.kind = JOSTLE_KINEMATIC, plate.shape.radius = 1, plate.position[0] = 50;
+    JostleBodyId wall, first;
+    OK(jostle_world_add(world, &plate, 1, &wall));
+    const double poses[] = {0, 50, 0, 0, 4, 58, 0, 0}, below[] = {-9, -9, 19, -1};
+    JostleDrive drive = {};
+    drive.kind = JOSTLE_PATH, drive.poses = poses, drive.count = 2;
+    OK(jostle_world_set_drive(world, wall, &drive, sizeof drive));
+    JostleFill fill = {};
+    fill.body = &grain, fill.region[2] = 10, fill.region[3] = 5, fill.count = 12;
+    size_t count;
+    OK(jostle_world_fill(world, &fill, sizeof fill, &first, 1, &count));
+    EXPECT(count == 12);
+    OK(jostle_world_add_source(world, &fill, sizeof fill, 5.25));
+    OK(jostle_world_add_sink(world, below));
+
+    JostleSettingsOptions options;
+    OK(jostle_world_settings_options(world, &options, sizeof options));
+    options.normal_stiffness *= 100;
+    OK(jostle_world_set_settings_options(world, &options, sizeof options));
+    REFUSED(jostle_world_step(world), JOSTLE_INVALID, "dt");
+    OK(jostle_world_set_settings_options(world, nullptr, 0));
+    hash_after(world, 120);
+    NEAR(jostle_world_time(world), 2);
+
+    JostleSource source;
+    JostleSink sink;
+    JostleSummary summary;
+    OK(jostle_world_sources(world, &source, sizeof source, 1, &count));
+    OK(jostle_world_sinks(world, &sink, sizeof sink, 1, &count));
+    OK(jostle_world_summary(world, &summary, sizeof summary));
+    EXPECT(source.poured == 10 && sink.removed >= 12 && summary.count + sink.removed == 22);
+    OK(jostle_world_drives(world, &drive, sizeof drive, 1, &count));
+    EXPECT(drive.body == wall && drive.count == 2 && drive.poses[5] == 58);
+    char text[15] = {};
+    OK(jostle_world_to_dump(world, text, 14, &count));
+    EXPECT(std::strcmp(text, "ITEM: TIMESTEP") == 0);
+    OK(jostle_world_to_vtk(world, text, 14, &count));
+    EXPECT(std::strcmp(text, "# vtk DataFile") == 0);
+    OK(jostle_world_set_drive(world, wall, nullptr, 0));
+    OK(jostle_world_remove_source(world, 0));
+    OK(jostle_world_remove_sink(world, 0));
+    REFUSED(jostle_world_remove_sink(world, 0), JOSTLE_INVALID, "index");
+    jostle_world_free(world);
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 2 && *jostle_error_message() == '\0');
     a_ball_lands_and_a_motor_turns();
@@ -726,5 +778,6 @@ int main(int argc, char **argv) {
     many_worlds();
     many_worlds_are_varied_and_observed();
     the_host_lends_its_threads();
+    grains_are_poured_shaken_and_drained();
     bad_input_gets_a_code_and_a_message();
 }

@@ -23,9 +23,9 @@ CEILING = 30.0  # metres
 class Landers(Task):
     """An action is the throttle, which is shut below 0, and the torque of the steering jets.
 
-    An observation is x and y from the pad, the angle, the rates of those three, and whether each leg touches. The reward
-    is what a step gained in nearness, slowness and uprightness, less the fuel. An episode ends with 100 when the lander
-    falls asleep on the pad, with 0 elsewhere, and with -100 when its hull touches or it strays.
+    An observation is x and y from the pad, the angle, the rates of those three, and whether each leg touches. The
+    reward is what a step gained in nearness, slowness and uprightness, less the fuel. An episode ends with 100 when the
+    lander falls asleep on the pad, with 0 elsewhere, and with -100 when its hull touches or it strays.
     """
 
     actions, observations, episode, view = 2, 8, 1000, 36.0

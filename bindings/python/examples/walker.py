@@ -23,8 +23,8 @@ class Walkers(Task):
     """An action is the torque of the left hip and knee and the right hip and knee.
 
     An observation is the trunk's angle, velocity and spin, the four joints' angles and then their spins, whether each
-    shin touches, and how far eight rays reach. The reward is the way made, less the effort. An episode ends at the end of
-    the course, or with -10 when the trunk touches the ground.
+    shin touches, and how far eight rays reach. The reward is the way made, less the effort. An episode ends at the end
+    of the course, or with -10 when the trunk touches the ground.
     """
 
     actions, observations, episode, view = 4, 22, 2000, 12.0

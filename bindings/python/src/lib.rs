@@ -4,6 +4,7 @@
 mod bodies;
 mod edits;
 mod error;
+mod experiment;
 mod force_law;
 mod input;
 mod joints;

@@ -21,6 +21,17 @@ pub fn changed(mut settings: Settings, changes: Option<&Keywords<'_>>) -> PyResu
         options.set("stiffness", &mut settings.stiffness)?;
         options.set("exponent", &mut settings.exponent)?;
         options.set("contact_damping", &mut settings.contact_damping)?;
+        options.set("normal_stiffness", &mut settings.normal_stiffness)?;
+        for (key, field) in
+            [("tangent_stiffness", &mut settings.tangent_stiffness), ("youngs_modulus", &mut settings.youngs_modulus)]
+        {
+            if let Some(value) = options.given(key)? {
+                *field = (!value.is_none()).then(|| scalar(key, &value)).transpose()?;
+            }
+        }
+        options.set("poisson_ratio", &mut settings.poisson_ratio)?;
+        options.set("cohesion", &mut settings.cohesion)?;
+        options.set("shear_rate", &mut settings.shear_rate)?;
         options.set("static_friction_speed", &mut settings.static_friction_speed)?;
         settings.wrap_x = options.get("wrap_x", pair)?.or(settings.wrap_x);
         settings.wrap_y = options.get("wrap_y", pair)?.or(settings.wrap_y);
@@ -73,6 +84,12 @@ pub fn describe<'py>(py: Python<'py>, settings: &Settings) -> PyResult<Object<'p
         stiffness = settings.stiffness,
         exponent = settings.exponent,
         contact_damping = settings.contact_damping,
+        normal_stiffness = settings.normal_stiffness,
+        tangent_stiffness = settings.tangent_stiffness,
+        youngs_modulus = settings.youngs_modulus,
+        poisson_ratio = settings.poisson_ratio,
+        cohesion = settings.cohesion,
+        shear_rate = settings.shear_rate,
         static_friction_speed = settings.static_friction_speed,
         wrap_x = settings.wrap_x,
         wrap_y = settings.wrap_y,

@@ -14,7 +14,7 @@ use crate::input::{Array, Handle, Object, count, handles, narrow, pair, points};
 use crate::options::{Keywords, Options};
 use crate::output::{column, filled_as, handle_column, record, table};
 use crate::shape::Shape;
-use crate::{edits, force_law, joints, parts, picture, queries, settings, stepping, warm_starts};
+use crate::{edits, experiment, force_law, joints, parts, picture, queries, settings, stepping, warm_starts};
 
 /// Bodies and joints, and all that is needed to move them.
 ///
@@ -202,6 +202,93 @@ impl World {
     fn energy<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let energy = self.0.energy();
         record!(py, kinetic = energy.kinetic, potential = energy.potential, stored = energy.stored)
+    }
+
+    /// Seconds simulated so far.
+    fn time(&self) -> f64 {
+        self.0.time()
+    }
+
+    /// Of all dynamic bodies: their `count` and `area`, their mean `stress` (xx, yy, xy) and their `contacts_per_body`.
+    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let jostle::Summary { count, area, stress, contacts_per_body, .. } = py.detach(|| self.0.summary());
+        record!(py, count = count, area = area, stress = stress, contacts_per_body = contacts_per_body)
+    }
+
+    /// The text of one frame of a LAMMPS dump of the dynamic bodies, for OVITO.
+    fn to_dump(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_dump())
+    }
+
+    /// The text of a legacy VTK file of the dynamic bodies, for ParaView.
+    fn to_vtk(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_vtk())
+    }
+
+    /// Fills a box, given by its lower and upper corner, with copies of a body, and returns their handles. The fields are
+    /// those of `add`, and `scale`, `seed`, `count` and `spacing`.
+    #[pyo3(signature = (shape, region, **fields))]
+    fn fill<'py>(
+        &mut self,
+        shape: Py<Shape>,
+        region: &Object<'py>,
+        fields: Option<&Keywords<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, fill) = (region.py(), experiment::fill(shape, region, fields)?);
+        Ok(handle_column(py, py.detach(|| self.0.fill(&fill)).or_raise()?))
+    }
+
+    /// Pours `rate` bodies a second into a box from now on. The fields are those of `fill`.
+    #[pyo3(signature = (shape, region, rate, **fields))]
+    fn add_source(
+        &mut self,
+        shape: Py<Shape>,
+        region: &Object<'_>,
+        rate: f64,
+        fields: Option<&Keywords<'_>>,
+    ) -> PyResult<()> {
+        self.0.add_source(experiment::fill(shape, region, fields)?, rate).or_raise()
+    }
+
+    /// Removes, as each step begins, the dynamic bodies whose centres lie in a box, and counts them.
+    fn add_sink(&mut self, region: &Object<'_>) -> PyResult<()> {
+        self.0.add_sink(experiment::region(region)?).or_raise()
+    }
+
+    /// The `region` and the `rate` of each source, and how many it has `poured`.
+    fn sources<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        self.0.sources().iter().map(|source| experiment::describe_source(py, source)).collect()
+    }
+
+    /// The `region` of each sink, how many it has `removed`, and their `mass`.
+    fn sinks<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        self.0
+            .sinks()
+            .iter()
+            .map(|sink| record!(py, region = sink.region, removed = sink.removed, mass = sink.mass))
+            .collect()
+    }
+
+    /// Removes the source with this index. The later ones move up.
+    fn remove_source(&mut self, index: i64) -> PyResult<()> {
+        self.0.remove_source(count("index", index)?).or_raise()
+    }
+
+    /// Removes the sink with this index. The later ones move up.
+    fn remove_sink(&mut self, index: i64) -> PyResult<()> {
+        self.0.remove_sink(count("index", index)?).or_raise()
+    }
+
+    /// Has a body driven in every step: by an "oscillation", a "path", a "force" or a "press", or by `None`. The fields are
+    /// those of the scene format.
+    #[pyo3(signature = (body, kind, **fields))]
+    fn set_drive(&mut self, body: i64, kind: Option<&str>, fields: Option<&Keywords<'_>>) -> PyResult<()> {
+        self.0.set_drive(BodyId::from_int(body), experiment::drive(kind, fields)?).or_raise()
+    }
+
+    /// The `body`, the `kind` and the fields of each drive.
+    fn drives<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        self.0.drives().map(|(id, drive)| experiment::describe_drive(py, id, drive)).collect()
     }
 
     /// The speed of the fastest centre of mass.

@@ -48,6 +48,10 @@ impl Runnable for LocalWorld {
         with_width(world, arguments)
     }
 
+    fn whole(&self) -> Option<&World> {
+        Some(&self.0)
+    }
+
     fn step_count(&self) -> u64 {
         self.0.step_count()
     }

@@ -4,6 +4,7 @@
 
 mod checkpoint;
 mod csv;
+mod frames;
 mod report;
 mod results;
 mod runnable;
@@ -29,6 +30,7 @@ Examples:
   jostle run pile --steps 200
   jostle run my.json --steps 600 --state path.csv --every 10
   jostle run my.json --steps 600 --contacts forces.csv --json
+  jostle run my.json --steps 600 --dump my.dump --series my.csv --every 10
   jostle run my.json --steps 1e6 --checkpoint my.save
   jostle run --resume my.save --steps 1e6 --checkpoint my.save";
 
@@ -59,7 +61,16 @@ pub struct Arguments {
     /// Leave out the contacts that are only near, with a gap and no force
     #[arg(long, requires = "contacts")]
     touching: bool,
-    /// Also write those rows at step 0 and after every K-th step
+    /// Write the dynamic bodies as a LAMMPS dump, for OVITO
+    #[arg(long, value_name = "OUT.dump", group = "tables")]
+    dump: Option<PathBuf>,
+    /// Write them as VTK, for ParaView. With --every, each step has a file, such as OUT_100.vtk
+    #[arg(long, value_name = "OUT.vtk", group = "tables")]
+    vtk: Option<PathBuf>,
+    /// Write a row with their count, energy, mean stress and contacts
+    #[arg(long, value_name = "OUT.csv", group = "tables")]
+    series: Option<PathBuf>,
+    /// Also write all those at step 0 and after every K-th step
     #[arg(long, value_name = "K", requires = "tables", value_parser = count::<u64>(1))]
     every: Option<u64>,
     /// Print the report as one JSON object
@@ -76,8 +87,25 @@ pub struct Arguments {
     resume: Option<PathBuf>,
 }
 
+impl Arguments {
+    fn particle_files(&self) -> [(&'static str, Option<&Path>); 3] {
+        [("--dump", self.dump.as_deref()), ("--vtk", self.vtk.as_deref()), ("--series", self.series.as_deref())]
+    }
+
+    /// Each option that names a file of results, and that file.
+    fn tables(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let rows = [("--state", self.state.as_deref()), ("--contacts", self.contacts.as_deref())];
+        rows.into_iter().chain(self.particle_files()).filter_map(|(option, path)| Some((option, path?)))
+    }
+}
+
 pub fn main<S: Runnable>(arguments: &Arguments, group: &S::Group) -> Result<(), Failure> {
     let (mut world, build_time) = open::<S>(arguments, group)?;
+    if let Some((option, _)) =
+        arguments.particle_files().into_iter().find(|(_, path)| path.is_some() && world.whole().is_none())
+    {
+        return Err(Failure::bad_input(format!("{option} needs the whole world in one process; use --state")));
+    }
     let mut results = group.agree(Results::create(arguments, group.is_root()))?;
     let interrupt = group.agree(Interrupt::catch())?;
     let stats = match simulate(&mut world, group, arguments.steps, &interrupt, &mut results) {
@@ -118,7 +146,7 @@ fn print_report(
         return output::print(&report::json(totals, stats, build_time));
     }
     let summary = report::summary(&totals, stats, build_time);
-    if [&arguments.state, &arguments.contacts].into_iter().flatten().any(|path| output::is_standard_output(path)) {
+    if arguments.tables().any(|(_, path)| output::is_standard_output(path)) {
         tell(summary.trim_end());
         return Ok(());
     }
@@ -126,18 +154,13 @@ fn print_report(
 }
 
 fn check_paths(arguments: &Arguments, input: Option<&SceneInput>) -> Result<(), Failure> {
-    let outputs = [
-        ("--checkpoint", arguments.checkpoint.as_deref()),
-        ("--json", arguments.json.then_some(Path::new("-"))),
-        ("--state", arguments.state.as_deref()),
-        ("--contacts", arguments.contacts.as_deref()),
-    ];
-    let given = |outputs: &[(_, Option<_>)]| -> Vec<_> {
-        outputs.iter().filter_map(|&(option, path)| Some((option, path?))).collect()
-    };
-    output::check_distinct(input.and_then(SceneInput::path).as_slice(), &given(&outputs))?;
+    let results =
+        Vec::from_iter(arguments.json.then_some(("--json", Path::new("-"))).into_iter().chain(arguments.tables()));
+    let checkpoint = arguments.checkpoint.as_deref().map(|path| ("--checkpoint", path));
+    let all = Vec::from_iter(checkpoint.into_iter().chain(results.iter().copied()));
+    output::check_distinct(input.and_then(SceneInput::path).as_slice(), &all)?;
     // A checkpoint may replace the one it was resumed from; nothing else may.
-    output::check_distinct(arguments.resume.as_deref().as_slice(), &given(&outputs[1..]))
+    output::check_distinct(arguments.resume.as_deref().as_slice(), &results)
 }
 
 fn simulate(

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Arguments, Totals};
+use crate::World;
 use crate::command::failure::Failure;
 use crate::command::input::SceneInput;
 use crate::command::progress::Progress;
@@ -36,6 +37,11 @@ pub trait Runnable: Sized {
     fn start(group: &Self::Group, input: &SceneInput, arguments: &Arguments) -> Result<(Self, Duration), Failure>;
 
     fn resume(group: &Self::Group, path: &Path, arguments: &Arguments) -> Result<Self, Failure>;
+
+    /// The world, if one process holds all of it.
+    fn whole(&self) -> Option<&World> {
+        None
+    }
 
     fn step_count(&self) -> u64;
 

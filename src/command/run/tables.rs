@@ -1,8 +1,9 @@
-//! The CSV files of a run: the state of the bodies, and the contacts.
+//! The files of results of a run.
 
 use std::io::Write;
 
 use super::csv::Kind;
+use super::frames::Frames;
 use super::{Arguments, ProcessGroup, Runnable};
 use crate::command::failure::{Failure, tell};
 use crate::command::output::{Output, PARTIAL};
@@ -19,13 +20,18 @@ struct Table {
 
 pub struct Tables {
     tables: Vec<Table>,
+    frames: Option<Frames>,
     every: Option<u64>,
 }
 
 impl Tables {
     pub fn create(arguments: &Arguments, is_root: bool) -> Result<Self, Failure> {
         let (mut tables, contacts) = (Vec::new(), Kind::Contacts { only_touching: arguments.touching });
-        for (path, kind) in [(&arguments.state, Kind::State), (&arguments.contacts, contacts)] {
+        let (vtk, frames) = if arguments.every.is_some() { (&None, &arguments.vtk) } else { (&arguments.vtk, &None) };
+        let particles = [(&arguments.series, Kind::Series), (&arguments.dump, Kind::Dump), (vtk, Kind::Vtk)];
+        for (path, kind) in
+            [(&arguments.state, Kind::State), (&arguments.contacts, contacts)].into_iter().chain(particles)
+        {
             let Some(path) = path else { continue };
             let mut output = is_root.then(|| Output::create(path).map(Output::visible)).transpose()?;
             // Only a write shows whether a stream takes any.
@@ -33,7 +39,7 @@ impl Tables {
             let has_header = stream.map(|stream| stream.write(|out| kind.write_header(out))).transpose()?.is_some();
             tables.push(Table { kind, output, has_header, recorded: None, has_failed: false });
         }
-        Ok(Self { tables, every: arguments.every })
+        Ok(Self { tables, frames: frames.as_deref().map(Frames::new).transpose()?, every: arguments.every })
     }
 
     pub fn record_if_due(&mut self, world: &impl Runnable, group: &impl ProcessGroup) -> Result<(), Failure> {
@@ -59,7 +65,7 @@ impl Tables {
         self.every.is_some_and(|every| world.step_count().is_multiple_of(every))
     }
 
-    /// One table's failure does not keep the rows from the other.
+    /// One table's failure does not keep the rows from the others.
     fn record_where(
         &mut self,
         world: &impl Runnable,
@@ -68,7 +74,8 @@ impl Tables {
     ) -> Result<(), Failure> {
         let pending = |table: &&mut Table| !table.has_failed && table.recorded != Some(world.step_count());
         let tables = self.tables.iter_mut().filter(pending).filter(|table| wanted(table.kind));
-        tables.map(|table| table.record(world, group)).fold(Ok(()), both)
+        let frames = self.frames.iter_mut().filter(|_| wanted(Kind::Vtk)).map(|frames| frames.record(world));
+        tables.map(|table| table.record(world, group)).chain(frames).fold(Ok(()), both)
     }
 
     /// Gives their names to the files that have the rows of `last_step`, and keeps the rest.

@@ -1,291 +1,107 @@
-//! The soft model: a force between balls, integrated by position Verlet (leapfrog), which is symplectic. A substep is
-//!
-//! ```text
-//! x += v h/2        v += h F(x) / m        x += v h/2
-//! ```
-//!
-//! Contacts are listed once for a step, with a skin, as in Verlet's neighbour lists, and their geometry is
-//! worked out anew in every substep. If any ball leaves its predicted path by more than the skin, the pass ends early
-//! and the pipeline lists contacts again, so none is ever missed.
+//! The soft model: a law of force for the [particle core](super::particles) that depends on distance alone.
 
-mod active;
-mod balls;
-mod batch;
-mod colours;
-mod constants;
-mod filter;
+mod custom;
 mod kernel;
-mod law;
-mod walls;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use active::ActivePairs;
-pub(crate) use colours::PersistentColouring;
-pub(crate) use law::CustomLaw;
-pub use law::ForceLaw;
+pub(crate) use custom::CustomLaw;
+pub use custom::ForceLaw;
 
-use crate::codec::{Field, Input, damaged, take};
-use crate::def::{ColliderDef, Outline};
-use crate::geometry::Aabb;
-use crate::pipeline::colouring::Plan;
-use crate::pipeline::narrowphase::Request;
-use crate::pipeline::solver::rows::{Bodies, Schedule};
-use crate::pipeline::solver::{ContactModel, Outcomes, OwnContacts, SolvedContact, SolverJob};
-use crate::pipeline::sort::Sorter;
-use crate::pipeline::{Deepest, Margins};
-use crate::profile::zone;
-use crate::simd::{BATCH, Isa, prefetch, with_simd};
-use crate::store::{Store, Wrap};
-use crate::tasks::{Scheduler, each};
-use crate::{Body, Error, Settings};
-use balls::{Predictions, TileContext};
-use batch::{PairSource, Terms};
-use constants::{BOX_ROOM, DEVIATION_MEMORY, FEW_BALLS, GROW_ONLY_STEPS, SKIN, SKIN_PER_DEVIATION, SWEEP_RADIUS};
-use law::Law;
-use walls::Walls;
+use super::particles::{Law, MIN_DISTANCE, Meeting, Response};
+use crate::Settings;
+use crate::simd::{Column, Float, Lanes, Mask, V2};
+use crate::store::Store;
+use custom::ask;
 
+/// A hit that closes more than this share of the distance in one substep is reflected, not integrated.
+const HARD_HIT: f32 = 0.15;
+/// The force is capped at a spring whose squared angular frequency is this, per substep.
+const STIFFEST: f32 = 0.5;
+/// Binary places to which an exponent is honoured.
+const FRACTION_BITS: u32 = 20;
+
+/// A world's law, and the other constants of its contacts.
+#[derive(Clone, Default)]
 pub(crate) struct Soft {
-    regions: Vec<SoftRegion>,
-    /// The most that a ball has lately left its predicted path by, as a share of its radius.
-    max_deviation: f32,
+    h: f32,
+    /// The share of a touching pair's closing speed that one substep removes.
+    damping: f32,
+    /// The squared angular frequency at which the force is capped.
+    stiffest: f32,
+    stiffness: f64,
+    exponent: f64,
+    /// The exponent's whole part after its first bit, from the top bit down, and then a one that marks its end.
+    whole: u32,
+    /// The exponent's binary fraction, from the top bit down.
+    fraction: u32,
     custom: Option<Arc<dyn ForceLaw>>,
 }
 
-#[derive(Default)]
-struct SoftRegion {
-    colouring: PersistentColouring,
-    active: ActivePairs,
-    /// For each batch of the active pairs.
-    terms: Vec<Terms>,
-    /// Lent to the region for the length of a pass.
-    outcomes: Outcomes,
-    walls: Walls,
-    predictions: Predictions,
+impl Law for Soft {
+    type Terms = ();
+
+    const GRIPS: bool = false;
+    const MAX_SKIN: f32 = 0.08;
+
+    fn configure(&mut self, settings: &Settings, _: &Store) {
+        let (h, &Settings { stiffness, exponent, contact_damping, .. }) =
+            (settings.dt / f64::from(settings.substeps), settings);
+        let fixed_point = libm::round(exponent * f64::from(1 << FRACTION_BITS)) as u32;
+        let (whole, fraction) = (fixed_point >> FRACTION_BITS, fixed_point << (32 - FRACTION_BITS));
+        *self = Self {
+            h: h as f32,
+            damping: -libm::expm1(-contact_damping * h) as f32,
+            stiffest: STIFFEST / (h * h) as f32,
+            stiffness,
+            exponent,
+            whole: (whole << 1 | 1) << whole.max(1).leading_zeros(),
+            fraction,
+            custom: self.custom.take(),
+        };
+    }
+
+    #[inline(always)]
+    fn respond<L: Lanes, const ROUND: bool>(&self, l: L, _: usize, _: &(), meeting: &Meeting<L::F>) -> Response<L::F> {
+        kernel::respond::<L, ROUND>(l, self, meeting)
+    }
+
+    fn energy(&self, _: &Store, _: [usize; 2], distance: f64, contact_distance: f64) -> f64 {
+        let (n, lowered) = ((distance / contact_distance).max(MIN_DISTANCE.into()), self.exponent - 1.0);
+        match &self.custom {
+            _ if n >= 1.0 => 0.0,
+            Some(custom) => custom.energy(n, contact_distance),
+            None if lowered == 0.0 => self.stiffness * contact_distance * (-libm::log(n) - (1.0 - n)),
+            None => self.stiffness * contact_distance * (libm::expm1(-lowered * libm::log(n)) / lowered - (1.0 - n)),
+        }
+    }
 }
 
 impl Soft {
     pub fn new(custom: &CustomLaw) -> Self {
-        Self { regions: Vec::new(), max_deviation: 0.0, custom: custom.law.clone() }
+        Self { custom: custom.law.clone(), ..Self::default() }
     }
 
-    /// Share of its radius by which a ball may leave its path in this pass.
-    fn skin(&self, store: &Store) -> f32 {
-        // Among few balls, the last steps say little of the next hit.
-        let wanted = if store.catalog.awake >= FEW_BALLS { self.max_deviation * SKIN_PER_DEVIATION } else { f32::MAX };
-        wanted.clamp(SKIN[0], SKIN[1])
-    }
-
-    #[cfg(test)]
-    pub fn colourings(&self) -> impl Iterator<Item = &PersistentColouring> {
-        self.regions.iter().map(|region| &region.colouring)
-    }
-}
-
-impl ContactModel for Soft {
-    fn request(&self, margins: &Margins) -> Request {
-        let margin_radii = margins.skin;
-        Request {
-            manifolds: false,
-            recycles: false,
-            at_impact: false,
-            first_class: 1,
-            margin_radii,
-            margin_slops: 0.0,
-            margin: 0.0,
+    /// The force in the `touching` lanes, where `squeeze` is `1 / n`.
+    #[inline(always)]
+    fn force<L: Lanes>(&self, l: L, squeeze: L::F, contact_distance: L::F, touching: L::M) -> L::F {
+        if let Some(custom) = self.custom.as_deref() {
+            let mut inputs = [Column::default(); 2];
+            l.store2(&mut inputs, 0, V2::new(squeeze.inverse(), contact_distance));
+            return l.load(&ask(custom, &inputs, touching.bits()), 0);
         }
-    }
-
-    fn check_body(&self, body: &Body, colliders: &[ColliderDef]) -> Result<(), Error> {
-        match colliders {
-            _ if body.centre.is_some() => Err(Error::unsupported("centre", "a soft ball's mass is at its centre")),
-            [ColliderDef { outline: Outline::Point, angle: 0.0, .. }] if body.one_way.is_none() => Ok(()),
-            _ => Err(Error::unsupported("shape", "a dynamic body of the soft model must be a circle")),
+        // Squares for the whole part and square roots for the fraction: exact operations, unlike `powf`.
+        let (mut power, mut whole) = (squeeze, self.whole);
+        while whole << 1 != 0 {
+            power = if whole >> 31 != 0 { power * power * squeeze } else { power * power };
+            whole <<= 1;
         }
-    }
-
-    fn margins_after(&self, margins: Margins, step: u64) -> Margins {
-        Margins { grow_only: !step.is_multiple_of(GROW_ONLY_STEPS), ..margins }
-    }
-
-    fn margins(&self, settings: &Settings) -> Margins {
-        // The last force of a step looks half a substep into the next.
-        let horizon = settings.dt * (1.0 + 0.5 / f64::from(settings.substeps));
-        Margins {
-            skin: SKIN[1],
-            room: BOX_ROOM,
-            sweep_share: SWEEP_RADIUS,
-            all_bullets: true,
-            drifts: false,
-            ..Margins::new(settings, horizon)
+        let (mut repeated_sqrt, mut fraction) = (squeeze, self.fraction);
+        while fraction != 0 {
+            repeated_sqrt = repeated_sqrt.sqrt();
+            power = if fraction >> 31 != 0 { power * repeated_sqrt } else { power };
+            fraction <<= 1;
         }
-    }
-
-    fn solve(&mut self, job: SolverJob) -> u32 {
-        let (store, isa, context, wrap, h) = (&*job.store, job.isa, job.context, job.wrap, job.context.h);
-        let (layout, law) = (store.layout(), Law::new(job.settings, self.custom.as_deref()));
-        let (pairs, contacts, plans) = (&*job.pairs, job.contacts, job.plans);
-        let skin = self.skin(store);
-        self.regions.resize_with(plans.len(), SoftRegion::default);
-        exchange(&mut self.regions, job.outcomes);
-        let tile = |number: usize| TileContext {
-            store,
-            context: context.in_tile(number),
-            first: layout.tile_slots(number).start,
-        };
-        let prepare = |number: usize, region: &mut SoftRegion, bodies: &mut Bodies| {
-            region.colouring.follow(&pairs[number], store.revision, layout.region_slots(number));
-            region.prepare(
-                isa,
-                PairSource {
-                    swept_circles: bodies.velocity,
-                    balls: bodies.displacement,
-                    first: layout.region_slots(number).start,
-                    wrap,
-                },
-                &plans[number],
-            );
-            region.walls.prepare(wrap, &pairs[number].pairs, &contacts[number], &plans[number]);
-        };
-
-        let bodies = job.rows.bodies(layout);
-        let mut schedule =
-            Schedule { scheduler: job.scheduler, layout, regions: &mut self.regions, bodies, is_busy: |_| true };
-
-        schedule.tiles(zone!("prepare tiles"), |number, region, bodies| {
-            with_simd!(isa, |l| region.predictions.start(l, tile(number), skin, bodies));
-            prepare(number, region, bodies);
-        });
-        // The bits of numbers that are not negative are in the same order as the numbers.
-        let (max_deviation, mut done) = (AtomicU32::new(0), 0);
-        while done < job.substeps && max_deviation.load(Relaxed) <= skin.to_bits() {
-            // The tiles come last, so that each can move while it is in the cache.
-            let last = done + 1 == job.substeps;
-            schedule.borders(zone!("push borders"), |number, region, bodies| {
-                if done == 0 {
-                    prepare(number, region, bodies);
-                }
-                region.push(isa, &law, bodies);
-                if last {
-                    region.report(isa);
-                }
-            });
-            schedule.tiles(zone!("push tiles"), |number, region, bodies| {
-                let time = (done as f32 + 0.5) * h;
-                region.push(isa, &law, bodies);
-                region.walls.push(store, &law, tile(number).first, time, bodies.spare);
-                if last {
-                    return region.finish(isa, tile(number), job.substeps, false, bodies);
-                }
-                let off_path =
-                    with_simd!(isa, |l| region.predictions.integrate_positions(l, tile(number), time + h, bodies));
-                max_deviation.fetch_max(off_path.to_bits(), Relaxed);
-            });
-            done += 1;
-        }
-        if done < job.substeps {
-            schedule.borders(zone!("report borders"), |_, region, _| region.report(isa));
-            schedule.tiles(zone!("finish tiles"), |number, region, bodies| {
-                region.finish(isa, tile(number), done, true, bodies)
-            });
-        }
-        exchange(&mut self.regions, job.outcomes);
-        let max_deviation = if done < job.substeps { SKIN[1] } else { f32::from_bits(max_deviation.into_inner()) };
-        self.max_deviation = max_deviation.max(self.max_deviation * DEVIATION_MEMORY);
-        done
-    }
-
-    fn own_contacts(&self) -> Option<&dyn OwnContacts> {
-        Some(self)
-    }
-
-    fn follow_sort(&mut self, scheduler: &Scheduler, sorter: &Sorter) {
-        scheduler.run(zone!("renumber contacts"), each(&mut self.regions), |_, region| {
-            region.active.renumber(|slot| sorter.target(slot))
-        });
-    }
-
-    fn has_slow_impacts(&self) -> bool {
-        true
-    }
-
-    fn stored_energy(&self, store: &Store, settings: &Settings, search: &dyn Fn(Aabb, &mut Vec<usize>)) -> f64 {
-        walls::stored_energy(store, settings, self.custom.as_deref(), search)
-    }
-
-    fn release_memory(&mut self) {
-        for region in &mut self.regions {
-            *region = SoftRegion { active: std::mem::take(&mut region.active), ..SoftRegion::default() };
-        }
-    }
-
-    fn put_state(&self, out: &mut Vec<u8>) {
-        self.max_deviation.put(out);
-    }
-
-    fn take_state(&mut self, input: &mut Input) -> Result<(), Error> {
-        self.max_deviation = take(input, "max_deviation")?;
-        if (0.0..=1.0).contains(&self.max_deviation) {
-            Ok(())
-        } else {
-            Err(damaged("it is out of range").within("max_deviation"))
-        }
-    }
-}
-
-#[cfg(test)]
-pub(crate) fn of(model: &dyn ContactModel) -> Option<&Soft> {
-    (model as &dyn std::any::Any).downcast_ref()
-}
-
-impl OwnContacts for Soft {
-    fn batches(&self, region: usize) -> usize {
-        self.regions[region].active.labels.len()
-    }
-
-    fn touching(&self, region: usize, batch: usize) -> u32 {
-        self.regions[region].active.labels[batch].touching.into()
-    }
-
-    fn contact(&self, store: &Store, wrap: Wrap, region: usize, batch: usize, lane: usize) -> SolvedContact {
-        self.regions[region].active.contact(store, wrap, batch, lane)
-    }
-
-    fn counts(&self, region: usize) -> [usize; 2] {
-        [self.regions[region].active.touching(), self.regions[region].active.colours()]
-    }
-
-    fn deepest(&self, region: usize) -> Deepest {
-        self.regions[region].active.deepest
-    }
-}
-
-/// Lends each region its outcomes, or hands them back.
-fn exchange(regions: &mut [SoftRegion], outcomes: &mut [Outcomes]) {
-    regions.iter_mut().zip(outcomes).for_each(|(region, outcomes)| std::mem::swap(&mut region.outcomes, outcomes));
-}
-
-impl SoftRegion {
-    fn prepare(&mut self, isa: Isa, source: PairSource, plan: &Plan) {
-        self.outcomes.reset(plan);
-        self.active.reset(source.first);
-        with_simd!(isa, |l| filter::filter_pairs(l, &self.colouring, source, &mut self.active, &mut self.terms));
-    }
-
-    fn push(&mut self, isa: Isa, law: &Law, bodies: &mut Bodies) {
-        let active = &mut self.active;
-        prefetch(if bodies.spare.len() < 2 * BATCH * active.batches.len() { bodies.spare } else { &[] });
-        with_simd!(isa, |l| batch::push(l, *law, active, &self.terms, bodies.spare));
-    }
-
-    fn finish(&mut self, isa: Isa, tile: TileContext, substeps: u32, advanced: bool, bodies: &mut Bodies) {
-        self.report(isa);
-        with_simd!(isa, |l| self.predictions.finish(l, tile, substeps as f32 * tile.context.h, advanced, bodies));
-    }
-
-    fn report(&mut self, isa: Isa) {
-        with_simd!(isa, |l| self.active.close(l));
-        self.walls.report(&mut self.outcomes);
+        (power - 1.0) * self.stiffness as f32
     }
 }

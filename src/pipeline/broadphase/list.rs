@@ -160,7 +160,7 @@ impl PairList {
     ) -> BTreeMap<u32, Vec<Pair>> {
         // They are counted first, since growing lists on all threads at once would queue for the system's pages.
         let mut counts = BTreeMap::<u32, usize>::new();
-        self.pairs.retain_mut(|pair| pair.renumber(store, target));
+        self.pairs.retain_mut(|pair| pair.renumber(store, target, true));
         for run in self.pairs.chunk_by(|one, two| one.region == two.region) {
             *counts.entry(run[0].region).or_default() += run.len();
         }

@@ -306,7 +306,7 @@ impl Broadphase {
     pub fn relist_woken(&mut self, store: &Store, target: impl Fn(u32) -> u32) {
         self.pending_index.invalidate();
         for mut pair in self.woken_pairs.drain(..) {
-            if pair.renumber(store, &target) {
+            if pair.renumber(store, &target, false) {
                 self.lists[pair.region as usize].insert(pair);
                 self.has_stale_pairs = true;
             }

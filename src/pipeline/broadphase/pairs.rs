@@ -145,11 +145,13 @@ impl Pair {
         store.previous_aabb(self.a as usize).is_empty() | store.previous_aabb(self.b as usize).is_empty()
     }
 
-    /// Takes on new slots and their region. Returns false if the pair is to be dropped.
+    /// Takes on new slots and their region. Returns false if the pair is to be dropped. A stale one stays until the next
+    /// update if it `hands_on` a load, as across a wrapped edge.
     #[inline(always)]
-    pub(super) fn renumber(&mut self, store: &Store, target: impl Fn(u32) -> u32) -> bool {
+    pub(super) fn renumber(&mut self, store: &Store, target: impl Fn(u32) -> u32, hands_on: bool) -> bool {
         (self.a, self.b) = (target(self.a), target(self.b));
-        let kept = !self.is_stale(store);
+        let are_live = || [self.a, self.b].iter().all(|&slot| store.flags(slot as usize).has(Flags::LIVE));
+        let kept = !self.is_stale(store) || (hands_on && self.impulses != [0.0; 4] && are_live());
         if kept {
             self.region = NewPair { a: self.a, b: self.b, tag: self.tag }.region(store) as u32;
         }

@@ -29,15 +29,21 @@ pub(crate) trait ContactModel: Any + Send + Sync {
     /// How far ahead the boxes and contacts of one pass of the pipeline look.
     fn margins(&self, settings: &Settings) -> Margins;
 
-    /// The margins of the boxes that step number `step` leaves.
-    fn margins_after(&self, margins: Margins, _step: u64) -> Margins {
-        margins
+    /// The margins of the boxes that the last pass leaves. There are none if it knows that no box needs a look, and that
+    /// nothing needs a sweep.
+    fn margins_after(&self, margins: Margins) -> Option<Margins> {
+        Some(margins)
     }
 
     fn request(&self, margins: &Margins) -> Request;
 
     /// Refuses a dynamic body that the model cannot move.
     fn check_body(&self, _body: &Body, _colliders: &[ColliderDef]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Refuses a step that is too long for the awake bodies.
+    fn check_step(&mut self, _scheduler: &Scheduler, _settings: &Settings, _store: &Store) -> Result<(), Error> {
         Ok(())
     }
 
@@ -68,7 +74,7 @@ pub(crate) trait ContactModel: Any + Send + Sync {
     }
 
     /// The energy in all contacts as the bodies lie now. `search` lists the slots whose boxes overlap a box.
-    fn stored_energy(&self, _store: &Store, _settings: &Settings, _search: &dyn Fn(Aabb, &mut Vec<usize>)) -> f64 {
+    fn stored_energy(&self, _: &Store, _: &Settings, _: Wrap, _search: &dyn Fn(Aabb, &mut Vec<usize>)) -> f64 {
         0.0
     }
 

@@ -32,7 +32,7 @@ pub struct Contact {
     /// A unit vector from `a` to `b`.
     pub normal: [f64; 2],
     /// The overlap when the contact was found, at the start of the step; zero if there was still a gap. For two
-    /// moving balls of the soft model, it and the normal are as the balls lie now.
+    /// moving balls of the soft or the grains model, it and the normal are as the balls lie now.
     #[doc(alias = "penetration")]
     pub depth: f64,
     /// The same with its sign: the gap between the surfaces, negative where they overlap.
@@ -65,7 +65,7 @@ impl SolvedContact {
     /// The points that bore a load, or lie within the slop.
     pub fn points(self) -> impl Iterator<Item = usize> {
         (0..if self.contact.kind().has_two_points() { 2 } else { 1 })
-            .filter(move |&point| self.impulses[point] > 0.0 || self.separation(point) <= self.contact.slop)
+            .filter(move |&point| self.impulses[point] != 0.0 || self.separation(point) <= self.contact.slop)
     }
 }
 
@@ -188,6 +188,11 @@ impl Results<'_> {
         self.own_touches(region).chain(self.planned_touches(region))
     }
 
+    /// Of a pass that has just ended: those that are not the model's [own](OwnContacts).
+    pub fn listed_touches(self) -> impl Iterator<Item = SolvedContact> {
+        (0..self.regions()).flat_map(move |region| self.planned_touches(region))
+    }
+
     fn own_touches(self, region: usize) -> impl Iterator<Item = SolvedContact> {
         self.own.into_iter().flat_map(move |own| {
             (0..own.batches(region)).flat_map(move |batch| {
@@ -256,7 +261,7 @@ impl Results<'_> {
                 normal: (contact.normal.as_dvec2() * sign).into(),
                 depth: f64::from(-separation).max(0.0) + 0.0,
                 separation: separation.into(),
-                touching: touch.impulses[point] > 0.0 || separation <= contact.slop * TOUCH_SLOPS,
+                touching: touch.impulses[point] != 0.0 || separation <= contact.slop * TOUCH_SLOPS,
                 force: (self.force(touch, point) * sign).into(),
                 colour,
             }
@@ -272,7 +277,7 @@ impl Results<'_> {
     /// On the contact's `b`, as the mean over the pass.
     pub fn force(self, SolvedContact { contact, impulses, .. }: SolvedContact, point: usize) -> DVec2 {
         let load = impulses[0] + impulses[1];
-        let share = if load > 0.0 { impulses[point] / load } else { 0.0 };
+        let share = if load != 0.0 { impulses[point] / load } else { f32::from(point == 0) };
         let impulse: Vec2 = contact.normal * impulses[point] + contact.normal.perp() * (impulses[2] * share);
         impulse.as_dvec2() / f64::from(self.solved.elapsed)
     }

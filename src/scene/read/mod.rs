@@ -1,6 +1,7 @@
 //! The scene format's keys, read into definitions.
 
 mod body;
+mod experiment;
 mod joint;
 
 use std::io::Read;
@@ -9,7 +10,8 @@ use super::json::{Parser, Seen, utf8};
 use super::{Scene, VERSION, list};
 use crate::{Body, Error, Model, PairMaterial, Settings};
 
-const SCENE_KEYS: &[&str] = &["version", "world", "bodies", "joints", "ignored", "$schema"];
+const SCENE_KEYS: &[&str] =
+    &["version", "world", "bodies", "joints", "ignored", "fills", "sources", "sinks", "drives", "$schema"];
 const WORLD_KEYS: &[&str] = &[
     "gravity",
     "dt",
@@ -25,10 +27,16 @@ const WORLD_KEYS: &[&str] = &[
     "events",
     "hit_speed",
     "pair_materials",
+    "normal_stiffness",
+    "tangent_stiffness",
+    "youngs_modulus",
+    "poisson_ratio",
+    "cohesion",
+    "shear_rate",
 ];
 const PAIR_MATERIAL_KEYS: &[&str] = &["a", "b", "friction", "restitution", "rolling_resistance"];
 /// In the order of `Model::ALL`.
-const MODELS: &[&str] = &["rigid", "arcade", "soft"];
+const MODELS: &[&str] = &["rigid", "arcade", "soft", "grains"];
 
 /// Each definition is checked as soon as it is read, while the lines of its keys are known. Until `world` has been
 /// read that is against the default model, which takes the most; building the scene checks the rest.
@@ -61,6 +69,14 @@ pub(super) fn scene(
             list::reserve(&mut scene.ignored, 1)?;
             json.located(ignored).map(|(pair, line)| scene.ignored.push((pair, Some(line))))
         }),
+        "fills" => experiment::list(json, &mut scene.experiment.fills, |json| {
+            experiment::source(json, scene.settings.model, false).map(|source| source.fill)
+        }),
+        "sources" => experiment::list(json, &mut scene.experiment.sources, |json| {
+            experiment::source(json, scene.settings.model, true)
+        }),
+        "sinks" => experiment::list(json, &mut scene.experiment.sinks, experiment::sink),
+        "drives" => experiment::list(json, &mut scene.experiment.drives, experiment::drive),
         _ => json.skip_string(),
     })?;
     json.end()?;
@@ -92,6 +108,12 @@ fn settings(json: &mut Parser) -> Result<Settings, Error> {
             "stiffness" => world.stiffness = json.number()?,
             "exponent" => world.exponent = json.number()?,
             "contact_damping" => world.contact_damping = json.number()?,
+            "normal_stiffness" => world.normal_stiffness = json.number()?,
+            "tangent_stiffness" => world.tangent_stiffness = json.optional(Parser::number)?,
+            "youngs_modulus" => world.youngs_modulus = json.optional(Parser::number)?,
+            "poisson_ratio" => world.poisson_ratio = json.number()?,
+            "cohesion" => world.cohesion = json.number()?,
+            "shear_rate" => world.shear_rate = json.number()?,
             "static_friction_speed" => world.static_friction_speed = json.number()?,
             "wrap_x" => world.wrap_x = json.optional(Parser::pair)?,
             "wrap_y" => world.wrap_y = json.optional(Parser::pair)?,

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::kit::dice::Dice;
 use super::kit::stage::Stage;
-use crate::models::soft::PersistentColouring;
+use crate::models::particles::PersistentColouring;
 use crate::simd::BATCH;
 use crate::store::{Flags, NONE};
 use crate::validate::costly::validate_colours;
@@ -87,7 +87,7 @@ fn a_pair_of_balls_that_is_coloured_twice_is_noticed() {
     list.pairs.push(list.pairs[0]);
     list.regroup();
     let (mut colouring, store) = (PersistentColouring::default(), &world.simulation.state.store);
-    colouring.follow(list, store.revision, store.layout().region_slots(0));
+    colouring.follow(list, store.revision, store.layout().region_slots(0), false);
     assert!(validate_colours(0, &colouring).unwrap_err().reason().contains("coloured twice"));
 }
 

@@ -14,7 +14,8 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Reals: TypeAlias = NDArray[np.floating[Any]]
 _Handles: TypeAlias = NDArray[np.int64]
 _Kind: TypeAlias = Literal["dynamic", "static", "kinematic"]
-_Model: TypeAlias = Literal["rigid", "arcade", "soft"]
+_Model: TypeAlias = Literal["rigid", "arcade", "soft", "grains"]
+_DriveKind: TypeAlias = Literal["oscillation", "path", "force", "press"]
 _Width: TypeAlias = Literal["scalar", "sse2", "avx2", "avx512", "neon"]
 _JointKind: TypeAlias = Literal["revolute", "distance", "prismatic", "weld", "wheel", "target"]
 _JointProperty: TypeAlias = Literal["motor", "limits", "spring", "target", "break_force", "break_torque"]
@@ -63,6 +64,12 @@ class _Settings(TypedDict, total=False):
     stiffness: float
     exponent: float
     contact_damping: float
+    normal_stiffness: float
+    tangent_stiffness: float | None
+    youngs_modulus: float | None
+    poisson_ratio: float
+    cohesion: float
+    shear_rate: float
     static_friction_speed: float
     wrap_x: ArrayLike | None
     wrap_y: ArrayLike | None
@@ -107,6 +114,22 @@ class _ManyFields(_SharedFields, total=False):
 class _BodyFields(_ManyFields, total=False):
     position: ArrayLike
 
+class _FillFields(_ManyFields, total=False):
+    scale: ArrayLike
+    seed: int
+    count: int | None
+    spacing: float | None
+
+class _DriveFields(TypedDict, total=False):
+    amplitude: ArrayLike
+    frequency: float
+    phase: float
+    poses: ArrayLike
+    repeat: bool
+    force: ArrayLike
+    torque: float
+    mass: float
+
 class _Strength(TypedDict, total=False):
     break_force: float | None
     break_torque: float | None
@@ -150,6 +173,12 @@ class _SettingsNow(Protocol):
     stiffness: float
     exponent: float
     contact_damping: float
+    normal_stiffness: float
+    tangent_stiffness: float | None
+    youngs_modulus: float | None
+    poisson_ratio: float
+    cohesion: float
+    shear_rate: float
     static_friction_speed: float
     wrap_x: list[float] | None
     wrap_y: list[float] | None
@@ -300,6 +329,27 @@ class _Slid(Protocol):
     floor: int | None
     floor_part: int | None
 
+class _Summary(Protocol):
+    count: int
+    area: float
+    stress: list[float]
+    contacts_per_body: float
+
+class _Source(Protocol):
+    region: list[list[float]]
+    rate: float
+    poured: int
+
+class _Sink(Protocol):
+    region: list[list[float]]
+    removed: int
+    mass: float
+
+class _Drive(Protocol):
+    body: int
+    kind: _DriveKind
+    def __getattr__(self, field: str) -> Any: ...
+
 class _WarmStarts(Protocol):
     bodies: _Handles
     pieces: NDArray[np.uint32]
@@ -358,6 +408,19 @@ class World:
     def step_count(self) -> int: ...
     def hash(self) -> int: ...
     def energy(self) -> _Energy: ...
+    def time(self) -> float: ...
+    def summary(self) -> _Summary: ...
+    def to_dump(self) -> str: ...
+    def to_vtk(self) -> str: ...
+    def fill(self, shape: Shape, region: ArrayLike, **fields: Unpack[_FillFields]) -> _Handles: ...
+    def add_source(self, shape: Shape, region: ArrayLike, rate: float, **fields: Unpack[_FillFields]) -> None: ...
+    def add_sink(self, region: ArrayLike) -> None: ...
+    def sources(self) -> list[_Source]: ...
+    def sinks(self) -> list[_Sink]: ...
+    def remove_source(self, index: int) -> None: ...
+    def remove_sink(self, index: int) -> None: ...
+    def set_drive(self, body: SupportsIndex, kind: _DriveKind | None, **fields: Unpack[_DriveFields]) -> None: ...
+    def drives(self) -> list[_Drive]: ...
     def top_speed(self) -> float: ...
     def add(self, shape: Shape, **fields: Unpack[_BodyFields]) -> int: ...
     def add_many(

@@ -124,6 +124,9 @@ fn read_share(
     if rest.ignored().len() > 0 {
         return Err(refuse("ignored: jostle-mpi does not support ignored pairs; give the two a negative `group`"));
     }
+    if rest.has_experiment() {
+        return Err(refuse("jostle-mpi does not support `fills`, `sources`, `sinks` or `drives`"));
+    }
     Ok(rest.settings().clone())
 }
 

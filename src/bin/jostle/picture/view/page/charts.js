@@ -29,7 +29,7 @@ export class Charts {
     const { summary } = replay;
     const { first, last, chartStride, stages, model } = summary;
     const groups = new Samples(first, last, chartStride);
-    const names = ENERGIES.slice(0, model === "soft" ? 3 : 2);
+    const names = ENERGIES.slice(0, model === "soft" || model === "grains" ? 3 : 2);
     const energies = readRows("energies", ENERGIES.length).map((row, index) => {
       return { step: groups.stepOf(index), values: row.slice(0, names.length) };
     });

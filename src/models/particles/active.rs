@@ -7,7 +7,7 @@ use super::colours::{Images, PairPlaces};
 use crate::pipeline::Deepest;
 use crate::pipeline::narrowphase::{Contact, Kind};
 use crate::pipeline::solver::SolvedContact;
-use crate::simd::{BATCH, Column, Float, Lanes, Mask, prefetch_at};
+use crate::simd::{BATCH, Column, prefetch_at};
 use crate::store::{Image, Store, Wrap};
 
 #[derive(Clone, Default)]
@@ -16,6 +16,8 @@ pub(crate) struct ActivePairs {
     first: usize,
     pub(super) batches: Vec<ActiveBatch>,
     pub(super) labels: Vec<Label>,
+    /// By batch: the impulses so far along the tangent. Empty without friction.
+    pub(super) tangents: Vec<Column>,
     pub(super) deepest: Deepest,
 }
 
@@ -42,6 +44,7 @@ impl ActivePairs {
         (self.first, self.deepest) = (first, Deepest::default());
         self.batches.clear();
         self.labels.clear();
+        self.tangents.clear();
     }
 
     /// Returns the new batch's number.
@@ -51,16 +54,6 @@ impl ActivePairs {
         self.batches.push(ActiveBatch { balls, total: Column::default() });
         self.labels.push(label);
         self.labels.len() - 1
-    }
-
-    /// Notes the lanes that had any impulse.
-    #[inline(always)]
-    pub(super) fn close<L: Lanes>(&mut self, l: L) {
-        for (batch, label) in self.batches.iter().zip(&mut self.labels) {
-            for at in l.vectors(BATCH) {
-                label.touching |= (l.load(&batch.total, at).positive().bits() << at) as u16;
-            }
-        }
     }
 
     pub fn touching(&self) -> usize {
@@ -73,13 +66,14 @@ impl ActivePairs {
 
     /// A pair that touched, as the balls lie now.
     pub fn contact(&self, store: &Store, wrap: Wrap, batch: usize, lane: usize) -> SolvedContact {
+        let tangent = self.tangents.get(batch).map_or(0.0, |totals| totals.0[lane]);
         let (batch, label) = (&self.batches[batch], &self.labels[batch]);
         let slots = batch.balls.each_ref().map(|places| self.first + places.get(lane));
         let contact = contact(store, wrap, slots, label.images[lane].map(i32::from).into());
         SolvedContact {
             contact,
             colliders: [contact.a, contact.b],
-            impulses: [batch.total.0[lane], 0.0, 0.0],
+            impulses: [batch.total.0[lane], 0.0, tangent],
             colour: label.colour.into(),
         }
     }

@@ -5,34 +5,34 @@
 
 use bytemuck::Zeroable;
 
-use super::active::{ActivePairs, Label};
-use super::batch::{PairSource, Terms};
+use super::active::Label;
+use super::batch::{Batches, PairSource};
 use super::colours::{Colour, Images, PairPlaces, PersistentColouring};
+use super::law::Law;
 use crate::pipeline::colouring::MIN_MEMBERS;
-use crate::simd::{BATCH, Float, Lanes, Mask, Places, Row, V2, prefetch, prefetch_at, set_bits};
+use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Places, Row, V2, prefetch, set_bits};
 
 /// Batches that are filtered before those that have filled are prepared.
 const RUN: usize = 16;
-/// How many batches ahead the terms are fetched.
-const AHEAD: usize = 6;
 
 /// Kept pairs that are not in a batch yet.
 #[derive(Clone, Copy, Zeroable)]
 struct Waiting {
     balls: [[Places; RUN + 2]; 2],
-    /// Only filled for a colour that has any.
+    /// These two are only filled for a colour that has any.
+    numbers: [Indices; RUN + 2],
     images: [Images; RUN + 2],
     len: usize,
 }
 
-/// Fills `out` and `terms`. Each loop inside is short, so that the CPU can overlap its rounds.
+/// Fills `out`. Each loop inside is short, so that the CPU can overlap its rounds.
 #[inline(always)]
-pub(super) fn filter_pairs<L: Lanes>(
+pub(super) fn filter_pairs<L: Lanes, K: Law>(
     l: L,
+    law: &K,
     all: &PersistentColouring,
-    source: PairSource,
-    out: &mut ActivePairs,
-    terms: &mut Vec<Terms>,
+    source: &PairSource,
+    out: &mut Batches<K>,
 ) {
     let (mut waiting, mut verdicts) = (Waiting::zeroed(), [0; RUN]);
     let mut upcoming = all.colours().flat_map(|(_, colour, _)| colour.pairs.chunks(RUN));
@@ -45,21 +45,14 @@ pub(super) fn filter_pairs<L: Lanes>(
                 *verdict = near(l, balls, source.swept_circles);
             }
             for (batch, near) in (first..end).zip(verdicts) {
-                waiting.keep(l, colour, batch, near);
+                waiting.keep::<L, K>(l, colour, batch, near);
             }
             let ready = if end == colour.pairs.len() { waiting.len.div_ceil(BATCH) } else { waiting.len / BATCH };
             for batch in 0..ready {
                 let (balls, images, len) = waiting.batch(colour, batch);
                 let scalar = shared || len < MIN_MEMBERS as usize;
-                let place = out.push(balls, Label { images, touching: 0, len: len as u8, colour: number, scalar });
-                if place == terms.len() {
-                    terms.push(Zeroable::zeroed());
-                }
-                prefetch_at(terms, place + AHEAD);
-
-                for at in l.vectors(BATCH) {
-                    terms[place].prepare(l, &source, &balls, &images, at, &mut out.deepest);
-                }
+                let label = Label { images, touching: 0, len: len as u8, colour: number, scalar };
+                out.push(l, law, source, balls, &waiting.numbers[batch], label);
             }
             waiting.drop_batches(ready);
         }
@@ -81,7 +74,7 @@ fn near<L: Lanes>(l: L, balls: &PairPlaces, swept_circles: &[Row]) -> u32 {
 
 impl Waiting {
     #[inline(always)]
-    fn keep<L: Lanes>(&mut self, l: L, colour: &Colour, batch: usize, mut near: u32) {
+    fn keep<L: Lanes, K: Law>(&mut self, l: L, colour: &Colour, batch: usize, mut near: u32) {
         near &= (1 << (colour.len - batch * BATCH).min(BATCH)) - 1;
         if !colour.images.is_empty() {
             near = self.keep_images(colour.images.get(batch).copied().unwrap_or_default(), near);
@@ -91,6 +84,9 @@ impl Waiting {
             let chosen = near >> at & ((1 << L::WIDTH) - 1);
             for (kept, places) in self.balls.iter_mut().zip(&colour.pairs[batch]) {
                 l.pack(&mut bytemuck::cast_slice_mut(kept)[len..], &places.0, at, chosen);
+            }
+            if K::GRIPS {
+                l.pack(&mut self.numbers.as_flattened_mut()[len..], &colour.numbers[batch], at, chosen);
             }
             len += chosen.count_ones() as usize;
         }
@@ -120,7 +116,7 @@ impl Waiting {
     #[inline(always)]
     fn drop_batches(&mut self, count: usize) {
         self.balls.iter_mut().for_each(|places| places[0] = places[count]);
-        self.images[0] = self.images[count];
+        (self.numbers[0], self.images[0]) = (self.numbers[count], self.images[count]);
         self.len = self.len.saturating_sub(count * BATCH);
     }
 }

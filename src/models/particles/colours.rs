@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use crate::pipeline::broadphase::PairList;
 use crate::pipeline::colouring::{claim, table_len};
-use crate::simd::{BATCH, Places};
+use crate::simd::{BATCH, Indices, Places};
 use crate::store::Revision;
 
 /// Pairs outnumber contacts, so they get more colours. The one after these takes what is left.
@@ -34,6 +34,8 @@ pub(crate) struct PersistentColouring {
 #[derive(Clone, Default)]
 pub(crate) struct Colour {
     pub pairs: Vec<PairPlaces>,
+    /// Where each pair is in its list, if that was asked for.
+    pub numbers: Vec<Indices>,
     /// As far as the last pair that meets across an edge.
     pub images: Vec<Images>,
     pub len: usize,
@@ -47,7 +49,7 @@ impl PersistentColouring {
     }
 
     /// Colours the pairs that are new in the list of the region with `slots`, or all if any other has changed.
-    pub fn follow(&mut self, list: &PairList, store: Revision, slots: std::ops::Range<usize>) {
+    pub fn follow(&mut self, list: &PairList, store: Revision, slots: std::ops::Range<usize>, numbered: bool) {
         let now = [list.revision, store.layout];
         if std::mem::replace(&mut self.seen, now) != now || self.len == 0 {
             self.clear(slots.len());
@@ -55,7 +57,7 @@ impl PersistentColouring {
         let (pairs, taken) = (&list.pairs[list.class(0)], &mut self.taken[..]);
         debug_assert!(self.len <= pairs.len(), "a list that loses a pair has a new revision");
         let wrap = taken.len() - 1;
-        for pair in &pairs[self.len..] {
+        for (pair, place) in pairs[self.len..].iter().zip(self.len as u32..) {
             let [a, b] = [pair.a, pair.b].map(|slot| slot as usize - slots.start);
             let (number, bit) = claim(taken[a & wrap] | taken[b & wrap]);
             taken[a & wrap] |= bit;
@@ -65,6 +67,9 @@ impl PersistentColouring {
             }
             let colour = &mut self.colours[number];
             colour.push([a, b]);
+            if numbered {
+                colour.number_last(place);
+            }
             if pair.is_across_an_edge() {
                 colour.mark_last(pair.image_of_b().to_array().map(|along| along as i8));
             }
@@ -75,6 +80,7 @@ impl PersistentColouring {
     fn clear(&mut self, span: usize) {
         for colour in &mut self.colours {
             colour.pairs.clear();
+            colour.numbers.clear();
             colour.images.clear();
             colour.len = 0;
         }
@@ -94,6 +100,12 @@ impl Colour {
             places.set(self.len % BATCH, ball);
         }
         self.len += 1;
+    }
+
+    #[inline(always)]
+    fn number_last(&mut self, number: u32) {
+        self.numbers.resize(self.pairs.len(), [0; BATCH]);
+        self.numbers[(self.len - 1) / BATCH][(self.len - 1) % BATCH] = number;
     }
 
     fn mark_last(&mut self, image: [i8; 2]) {

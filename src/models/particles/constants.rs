@@ -1,0 +1,18 @@
+//! The particle core's constants.
+
+/// The least share of its radius by which a ball may leave its predicted path before the pass ends.
+pub(super) const MIN_SKIN: f32 = 0.01;
+/// Above that, the skin is this many times the most that any ball has lately left its path by...
+pub(super) const SKIN_PER_DEVIATION: f32 = 1.25;
+/// ...of which each pass keeps this share.
+pub(super) const DEVIATION_MEMORY: f32 = 0.98;
+/// With fewer awake colliders than this, the skin is always the widest.
+pub(super) const FEW_BALLS: usize = 800;
+
+/// Share of its radius by which a ball's new box is larger than it must be.
+pub(super) const BOX_ROOM: f32 = 0.4;
+/// Once one ball is about to leave its box, each gets a new one that has less than this share of that room left.
+pub(super) const EARLY_RENEWAL: f32 = 0.5;
+
+/// Share of its radius that the sweep keeps out of static shapes. A ball may rightly squash almost to its centre.
+pub(super) const SWEEP_RADIUS: f32 = 0.01;
