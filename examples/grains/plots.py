@@ -39,11 +39,11 @@ def run(jostle: str, setup: Any, seconds: float, option: str, every: int) -> Tab
 
 
 def silo(jostle: str, axes: Axes) -> str:
-    setup, openings, flows = scene("silo"), np.array([9, 11, 13, 16, 20]), []
+    setup, openings, flows = scene("silo"), np.array([10, 12, 15, 19, 24]), []
     for opening in openings:
         for wall, side in zip(setup["bodies"], (-1, 1), strict=True):
             wall["shape"]["points"][2][0] = side * opening * DIAMETER / 2
-        rows = run(jostle, setup, 40 * opening**-1.0, "series", 10)
+        rows = run(jostle, setup, 50 / opening, "series", 10)
         steady = rows[(rows["time"] > 0.5) & (rows["count"] > rows["count"][0] / 3)]
         flows.append(np.polyfit(steady["time"], steady["removed_mass"], 1)[0])
     widths, flow = openings - EMPTY_RIM, np.array(flows) / (DENSITY * GRAVITY**0.5 * DIAMETER**1.5)

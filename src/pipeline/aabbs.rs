@@ -34,8 +34,6 @@ pub(crate) struct Margins {
     /// Room in a new box, as a share of the collider's radius, for a model whose pairs cost less than finding them
     /// does.
     pub room: f32,
-    /// Further steps of displacement that a new box covers.
-    pub lookahead: f32,
     /// Whether a box foresees what gravity adds to a path.
     pub falls: bool,
     /// Extra clearance along x, in metres: half of what the sheared cell above slides by meanwhile.
@@ -58,7 +56,6 @@ impl Margins {
             sweep_share: SWEEP_RADIUS,
             sweeps_moving: false,
             room: 0.0,
-            lookahead: BOX_LOOKAHEAD,
             falls: true,
             slide: (Wrap::new(settings).slide.abs() * horizon / 2.0) as f32,
             early: 0.0,
@@ -159,7 +156,7 @@ pub(super) fn update_aabbs<L: Lanes>(
 
     let at = slot % BATCH;
     let (old_low, old_high) = (l.load2(&fat.min, at), l.load2(&fat.max, at));
-    let (margin, mut lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(margins.lookahead));
+    let (margin, mut lookahead) = (V2::both(slop * BOX_MARGIN + radius * margins.room), l.splat(BOX_LOOKAHEAD));
     let outside = (old_low - low).max(high - old_high);
     let mut renew = outside.x.max(outside.y).above(margin.x * -margins.early);
     if margins.drifts && (*has_drifts || is_fast.any()) {

@@ -5,6 +5,7 @@ mod bench;
 mod builtin;
 mod checkpoint;
 mod endings;
+mod experiments;
 mod output;
 mod profile;
 mod reader;

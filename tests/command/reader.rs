@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 
 use jostle::{
-    Body, BodyKind, Error, ErrorKind, Filter, Joint, Motor, PairMaterial, Part, Scene, Settings, Shape, Spring,
+    Body, BodyKind, Drive, Error, ErrorKind, Fill, Filter, Joint, Motor, PairMaterial, Part, Scene, Settings, Shape,
+    Spring,
 };
 
 use crate::EVERY_KEY;
@@ -19,6 +20,8 @@ fn each_key_reaches_its_field() {
         Settings::default().gravity([0.5, -9.81]).dt(0.01).substeps(3).sleep(false).stiffness(2.0).exponent(3.0);
     let world = world.contact_damping(0.5).static_friction_speed(0.02).events(true).hit_speed(2.0);
     let world = world.pair_material(PairMaterial::new(3, 7).friction(0.2).restitution(0.1).rolling_resistance(0.3));
+    let world =
+        world.normal_stiffness(700.0).tangent_stiffness(200.0).youngs_modulus(9e3).poisson_ratio(0.25).cohesion(0.125);
     let mut scene = Scene::new(world.wrap_x([-100.0, 100.0]).wrap_y([-200.0, 200.0]));
     scene.add(Body::fixed(Shape::rect(40.0, 2.0)).at([0.0, -1.0]).one_way([0.0, 1.0]));
     let ball =
@@ -48,6 +51,18 @@ fn each_key_reaches_its_field() {
     scene.join(4, 1, servo.spring(Spring::new(3.0, 1.0).target(0.25)).break_force(900.0).break_torque(80.0));
     scene.join(0, 6, Joint::target_at([-6.0, 8.0], [-5.0, 8.0], Spring::new(5.0, 0.7), 30.0));
     scene.join(0, 2, Joint::gear(-2.0).break_force(500.0));
+    let fill = |radius, region| Fill::new(Body::dynamic(Shape::circle(radius)), region);
+    scene.fill(fill(0.25, [[20.0, 0.0], [30.0, 9.0]]).scale([0.75, 1.25]).seed(5).count(6).spacing(2.0));
+    scene.add_source(fill(0.75, [[20.0, 12.0], [30.0, 19.0]]), 3.0);
+    scene.add_sink([[-50.0, -30.0], [50.0, -20.0]]);
+    let mut path = Drive::path([[0.0, 3.0, 4.0, 0.0], [2.0, 5.0, 6.0, 7.0]], true);
+    if let Drive::Path { time, .. } = &mut path {
+        *time = 1.5;
+    }
+    scene.add_drive(4, Drive::oscillation([0.25, 0.0, 0.125], 2.0, 3.0));
+    scene.add_drive(7, path);
+    scene.add_drive(2, Drive::force([3.0, 4.0], 5.0));
+    scene.add_drive(8, Drive::press([0.0, -6.0], 7.0));
 
     assert_eq!(Scene::from_json(EVERY_KEY).unwrap(), scene);
     assert_eq!(Scene::from_json(scene.to_json()).unwrap(), scene);

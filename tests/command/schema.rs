@@ -102,7 +102,8 @@ fn the_reader_the_schema_the_reference_and_the_sample_have_the_same_keys() {
 #[test]
 fn the_schema_and_the_reader_agree_on_every_small_change() {
     // The rules that relate two values, which the schema leaves to the reader.
-    const RELATIONS: [&str; 3] = ["must be [low, high]", "cannot be zero", "at least 3 points"];
+    const RELATIONS: [&str; 5] =
+        ["must be [low, high]", "cannot be zero", "at least 3 points", "can shear", "must be later"];
     let accepts = validator();
     let sample: Value = serde_json::from_str(EVERY_KEY).unwrap();
     assert!(accepts(&sample));

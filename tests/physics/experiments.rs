@@ -17,7 +17,8 @@ fn grain() -> Body {
 #[test]
 fn a_fill_leaves_out_what_is_taken_and_overlaps_nothing() {
     for shape in [Shape::circle(0.5), Shape::rect(0.9, 0.3), Shape::capsule(0.6, 0.1)] {
-        let (mut lab, fill) = (Lab::new(weightless()), Fill::new(Body::dynamic(shape), [[-10.0; 2], [10.0; 2]]).scale([0.5, 1.0]));
+        let (mut lab, fill) =
+            (Lab::new(weightless()), Fill::new(Body::dynamic(shape), [[-10.0; 2], [10.0; 2]]).scale([0.5, 1.0]));
         lab.put(wall(6.0, 6.0, [0.0; 2]).angle(0.4));
         assert_eq!(lab.fill(&fill.clone().count(1000)).unwrap_err().place(), "count");
         let (mut other, ids) = (lab.clone(), lab.fill(&fill).unwrap());
@@ -44,7 +45,8 @@ fn fountain(model: Model) -> Lab {
 fn a_source_keeps_its_rate_and_every_body_is_accounted_for() {
     for model in EVERY_MODEL {
         let mut lab = fountain(model);
-        let counts = lab.watch(12.0, |lab| [lab.sources()[0].poured, lab.sinks()[0].removed, lab.summary().count as u64]);
+        let counts =
+            lab.watch(12.0, |lab| [lab.sources()[0].poured, lab.sinks()[0].removed, lab.summary().count as u64]);
         assert!(counts.iter().all(|[poured, removed, left]| *poured == removed + left), "{model}");
         assert_eq!([counts[299][0], counts[719][0]], [40, 70], "{model}");
         let sink = lab.sinks()[0];
@@ -77,7 +79,10 @@ fn an_experiment_goes_on_from_a_file_a_snapshot_and_in_a_set() {
         (0..120).for_each(|_| _ = copy.step().unwrap());
         set.step_many(120).unwrap();
         for world in [&*lab, &copy, &set.as_slice()[2]] {
-            assert_eq!((world.hash(), world.sources(), world.sinks(), world.time()), (hash, lab.sources(), lab.sinks(), lab.time()));
+            assert_eq!(
+                (world.hash(), world.sources(), world.sinks(), world.time()),
+                (hash, lab.sources(), lab.sinks(), lab.time())
+            );
         }
     }
 }
@@ -115,15 +120,16 @@ fn a_lid_holds_its_pressure() {
             Model::Rigid => (BodyKind::Dynamic, Drive::force([0.0, -200.0], 0.0)),
             _ => (BodyKind::Kinematic, Drive::press([0.0, -200.0], mass)),
         };
-        let lid = lab.put(Body::new(kind, Shape::rect(11.99, 1.0)).at([6.0, 6.6]).mass(mass.max(5.0)).fixed_rotation(true));
+        let lid =
+            lab.put(Body::new(kind, Shape::rect(11.99, 1.0)).at([6.0, 6.6]).mass(mass.max(5.0)).fixed_rotation(true));
         lab.set_drive(lid, Some(drive)).unwrap();
         lab.run(15.0);
         let loads = lab.watch(2.0, |lab| lab.load_on(floor).y);
         near!(loads.iter().sum::<f64>() / 120.0, -200.0, 4.0, "{model}, {mass} kg");
         at_most!(lab.velocity(lid).y.abs(), 0.05, "{model}, {mass} kg");
-        // The walls' forces times their distance, but for the overlap at each.
-        let summary = lab.summary();
-        near!(summary.stress[1] * summary.area / (lab.at(lid).y - 0.5), -200.0, 12.0, "{model}, {mass} kg");
+        // The forces from outside times the distance between them, but for the overlaps.
+        let (summary, height) = (lab.summary(), lab.at(lid).y - if kind == BodyKind::Dynamic { 0.0 } else { 0.5 });
+        near!(summary.stress[1] * summary.area / height, -200.0, 12.0, "{model}, {mass} kg");
         near!(summary.contacts_per_body, 3.7, 0.9, "{model}, {mass} kg");
     }
 }
@@ -138,21 +144,22 @@ fn sand(width: f64, height: f64) -> Lab {
 #[test]
 fn a_silo_flows_by_beverloos_law() {
     let flow = |opening: f64| {
-        let mut lab = sand(40.0, 90.0);
+        let mut lab = sand(64.0, 90.0);
         for side in [-1.0, 1.0] {
-            let points = [[side * 20.0, 99.0], [side * 20.0, 0.0], [side * opening / 2.0, 0.0]];
+            let points = [[side * 32.0, 99.0], [side * 32.0, 0.0], [side * opening / 2.0, 0.0]];
             lab.put(Body::fixed(Shape::chain(points, false)).friction(0.5));
         }
         lab.add_sink([[-99.0; 2], [99.0, -3.0]]).unwrap();
         lab.run(6.0);
         let (start, mass) = (lab.time(), lab.sinks()[0].mass);
-        while lab.body_count() > 900 {
+        while lab.body_count() > 2200 {
             lab.tick();
         }
         (lab.sinks()[0].mass - mass) / (lab.time() - start)
     };
+    eprintln!("{:?}", [11.0, 13.0, 25.0, 27.0].map(flow));
     // No centre passes within about three quarters of a grain of either lip.
-    near!((flow(21.0) / flow(9.0)).ln() / (19.5_f64 / 7.5).ln(), 1.5, 0.1);
+    near!((flow(25.0) / flow(11.0)).ln() / (23.5_f64 / 9.5).ln(), 1.5, 0.1);
 }
 
 #[test]

@@ -101,7 +101,9 @@ fn a_disc_rolls_slides_or_stays_on_a_slope_of_any_make() {
 fn a_hertzian_ball_sinks_by_the_two_thirds_power_of_its_load() {
     for (load, ground) in pairs([5.0, 500.0], [None, Some(0.3), Some(300.0)]) {
         let mut lab = Lab::new(grains().youngs_modulus(MODULUS));
-        lab.put(ground.map_or(wall(4.0, 2.0, [0.0, -1.0]), |radius| Body::fixed(Shape::circle(radius)).at([0.0, -radius])));
+        lab.put(
+            ground.map_or(wall(4.0, 2.0, [0.0, -1.0]), |radius| Body::fixed(Shape::circle(radius)).at([0.0, -radius])),
+        );
         let id = lab.put(ball(0.1, [0.0, 0.1]).mass(1.0));
         lab.set_drive(id, Some(Drive::force([0.0, -load], 0.0))).unwrap();
         lab.run(0.2);
@@ -134,7 +136,8 @@ fn two_cohesive_grains_part_at_their_pull_off_force() {
 fn a_belt_carries_and_a_pair_of_materials_has_its_own_rule() {
     let mut lab = Lab::new(linear().gravity([0.0, -G]).pair_material(PairMaterial::new(0, 1).friction(0.0)));
     lab.put(wall(40.0, 2.0, [0.0, -1.0]).surface_speed(1.0));
-    let [carried, slippery] = [0, 1].map(|id| lab.put(ball(0.25, [-f64::from(id), 0.25]).mass(1.0).fixed_rotation(true).material_id(id)));
+    let [carried, slippery] =
+        [0, 1].map(|id| lab.put(ball(0.25, [-f64::from(id), 0.25]).mass(1.0).fixed_rotation(true).material_id(id)));
     lab.run(1.0);
     near!(lab.velocity(carried).x, 1.0, 0.05);
     near!(lab.velocity(slippery).x, 0.0, 1e-6);

@@ -110,10 +110,10 @@ fn a_sleeper_takes_a_hit_as_if_awake() {
         let [asleep, awake] = [true, false].map(|sleep| {
             let mut lab = Lab::new(weightless().model(model).sleep(sleep).stiffness(50.0));
             let target = lab.put(ball(0.5, [0.0, 0.0]));
-            lab.put(ball(0.5, [-1.0 - 2.0 * speed, 0.2]).velocity([speed, 0.0]).restitution(0.5));
+            lab.put(ball(0.5, [-1.0 - 3.0 * speed, 0.2]).velocity([speed, 0.0]).restitution(0.5));
             lab.run(1.0);
             assert_eq!(lab.get(target).is_asleep(), sleep, "{model}");
-            lab.run(2.0);
+            lab.run(3.0);
             lab.velocity(target)
         });
         at_least!(awake.x, 0.5 * speed);

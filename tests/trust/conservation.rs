@@ -15,9 +15,10 @@ fn gas(model: Model, restitution: f64) -> World {
     let (edges, mut dice) = ([0.0, SIDE as f64 * SPACING], Dice(7));
     let damping = 30.0 * (1.0 - restitution);
     let settings = settings(model).gravity([0.0; 2]).wrap_x(edges).wrap_y(edges).sleep(false).contact_damping(damping);
+    let settings = if model == Model::Grains { settings.normal_stiffness(2e4).substeps(40) } else { settings };
     let mut world = World::new(settings).unwrap();
     for cell in 0..SIDE * SIDE {
-        let shape = if model == Model::Soft { convex(0, &mut dice) } else { shape(&mut dice) };
+        let shape = if matches!(model, Model::Soft | Model::Grains) { convex(0, &mut dice) } else { shape(&mut dice) };
         let at = [cell % SIDE, cell / SIDE].map(|place| place as f64 * SPACING);
         let body = Body::dynamic(shape).at(at).velocity(dice.vector(3.0)).mass(dice.between(0.5, 5.0));
         world.add(body.restitution(restitution).friction(dice.between(0.0, 0.8))).unwrap();
@@ -48,8 +49,9 @@ fn contacts_make_no_energy() {
     for (model, restitution) in MODELS.into_iter().flat_map(|model| [0.0, 0.5, 1.0].map(|share| (model, share))) {
         let mut world = gas(model, restitution);
         let start = world.energy().total();
-        // The soft model integrates a force, so its energy wanders by the integrator's error.
-        let (mut min_energy, tolerance) = (start, start * if model == Model::Soft { 5e-3 } else { 1e-4 });
+        // Where a force is integrated, the energy wanders by the integrator's error.
+        let (mut min_energy, tolerance) =
+            (start, start * if matches!(model, Model::Soft | Model::Grains) { 5e-3 } else { 1e-4 });
         for step in 0..STEPS {
             world.step().unwrap();
             let energy = world.energy().total();

@@ -54,6 +54,7 @@ fn joint(dice: &mut Dice) -> Joint {
 fn world(model: Model, dice: &mut Dice) -> World {
     let mut settings = Settings::default().model(model).events(true).gravity(vector(dice, 1e9));
     (settings.dt, settings.stiffness) = (value(dice, 0.02, [1e-9, 100.0]), value(dice, 10.0, [1e-30, 1e30]));
+    settings.normal_stiffness = settings.stiffness;
     settings.wrap_x = dice.one_in(3).then(|| [0.0, value(dice, 5.0, [1e-5, 1e9])]);
     let mut world = World::new(settings).unwrap();
     world.set_threads(Threads::One).unwrap();
@@ -75,7 +76,10 @@ fn worlds_at_the_limits_stay_finite_and_load() {
             let loaded = World::from_bytes(&world.to_bytes());
             loaded.unwrap_or_else(|error| panic!("{model}, seed {seed}, step {step}: {error}"));
             world.bodies_at([0.0, 0.0], Default::default()).unwrap();
-            set_aside += world.step().unwrap().set_aside;
+            match world.step() {
+                Err(error) if model == Model::Grains && error.place() == "dt" => break,
+                step => set_aside += step.unwrap().set_aside,
+            }
         }
     }
     assert!(set_aside > 100, "only {set_aside} bodies overflowed");

@@ -52,8 +52,8 @@ fn other_files_are_refused_with_the_cause() {
     assert!(refusal(br#"{"bodies": []}"#).contains("not a jostle snapshot"));
     assert!(refusal(&[&bytes[..], b"\n"].concat()).contains("does not end"));
     assert!(refusal(&resealed(&bytes[..bytes.len() - 9])).contains("recyclable"));
-    bytes[8] = 3;
-    assert!(refusal(&bytes).contains("format version 3"));
+    bytes[8] = 4;
+    assert!(refusal(&bytes).contains("format version 4"));
 }
 
 /// Spoils a word or a bit `within` the file, many times over, and returns the share that was refused.

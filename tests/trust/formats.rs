@@ -3,13 +3,15 @@
 //! Each has a ground, a sleeping box, a motor that turns a paddle, a removed body, and edits that were not yet stepped.
 //! These tests check what it holds, not where the physics takes it.
 
-use jostle::{BodyId, BodyKind, Filter, Model, Settings, World};
+use jostle::{BodyId, BodyKind, Drive, Filter, Model, Settings, World};
 
 use crate::kit::files::{state_of, without_caches};
 use crate::rebuilt::{unrest, wake_all};
 
 const VERSION_1: &[u8] = include_bytes!("version_1.jostle");
 const VERSION_2: &[u8] = include_bytes!("version_2.jostle");
+/// Unlike the others, an experiment: see its test.
+const VERSION_3: &[u8] = include_bytes!("version_3.jostle");
 
 fn open_all() -> [(World, [BodyId; 4]); 3] {
     [VERSION_1, VERSION_2, &without_caches(VERSION_2)].map(|bytes| {
@@ -65,13 +67,31 @@ fn holds_a_pending_force_and_what_touches() {
     }
 }
 
+#[test]
+fn holds_its_experiment() {
+    for bytes in [VERSION_3, &without_caches(VERSION_3)] {
+        let mut world = World::from_bytes(bytes).unwrap();
+        let grains = Settings::default().model(Model::Grains).substeps(8).youngs_modulus(2e4).poisson_ratio(0.25);
+        assert_eq!(*world.settings(), grains.cohesion(0.5).wrap_x([0.0, 12.0]).wrap_y([0.0, 20.0]).shear_rate(0.1));
+        assert!((world.time() - 2.0).abs() < 1e-9);
+        let ([source], [sink]) = (world.sources(), world.sinks()) else { panic!("there is one of each") };
+        assert_eq!((source.rate, source.poured, source.fill.seed, source.fill.scale), (3.3, 6, 7, [0.8, 1.0]));
+        assert_eq!((sink.region, sink.removed), ([[0.0, 0.0], [12.0, 1.0]], 1));
+        let drives = Vec::from_iter(world.drives().map(|(_, drive)| drive.clone()));
+        assert!(matches!(drives[..2], [Drive::Oscillation { frequency: 1.5, .. }, Drive::Path { repeat: true, .. }]));
+        assert_eq!(drives[2..], [Drive::press([0.0, -1.0], 5.0), Drive::force([1.0, 2.0], 0.1)]);
+        (0..10).for_each(|_| _ = world.step().unwrap());
+        assert_eq!(world.sources()[0].poured, 7);
+    }
+}
+
 /// A change to the state needs a new version of the format, and one to the caches a new version of those.
 #[test]
 fn the_present_version_is_written_back_as_it_was() {
-    let written = World::from_bytes(VERSION_2).unwrap().to_bytes();
+    let written = World::from_bytes(VERSION_3).unwrap().to_bytes();
     let caches_version = |bytes: &[u8]| bytes[state_of(bytes).end..][..4].to_vec();
-    assert!(written[state_of(&written)] == VERSION_2[state_of(VERSION_2)]);
-    assert!(written == VERSION_2 || caches_version(&written) != caches_version(VERSION_2));
+    assert!(written[state_of(&written)] == VERSION_3[state_of(VERSION_3)]);
+    assert!(written == VERSION_3 || caches_version(&written) != caches_version(VERSION_3));
 }
 
 /// A pyramid of 15 boxes and a tower of 8, all a metre wide, after ten seconds.

@@ -46,7 +46,7 @@ fn a_world_opens_whole() {
         let mut world = sample(model, seed);
         let mut copy = rebuilt(&world);
         assert_eq!(inventory(&copy), inventory(&world), "{model} {seed}");
-        let newcomer = Body::dynamic(Shape::circle(0.1)).at([1.0, 2.0]);
+        let newcomer = Body::dynamic(Shape::circle(0.1)).at([1.0, 2.0]).mass(1.0);
         assert_eq!(copy.add(&newcomer), world.add(&newcomer), "{model} {seed}: the next handle");
         world.step().and(copy.step()).unwrap();
         assert_eq!((&copy.events().began, &copy.events().ended), (&world.events().began, &world.events().ended));

@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 
 use super::particles::{Law, Meeting, Response};
 use crate::geometry::Family;
-use crate::simd::{Column, Lanes};
+use crate::simd::{Column, Lanes, prefetch};
 use crate::store::{Flags, Store};
 use crate::tasks::Scheduler;
 use crate::{Error, Settings};
@@ -118,6 +118,11 @@ impl Law for Grains {
                 terms.surface_speed.0[lane] = catalog.surface_speed(slots.map(|slot| slot as u32));
             }
         }
+    }
+
+    #[inline(always)]
+    fn prefetch(terms: &Terms) {
+        [&terms.lever, &terms.friction, &terms.damping].map(std::slice::from_ref).into_iter().for_each(prefetch);
     }
 
     #[inline(always)]

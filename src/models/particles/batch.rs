@@ -12,7 +12,7 @@ use crate::Settings;
 use crate::pipeline::Deepest;
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::narrowphase::any_direction;
-use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2, prefetch_at};
+use crate::simd::{BATCH, Column, Float, Indices, Lanes, Mask, Row, V2, prefetch, prefetch_at};
 use crate::store::{Store, Wrap};
 
 /// How many batches ahead the terms are fetched.
@@ -80,11 +80,22 @@ impl<K: Law> Batches<K> {
             self.grips.extend(K::GRIPS.then(Grip::zeroed));
         }
         prefetch_at(&self.terms, place + AHEAD);
+        self.prefetch_grip(place + AHEAD);
+        self.grips.get(place + AHEAD).inspect(|grip| prefetch(&grip.numbers));
         for at in l.vectors(BATCH) {
             self.terms[place].prepare(l, source, &balls, &label.images, at, &mut self.active.deepest);
         }
         if K::GRIPS {
             self.recall(law, source, place, &numbers[..label.len.into()]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_grip(&self, batch: usize) {
+        if K::GRIPS {
+            self.grips.get(batch).inspect(|grip| prefetch(&grip.memory));
+            self.own_terms.get(batch).inspect(|terms| K::prefetch(terms));
+            prefetch_at(&self.active.tangents, batch);
         }
     }
 
@@ -102,7 +113,10 @@ impl<K: Law> Batches<K> {
 
     /// Leaves each pair its memory.
     pub fn write_back(&self, pairs: &mut [Pair]) {
-        for (grip, label) in self.grips.iter().zip(&self.active.labels) {
+        for (batch, (grip, label)) in self.grips.iter().zip(&self.active.labels).enumerate() {
+            prefetch_at(&self.grips, batch + AHEAD);
+            let later = self.grips.get(batch + 2).into_iter().flat_map(|later| later.numbers);
+            later.for_each(|number| prefetch_at(pairs, number as usize));
             for (lane, &number) in grip.numbers[..label.len.into()].iter().enumerate() {
                 remember(&mut pairs[number as usize], [grip.memory[0].0[lane], grip.memory[1].0[lane]]);
             }

@@ -10,9 +10,9 @@ pub(super) const DEVIATION_MEMORY: f32 = 0.98;
 pub(super) const FEW_BALLS: usize = 800;
 
 /// Share of its radius by which a ball's new box is larger than it must be.
-pub(super) const BOX_ROOM: f32 = 0.4;
+pub(super) const BOX_ROOM: f32 = 0.2;
 /// Once one ball is about to leave its box, each gets a new one that has less than this share of that room left.
-pub(super) const EARLY_RENEWAL: f32 = 0.5;
+pub(super) const EARLY_RENEWAL: f32 = 0.85;
 
 /// Share of its radius that the sweep keeps out of static shapes. A ball may rightly squash almost to its centre.
 pub(super) const SWEEP_RADIUS: f32 = 0.01;

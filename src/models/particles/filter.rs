@@ -10,10 +10,12 @@ use super::batch::{Batches, PairSource};
 use super::colours::{Colour, Images, PairPlaces, PersistentColouring};
 use super::law::Law;
 use crate::pipeline::colouring::MIN_MEMBERS;
-use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Places, Row, V2, prefetch, set_bits};
+use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Places, Row, V2, prefetch, prefetch_at, set_bits};
 
 /// Batches that are filtered before those that have filled are prepared.
 const RUN: usize = 16;
+/// How many batches ahead the pairs are fetched.
+const AHEAD: usize = 2;
 
 /// Kept pairs that are not in a batch yet.
 #[derive(Clone, Copy, Zeroable)]
@@ -48,7 +50,14 @@ pub(super) fn filter_pairs<L: Lanes, K: Law>(
                 waiting.keep::<L, K>(l, colour, batch, near);
             }
             let ready = if end == colour.pairs.len() { waiting.len.div_ceil(BATCH) } else { waiting.len / BATCH };
+            let prefetch_pairs =
+                |numbers: &Indices| numbers.iter().for_each(|&it| prefetch_at(source.pairs, it as usize));
+            waiting.numbers.iter().take(if K::GRIPS { AHEAD } else { 0 }).for_each(prefetch_pairs);
             for batch in 0..ready {
+                waiting.numbers[..ready]
+                    .get(batch + AHEAD)
+                    .filter(|_| K::GRIPS)
+                    .inspect(|numbers| prefetch_pairs(numbers));
                 let (balls, images, len) = waiting.batch(colour, batch);
                 let scalar = shared || len < MIN_MEMBERS as usize;
                 let label = Label { images, touching: 0, len: len as u8, colour: number, scalar };

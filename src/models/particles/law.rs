@@ -32,6 +32,9 @@ pub(crate) trait Law: Clone + Send + Sync + 'static {
     /// Fills a lane for each pair of slots. A wall comes first in its pair.
     fn prepare(&self, _: &Settings, _: &Store, _pairs: impl Iterator<Item = [usize; 2]>, _: &mut Self::Terms) {}
 
+    /// Asks for those of the terms that every substep reads.
+    fn prefetch(_terms: &Self::Terms) {}
+
     /// One substep. `ROUND` says that the first is a ball and not a flat wall.
     fn respond<L: Lanes, const ROUND: bool>(
         &self,

@@ -65,10 +65,6 @@ enum Upkeep {
     Renewal,
 }
 
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 impl<K: Law> Particles<K> {
     pub fn new(law: K) -> Self {
         Self { law, regions: Vec::new(), max_deviation: 0.0, upkeep: Upkeep::Renewal }
@@ -128,9 +124,7 @@ impl<K: Law> ContactModel for Particles<K> {
         match self.upkeep {
             Upkeep::Nothing => None,
             Upkeep::Walls => Some(margins),
-            Upkeep::Renewal => {
-                Some(Margins { early: tune("EARLY", EARLY_RENEWAL), shrinks: tune("SHRINK", 1.0) > 0.0, ..margins })
-            }
+            Upkeep::Renewal => Some(Margins { early: EARLY_RENEWAL, shrinks: true, ..margins }),
         }
     }
 
@@ -139,8 +133,7 @@ impl<K: Law> ContactModel for Particles<K> {
         let horizon = settings.dt * (1.0 + 0.5 / f64::from(settings.substeps));
         Margins {
             skin: K::MAX_SKIN,
-            room: tune("ROOM", BOX_ROOM),
-            lookahead: tune("LOOK", 1.0),
+            room: BOX_ROOM,
             falls: false,
             shrinks: false,
             sweep_share: SWEEP_RADIUS,

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::batch::Batches;
 use super::law::{Law, Meeting};
 use crate::pipeline::solver::rows::Bodies;
-use crate::simd::{BATCH, Column, Float, Lanes, Mask, Scalar, V2, prefetch_at};
+use crate::simd::{BATCH, Column, Float, Lanes, Mask, Scalar, V2, prefetch, prefetch_at};
 
 /// Batches that are worked on together.
 const RUN: usize = 8;
@@ -76,8 +76,11 @@ impl<K: Law> Batches<K> {
     #[inline(always)]
     fn prefetch(&self, batch: usize) {
         prefetch_at(&self.active.batches, batch);
-        if !K::GRIPS {
-            prefetch_at(&self.terms, batch);
+        self.prefetch_grip(batch);
+        if let Some(terms) = self.terms.get(batch) {
+            prefetch(&terms.apart);
+            prefetch(std::slice::from_ref(&terms.contact_distance));
+            prefetch(if K::GRIPS { &[] } else { &terms.inverse_mass[..] });
         }
     }
 

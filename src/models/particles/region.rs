@@ -56,6 +56,10 @@ impl<K: Law> Region<K> {
         let slots = store.layout().region_slots(number);
         let pairs =
             PairSource { settings, store, pairs: &self.list.pairs, swept_circles, balls, first: slots.start, wrap };
+        if K::GRIPS && number < store.layout().tiles {
+            // They are read in the order of the colours.
+            prefetch(&store.catalog.shape_data[slots.clone()]);
+        }
         self.outcomes.reset(plan);
         self.batches.active.reset(slots.start);
         self.colouring.follow(&self.list, store.revision, slots, K::GRIPS);

@@ -69,6 +69,9 @@ impl PairList {
     #[inline(always)]
     fn file(&mut self, mut index: usize) {
         let pair = self.pairs[index];
+        if self.ends[pair.class()] == index {
+            return self.end_at(pair.class(), index + 1);
+        }
         for class in (pair.class()..CLASSES.len()).rev() {
             self.pairs[index] = self.pairs[self.ends[class]];
             index = self.ends[class];
@@ -77,12 +80,23 @@ impl PairList {
         self.pairs[index] = pair;
     }
 
+    /// For a class after which there are no pairs.
+    #[inline(always)]
+    fn end_at(&mut self, class: usize, end: usize) {
+        self.ends = std::array::from_fn(|other| if other < class { self.ends[other] } else { end });
+    }
+
     /// The reverse of [`PairList::insert`]. No pair before `index` moves.
     #[inline(always)]
     fn remove(&mut self, mut index: usize) {
         self.changes += 1;
         self.revision += u64::from(index < self.ends[0]);
-        for class in self.pairs[index].class()..CLASSES.len() {
+        let (class, len) = (self.pairs[index].class(), self.pairs.len());
+        if self.ends[class] == len {
+            self.pairs.swap_remove(index);
+            return self.end_at(class, len - 1);
+        }
+        for class in class..CLASSES.len() {
             self.ends[class] -= 1;
             self.pairs[index] = self.pairs[self.ends[class]];
             index = self.ends[class];

@@ -189,3 +189,8 @@ fn random_calls_keep_an_arcade_world_sound() {
 fn random_calls_keep_a_soft_world_sound() {
     try_sequences(Model::Soft);
 }
+
+#[test]
+fn random_calls_keep_a_world_of_grains_sound() {
+    try_sequences(Model::Grains);
+}

@@ -1,7 +1,7 @@
 //! One random call of those that change a world.
 #![allow(clippy::unit_arg, reason = "calls that cannot fail stand in a table with those that can")]
 
-use jostle::{BodyId, BodyKind, Error, ErrorKind, Filter, Joint, Material, Motor, Part, Spring, World};
+use jostle::{BodyId, BodyKind, Error, ErrorKind, Filter, Joint, Material, Model, Motor, Part, Spring, World};
 
 use super::dice::Dice;
 use super::stage::{Stage, shape};
@@ -20,7 +20,10 @@ pub fn edit(stage: Stage, world: &mut World, dice: &mut Dice) -> &'static str {
         18..21 => ("change a joint", change_joint(world, dice)),
         21 => ("prepare", Ok(world.prepare())),
         22 if dice.one_in(6) => {
-            let settings = world.settings().clone().substeps(1 + dice.below(3) as u32).events(!dice.one_in(4));
+            let fewest = if stage.model == Model::Grains { 8 } else { 1 };
+            let settings = world.settings().clone().substeps(fewest + dice.below(3) as u32).events(!dice.one_in(4));
+            let is_sheared = stage.model == Model::Grains && stage.wrapped && dice.one_in(2);
+            let settings = settings.shear_rate(if is_sheared { 0.02 } else { 0.0 });
             ("change the settings", world.set_settings(settings))
         }
         23 | 24 => ("change dt", world.set_settings(world.settings().clone().dt(dice.between(0.01, 0.02)))),

@@ -9,4 +9,4 @@ pub mod stage;
 
 use jostle::Model;
 
-pub const MODELS: [Model; 3] = [Model::Rigid, Model::Arcade, Model::Soft];
+pub const MODELS: [Model; 4] = [Model::Rigid, Model::Arcade, Model::Soft, Model::Grains];

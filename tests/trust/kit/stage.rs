@@ -15,7 +15,7 @@ pub struct Stage {
 
 /// Settings under which bodies of about a metre and a kilogram behave in any model.
 pub fn settings(model: Model) -> Settings {
-    Settings::default().model(model).stiffness(60.0).contact_damping(30.0)
+    Settings::default().model(model).stiffness(60.0).contact_damping(30.0).normal_stiffness(1200.0)
 }
 
 /// A circle, box, capsule or polygon, by `kind` from 0 to 3. It is less than a metre across.
@@ -57,7 +57,8 @@ impl Stage {
 
     /// A body at rest at the origin. Now and then it has one of the rarer options.
     pub fn body(self, kind: BodyKind, dice: &mut Dice) -> Body {
-        let round = self.model == Model::Soft && kind == BodyKind::Dynamic;
+        let are_balls = matches!(self.model, Model::Soft | Model::Grains);
+        let round = are_balls && kind == BodyKind::Dynamic;
         let mut body = Body::new(kind, if round { convex(0, dice) } else { shape(dice) }).density(4.0);
         (body.linear_damping, body.angular_damping, body.user_data) = (2.0, 4.0, dice.bits());
         match dice.below(60) {
@@ -66,8 +67,8 @@ impl Stage {
             2 => body.fixed_rotation(true),
             3 => body.category(2).mask(1),
             4 => body.restitution(0.6),
-            5 if self.model == Model::Rigid => body.rolling_resistance(0.1),
-            6 if self.model != Model::Soft => body.one_way([0.0, 1.0]),
+            5 if matches!(self.model, Model::Rigid | Model::Grains) => body.rolling_resistance(0.1),
+            6 if !are_balls => body.one_way([0.0, 1.0]),
             7 if self.model != Model::Soft => body.surface_speed(0.5),
             8 if !round => body.centre([0.05, 0.0]).inertia(0.2),
             9 => body.group([-1, 1][dice.below(2)]).material_id(1),
@@ -80,6 +81,10 @@ impl Stage {
     pub fn build(self, dice: &mut Dice) -> World {
         let ([columns, rows], [width, height]) = (self.grid(), self.size());
         let mut settings = settings(self.model).events(true).substeps(2);
+        if self.model == Model::Grains {
+            // Enough for the lightest that an edit makes, at its longest step.
+            settings = settings.substeps(8).cohesion(0.05);
+        }
         if self.wrapped {
             settings = settings.wrap_x([0.0, width]).wrap_y([0.0, height]);
         }
