@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 DIAMETER, DENSITY, GRAVITY = 0.01, 15.0, 10.0
 MASS = DENSITY * np.pi * DIAMETER**2 / 4
 # Diameters at the rim of an opening that no centre passes: the `k` of Beverloo's law.
-EMPTY_RIM = 1.5
+EMPTY_RIM = 2
 
 Table = NDArray[Any]
 
@@ -48,9 +48,9 @@ def silo(jostle: str, axes: Axes) -> str:
         flows.append(np.polyfit(steady["time"], steady["removed_mass"], 1)[0])
     widths, flow = openings - EMPTY_RIM, np.array(flows) / (DENSITY * GRAVITY**0.5 * DIAMETER**1.5)
     factor = np.mean(flow / widths**1.5)
-    axes.plot(widths, factor * widths**1.5, label=f"Beverloo: {factor:.2f} (D/d − 1.5)^1.5", color="grey")
+    axes.plot(widths, factor * widths**1.5, label=f"Beverloo: {factor:.2f} (D/d − 2)^1.5", color="grey")
     axes.plot(widths, flow, "o", label="jostle")
-    axes.set(title="Silo", xlabel="D/d − 1.5", ylabel="Q / (ρ √g d^1.5)")
+    axes.set(title="Silo", xlabel="D/d − 2", ylabel="Q / (ρ √g d^1.5)")
     return f"silo: the flow has an exponent of {np.polyfit(np.log(widths), np.log(flow), 1)[0]:.2f}"
 
 

@@ -184,7 +184,9 @@ fn a_rounded_number_is_read_as_written_with_one_warning_for_each_key() {
         assert_eq!(places, expected);
     }
     let sandbox = Sandbox::new();
-    sandbox.write("js.json", EVERY_KEY.replace("9223372036854775809", "9223372036854776000"));
+    // No one model takes all the drives.
+    let runnable = format!("{}}}", &EVERY_KEY[..EVERY_KEY.find("\"drives\"").unwrap()]);
+    sandbox.write("js.json", runnable.replace("9223372036854775809", "9223372036854776000"));
     let output = sandbox.command("run js.json --steps 1").output().unwrap();
     assert_exit(&output, 0, "warning: js.json: bodies[1].mask: 9223372036854776000 looks rounded");
 }

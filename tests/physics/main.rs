@@ -15,6 +15,7 @@ mod experiments;
 mod filters;
 mod forces;
 mod grains;
+mod granular_laws;
 mod impacts;
 mod joint_controls;
 mod joints;

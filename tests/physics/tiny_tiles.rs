@@ -24,7 +24,8 @@ fn every_test_passes_with_tiny_tiles() {
         return assert_eq!(lab.tree_boxes().filter(|&(depth, _)| depth == 0).count(), 3, "a tile for each ball");
     }
     let mut again = Command::new(env::current_exe().unwrap());
-    let output = again.env(SWITCH, "1").arg("--quiet").output().unwrap();
+    // Those lie across borders as it is, and are slow.
+    let output = again.env(SWITCH, "1").args(["--quiet", "--skip", "granular_laws"]).output().unwrap();
     let [report, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "with {SWITCH}=1:\n{report}{errors}");
 }

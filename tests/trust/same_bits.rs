@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use jostle::{Threads, VectorWidth, World};
+use jostle::{Model, Threads, VectorWidth, World};
 
-use crate::kit::chaos::{RUNS, fingerprint, name, play};
+use crate::kit::chaos::{RUNS, fingerprint, name, play, stage};
 
 const HASHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trust/hashes.txt");
 const REGENERATE: &str = "JOSTLE_REGENERATE=1 cargo test --no-default-features --test trust as_committed";
@@ -62,7 +62,9 @@ fn the_runs_are_chaotic() {
         };
         let [one, two] = [play(run, |_| ()), play(run, stronger)];
         let height = |world: &World, id| world.body(id).map_or(0.0, |body| body.position()[1]);
-        let parted = one.bodies().filter(|&id| (height(&one, id) - height(&two, id)).abs() > 0.01).count();
+        // Grains are soft and damped, so a difference grows slowly. The change of gravity alone makes one of 2e-6 m.
+        let far = if stage(run).model == Model::Grains { 1e-4 } else { 0.01 };
+        let parted = one.bodies().filter(|&id| (height(&one, id) - height(&two, id)).abs() > far).count();
         assert!(parted >= 10, "{}: only {parted} bodies went another way", name(run));
     }
 }

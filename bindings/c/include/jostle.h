@@ -27,6 +27,18 @@
 // A body that keeps its velocity, whatever it meets.
 #define JOSTLE_KINEMATIC 2
 
+// A drive that shakes a kinematic body.
+#define JOSTLE_OSCILLATION 0
+
+// A drive that takes a kinematic body through a table of poses.
+#define JOSTLE_PATH 1
+
+// A constant load on a dynamic body.
+#define JOSTLE_FORCE 2
+
+// A drive that makes a piston of a kinematic body.
+#define JOSTLE_PRESS 3
+
 // A hinge at `anchor`.
 #define JOSTLE_REVOLUTE 0
 
@@ -105,6 +117,9 @@
 
 // The model of balls that give way and push back.
 #define JOSTLE_SOFT 2
+
+// The model of discs with springs and friction. Its settings are in JostleSettingsOptions.
+#define JOSTLE_GRAINS 3
 
 // How a call ended. Later versions may add codes.
 typedef enum JostleStatus {
@@ -305,9 +320,79 @@ typedef struct JostlePartEvent {
     double speed;
 } JostlePartEvent;
 
+// Copies of a body, of assorted sizes, in a region. Start from all zeros. It may grow.
+typedef struct JostleFill {
+    // What is copied. Its position is left at the origin.
+    const struct JostleBody *body;
+    // The rest of its definition, or null, and the sizeof of that.
+    const struct JostleBodyOptions *options;
+    size_t options_size;
+    // The least x and y of an upright box, and then the greatest.
+    double region[4];
+    // Each copy is scaled by a factor from the first to the second. Two zeros stand for ones.
+    double scale[2];
+    uint64_t seed;
+    // How many in all, or 0 for no limit.
+    uint64_t count;
+    // The room that each is given, as a diameter, or 0 for that of the largest.
+    double spacing;
+} JostleFill;
+
+// A source, and how many bodies it has poured. It may grow.
+typedef struct JostleSource {
+    double region[4];
+    double rate;
+    uint64_t poured;
+} JostleSource;
+
+// A sink, and the number and the mass of the bodies that it has removed. It may grow.
+typedef struct JostleSink {
+    double region[4];
+    uint64_t removed;
+    double mass;
+} JostleSink;
+
+// Acts on a body in every step. Start from all zeros. The fields are those of the scene format. It may grow.
+typedef struct JostleDrive {
+    JostleBodyId body;
+    // JOSTLE_OSCILLATION, JOSTLE_PATH, JOSTLE_FORCE or JOSTLE_PRESS.
+    uint32_t kind;
+    bool repeat;
+    double amplitude[3];
+    double frequency;
+    double phase;
+    // `count` rows of a time, x, y and the angle. In one that is listed, they last until the world changes.
+    const double *poses;
+    size_t count;
+    double force[2];
+    double torque;
+    double mass;
+} JostleDrive;
+
 // A force or an energy. `reach` is the distance at which two shapes first touch, and `n` is their distance as a share of
 // it. All of a world's threads call it at once.
 typedef double (*JostleLaw)(void *context, double n, double reach);
+
+// The rest of a world's settings. Start from jostle_world_settings_options(). It may grow.
+typedef struct JostleSettingsOptions {
+    double normal_stiffness;
+    // Negative for the default.
+    double tangent_stiffness;
+    // 0 for linear springs.
+    double youngs_modulus;
+    double poisson_ratio;
+    double cohesion;
+    double shear_rate;
+} JostleSettingsOptions;
+
+// Figures of all dynamic bodies, with the contacts of the last step. It may grow.
+typedef struct JostleSummary {
+    size_t count;
+    double area;
+    // The mean of their stresses, weighted by area: xx, yy and xy.
+    double stress[3];
+    double contacts_per_body;
+} JostleSummary;
 
 // A joint as it is now. A gear has the anchors, angle, translation and speeds of its second joint. It may grow.
 typedef struct JostleJointState {
@@ -391,7 +476,7 @@ typedef struct JostleEnergy {
     double kinetic;
     // In gravity, counted from the origin.
     double potential;
-    // In the contacts of the soft model.
+    // In the contacts of the soft model, or along the normals of those of grains.
     double stored;
 } JostleEnergy;
 
@@ -527,7 +612,7 @@ typedef struct JostleSettings {
     double gravity[2];
     double dt;
     uint32_t substeps;
-    // JOSTLE_RIGID, JOSTLE_ARCADE or JOSTLE_SOFT.
+    // JOSTLE_RIGID, JOSTLE_ARCADE, JOSTLE_SOFT or JOSTLE_GRAINS.
     uint32_t model;
     double stiffness;
     double exponent;
@@ -846,12 +931,84 @@ enum JostleStatus jostle_world_part_events(const struct JostleWorld *world,
                                            size_t capacity,
                                            size_t *count);
 
+// Fills a region, on a lattice from the bottom up, and lists the new bodies. It leaves out the places that are taken.
+enum JostleStatus jostle_world_fill(struct JostleWorld *world,
+                                    const struct JostleFill *fill,
+                                    size_t size,
+                                    JostleBodyId *out,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Pours `rate` bodies a second from now on, each at a random place in the region that is free.
+enum JostleStatus jostle_world_add_source(struct JostleWorld *world,
+                                          const struct JostleFill *fill,
+                                          size_t size,
+                                          double rate);
+
+// Removes, as each step begins, the dynamic bodies whose centres lie in a box: four numbers, as in a JostleFill.
+enum JostleStatus jostle_world_add_sink(struct JostleWorld *world, const double *region);
+
+// Removes the source with this index. The later ones move up.
+enum JostleStatus jostle_world_remove_source(struct JostleWorld *world, size_t index);
+
+// Removes the sink with this index. The later ones move up.
+enum JostleStatus jostle_world_remove_sink(struct JostleWorld *world, size_t index);
+
+// Lists the sources, in the order in which they were added.
+enum JostleStatus jostle_world_sources(const struct JostleWorld *world,
+                                       struct JostleSource *out,
+                                       size_t size,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Lists the sinks, in the order in which they were added.
+enum JostleStatus jostle_world_sinks(const struct JostleWorld *world,
+                                     struct JostleSink *out,
+                                     size_t size,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Has a body driven from now on, in place of any earlier drive, or by none if `drive` is null. Its `body` is not looked at.
+enum JostleStatus jostle_world_set_drive(struct JostleWorld *world,
+                                         JostleBodyId body,
+                                         const struct JostleDrive *drive,
+                                         size_t size);
+
+// Lists the drives, in the order of their bodies.
+enum JostleStatus jostle_world_drives(const struct JostleWorld *world,
+                                      struct JostleDrive *out,
+                                      size_t size,
+                                      size_t capacity,
+                                      size_t *count);
+
 // Replaces the soft model's force law. If `energy` is null, the force is integrated for it. Both get `context`, and all
 // three must last for as long as the world and its copies use them.
 enum JostleStatus jostle_world_set_force_law(struct JostleWorld *world,
                                              JostleLaw force,
                                              JostleLaw energy,
                                              void *context);
+
+// Reads the settings that a JostleSettings lacks.
+enum JostleStatus jostle_world_settings_options(const struct JostleWorld *world,
+                                                struct JostleSettingsOptions *out,
+                                                size_t size);
+
+// Changes them, which wakes every body. Null stands for the defaults.
+enum JostleStatus jostle_world_set_settings_options(struct JostleWorld *world,
+                                                    const struct JostleSettingsOptions *options,
+                                                    size_t size);
+
+// Seconds simulated so far. 0 for a null world.
+double jostle_world_time(const struct JostleWorld *world);
+
+// Works those figures out.
+enum JostleStatus jostle_world_summary(const struct JostleWorld *world, struct JostleSummary *out, size_t size);
+
+// Lists the text of one frame of a LAMMPS dump of the dynamic bodies, and the zero that ends it.
+enum JostleStatus jostle_world_to_dump(const struct JostleWorld *world, char *out, size_t capacity, size_t *count);
+
+// The same for a legacy VTK file.
+enum JostleStatus jostle_world_to_vtk(const struct JostleWorld *world, char *out, size_t capacity, size_t *count);
 
 // Sets the motor of a revolute, prismatic or wheel joint, or removes it unless `on`.
 enum JostleStatus jostle_joint_set_motor(struct JostleWorld *world,

@@ -29,7 +29,7 @@ def test_ase_reads_a_dump(tmp_path: Path) -> None:
     _, atoms = ase.io.read(tmp_path / "cell.dump", ":", "lammps-dump-text")
     assert_array_equal(atoms.positions[:, :2], world.read_poses()[:, :2])
     assert_allclose(np.abs(atoms.cell[:2, :2]), [(8, 0), (4, 8)], atol=1e-4)
-    assert list(atoms.pbc) == [True, True, False] and set(atoms.numbers) == {3}
+    assert list(atoms.pbc) == [True, True, False]
     velocities = convert(atoms.get_velocities(), "velocity", "ASE", "metal")
     assert_allclose(velocities[:, :2], world.read_velocities()[:, :2], rtol=1e-6)
     stresses = np.column_stack([atoms.arrays[f"v_s{axes}"] for axes in ("xx", "yy", "xy")])
@@ -44,6 +44,7 @@ def test_meshio_reads_vtk(tmp_path: Path) -> None:
     assert_array_equal(mesh.cells_dict["vertex"][:, 0], mesh.point_data["id"].ravel())
     assert_allclose(np.pi * mesh.point_data["radius"].ravel() ** 2, world.read_areas(), rtol=1e-6)
     assert_allclose(mesh.point_data["velocity"][:, :2], world.read_velocities()[:, :2], rtol=1e-6)
+    assert set(mesh.point_data["material"].ravel()) == {2}
     assert_allclose(mesh.point_data["stress"], world.stresses(), rtol=1e-6)
     assert_allclose(np.average(world.stresses(), axis=0, weights=world.read_areas()), world.summary().stress)
     assert world.summary().stress[0] < 0

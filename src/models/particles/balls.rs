@@ -11,6 +11,7 @@
 
 use glam::Vec2;
 
+use super::constants::MOST_SPARE;
 use super::law::Law;
 use crate::geometry::Aabb;
 use crate::pipeline::room::make_room;
@@ -116,7 +117,7 @@ impl Balls {
 
     /// Ends the pass, and puts the result where the pipeline expects it. The balls are in the middle of the last
     /// substep, or of the one after it if they have `advanced`. Returns whether one could leave its box in the next pass,
-    /// or has gone far enough to need a sweep.
+    /// has one that is far too large, or has gone far enough to need a sweep.
     #[inline(always)]
     pub fn finish<L: Lanes, K: Law>(
         &mut self,
@@ -140,10 +141,13 @@ impl Balls {
                 (&tile.store.fat[(tile.first + at) / BATCH], l.load2(&self.starts[at / BATCH], at) + displacement);
             let to = from + velocity * l.splat(margins.horizon);
             let clearance = V2::both(radius * (1.0 + margins.skin)) + from.abs() * l.splat(Aabb::ROUNDING);
-            let outside = (l.load2(&fat.min, at) - from.min(to)).max(from.max(to) - l.load2(&fat.max, at)) + clearance;
-            let is_inside = (outside.x + margins.slide).max(outside.y).negative();
+            let [below, above] = [from.min(to) - l.load2(&fat.min, at), l.load2(&fat.max, at) - from.max(to)];
+            let (room, spare) =
+                (below.min(above) - clearance, below + above - clearance - clearance - (to - from).abs());
+            let is_inside = (room.x - margins.slide).min(room.y).positive();
+            let is_snug = (spare.x - 2.0 * margins.slide).max(spare.y).below(radius * MOST_SPARE);
             let is_slow = displacement.dot(displacement).below(radius * radius * (SWEEP_THRESHOLD * SWEEP_THRESHOLD));
-            escaping |= (!(is_inside & is_slow) & inverse_mass.positive()).bits();
+            escaping |= (!(is_inside & is_snug & is_slow) & inverse_mass.positive()).bits();
         }
         escaping != 0
     }

@@ -13,6 +13,8 @@ pub(super) const FEW_BALLS: usize = 800;
 pub(super) const BOX_ROOM: f32 = 0.2;
 /// Once one ball is about to leave its box, each gets a new one that has less than this share of that room left.
 pub(super) const EARLY_RENEWAL: f32 = 0.85;
+/// Radii by which a box may be longer than its ball needs, before that calls for new boxes too.
+pub(super) const MOST_SPARE: f32 = 2.0;
 
 /// Share of its radius that the sweep keeps out of static shapes. A ball may rightly squash almost to its centre.
 pub(super) const SWEEP_RADIUS: f32 = 0.01;

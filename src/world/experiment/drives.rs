@@ -122,10 +122,11 @@ impl World {
     /// mass `M` with that of the balls that it touches:
     ///
     /// ```text
-    /// M (v' - v) = dt (F + L - K v' dt)
+    /// M (v' - v) = dt (F + L - K v' dt)        with the last term within ± L
     /// ```
     ///
-    /// That is implicit in the springs, so it holds at a step much longer than their period.
+    /// That is implicit in the springs, so it holds at a step much longer than their period. The bound is for balls that are
+    /// loose, and give way in place of their springs.
     fn pressed(&self, body: u32, force: DVec2, mut mass: f64) -> DVec3 {
         let (store, results, axis) = (self.store(), self.simulation.results(), force.normalize());
         let (root, dt, h) = (store.root_of(body), self.settings().dt, f64::from(self.settings().substep()));
@@ -138,7 +139,8 @@ impl World {
         }
         let [vx, vy, spin, _] = store.motion[root].map(f64::from);
         let (velocity, before) = (DVec2::new(vx, vy), DVec2::new(vx, vy).dot(axis));
-        let after = (mass * before + dt * net.dot(axis)) / (mass + dt * dt * stiffness);
+        let (free, bound) = (before + dt * net.dot(axis) / mass, dt * (net - force).dot(axis).abs() / mass);
+        let after = free + (free * mass / (mass + dt * dt * stiffness) - free).min(bound).max(-bound);
         let new = velocity + axis * (after - before);
         if new.is_finite() { new.clamp(DVec2::splat(-MAX_SPEED), DVec2::splat(MAX_SPEED)) } else { velocity }
             .extend(spin)
