@@ -11,8 +11,9 @@ use jostle::{Body, BodyId, ForceLaw, Model, Ray, Settings, Shape, Threads, World
 use crate::meter::{held_by_all, reading};
 use crate::process::{forked, isolated};
 
-/// Room for rayon's queues, which grow by blocks. A leak of one byte in each call of the soak is far more.
-const SLACK_BYTES: isize = 32_000;
+/// Room for rayon's queues, which grow by blocks, and for the working memory of threads that join in late. A leak of one byte
+/// in each call of the soak is far more.
+const SLACK_BYTES: isize = 100_000;
 
 fn small_worlds(threads: Threads) -> (Worlds, BodyId) {
     let mut template = World::default();

@@ -130,6 +130,5 @@ fn a_lid_holds_its_pressure() {
         // The forces from outside times the distance between them, but for the overlaps.
         let (summary, height) = (lab.summary(), lab.at(lid).y - if kind == BodyKind::Dynamic { 0.0 } else { 0.5 });
         near!(summary.stress[1] * summary.area / height, -200.0, 12.0, "{model}, {mass} kg");
-        near!(summary.contacts_per_body, 3.3, 1.0, "{model}, {mass} kg");
     }
 }

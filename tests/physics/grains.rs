@@ -155,6 +155,17 @@ fn packing(settings: Settings, restitution: f64) -> Lab {
 }
 
 #[test]
+fn a_close_packing_has_six_contacts_and_the_stress_of_their_springs() {
+    let mut lab = packing(linear(), 0.0);
+    lab.run(0.1);
+    // Three forces of a hundredth of the stiffness for each disc, each with an arm of 0.99 m.
+    let (summary, pressure) = (lab.summary(), 1.5 * 0.01 * STIFFNESS * 0.99 / (PI / 4.0));
+    assert_eq!((summary.count, summary.contacts_per_body), (64, 6.0));
+    near!(dvec2(summary.stress[0], summary.stress[1]), DVec2::splat(-pressure), 0.001 * pressure);
+    near!(lab.energy().stored, 192.0 * STIFFNESS * 0.01 * 0.01 / 2.0, 1.0);
+}
+
+#[test]
 fn a_step_too_long_is_refused_with_one_that_does() {
     let laws = [linear(), linear().tangent_stiffness(30.0 * STIFFNESS), grains().youngs_modulus(MODULUS)];
     for (settings, restitution) in pairs(laws, [0.0, 0.9]) {

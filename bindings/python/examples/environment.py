@@ -97,7 +97,7 @@ class Task(VectorEnv[Rows, Rows, NDArray[Any]], ABC):
         return image
 
 
-def _paint(image: Picture, corners: NDArray[np.complex128], radius: float, colour: tuple[int, int, int]) -> None:
+def _paint(image: Picture, corners: NDArray[Any], radius: float, colour: tuple[int, int, int]) -> None:
     """Fills a convex outline, and all that is within `radius` of it. Points are complex numbers."""
     rows, columns = (
         np.arange(max(int(axis.min() - radius), 0), min(int(axis.max() + radius) + 1, size))

@@ -86,7 +86,7 @@ def land(observations: Rows) -> Rows:
     upwards = GRAVITY + 2.5 * (np.clip(-0.4 - 0.7 * height, -2.5, 1) - vy)
     throttle = MASS * upwards / THRUST / np.maximum(np.cos(angle), 0.5)
     steering = 10 * (-sideways / GRAVITY - angle) - 4 * spin
-    return np.stack([throttle, steering], axis=1, dtype=np.float32) * (left + right == 0)[:, None]
+    return np.stack([action * (left + right == 0) for action in (throttle, steering)], axis=1, dtype=np.float32)
 
 
 if __name__ == "__main__":

@@ -54,9 +54,13 @@ def test_each_world_has_a_picture_of_its_own(task: Any) -> None:
     assert (first != second).any()
 
 
+def idle(observations: Rows) -> Rows:
+    return np.zeros((len(observations), 1), dtype=np.float32)
+
+
 def test_the_cart_poles_fall_unless_they_are_balanced() -> None:
     envs = CartPoles(32)
-    for policy, falls in [(balance, False), (lambda observations: np.zeros((32, 1)), True)]:
+    for policy, falls in [(balance, False), (idle, True)]:
         observations, _ = envs.reset(seed=0)
         fell = np.zeros(32, dtype=bool)
         for _ in range(300):
