@@ -112,9 +112,9 @@ impl Builder {
         let decomposition =
             Decomposition::new(&self.ranks, &mut owned.map(|body| body.centre).collect::<Vec<_>>(), sizes.depth, None);
 
-        let (mut round_count, mut starts) = ([self.rounds.len()], Vec::new());
+        let (mut round_count, mut starts) = ([self.rounds.len() as i64], Vec::new());
         self.ranks.max(&mut round_count);
-        self.rounds.resize_with(round_count[0], Round::default);
+        self.rounds.resize_with(round_count[0] as usize, Round::default);
         for round in self.rounds {
             let packets = round.sort(&decomposition, &sizes);
             let delivered = deliver(&self.ranks, packets, &mut subdomain, &mut starts);

@@ -39,12 +39,12 @@ impl World {
         let counts = [self.bodies().count(), awake, self.touching_pairs(), self.halo.ghosts.len()];
         let (mut counts, traffic) = (counts.map(|count| count as u64), self.halo.traffic);
         let (mut sent, mut most_owned) =
-            ([traffic.messages, traffic.bytes, traffic.handovers], [self.halo.owned as u64]);
+            ([traffic.messages, traffic.bytes, traffic.handovers], [self.halo.owned as i64]);
         self.ranks.sum(&mut counts);
         self.ranks.sum(&mut sent);
         self.ranks.max(&mut most_owned);
         let ([bodies, awake, contacts, ghosts], [messages, bytes, handovers], [most_owned]) =
-            (counts, sent, most_owned);
+            (counts, sent, most_owned.map(i64::cast_unsigned));
         let (ranks, recuts) = (self.ranks.count as u64, self.recuts);
         Census { ranks, bodies, awake, contacts, most_owned, ghosts, messages, bytes, handovers, recuts }
     }

@@ -1,5 +1,7 @@
 //! All that is asked of MPI. Every result is independent of the order in which messages arrive.
 
+use std::ops::Neg;
+
 use bytemuck::Pod;
 use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
@@ -58,8 +60,8 @@ impl Ranks {
         broadcast(&self.communicator, 0, bytes)
     }
 
-    /// Replaces each value with its largest on any rank.
-    pub fn max<T: Equivalence + Clone>(&self, values: &mut [T]) {
+    /// Replaces each value with its largest on any rank. `Neg` keeps out unsigned types, which MPICH 4.0 compares as signed.
+    pub fn max<T: Equivalence + Clone + Neg>(&self, values: &mut [T]) {
         self.reduce(values, SystemOperation::max());
     }
 

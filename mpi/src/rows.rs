@@ -115,15 +115,16 @@ pub(crate) fn merge<T: Pod>(
 ) {
     let (share, mut ahead) = ((WINDOW_ROWS[0] / ranks.count).max(WINDOW_ROWS[1]), VecDeque::new());
     let senders: Vec<_> = (1..ranks.count).filter(|_| ranks.is_root()).collect();
+    let earliness = |row: &T| i64::MAX.wrapping_sub_unsigned(key(row));
     loop {
         ahead.extend(rows.by_ref().take(share - ahead.len()));
-        // The window ends at the lowest key up to which some rank has looked ahead. Complements make that a maximum.
-        let mut ends = [u64::from(!ahead.is_empty()), ahead.get(share - 1).map_or(0, |row| !key(row))];
+        // The window ends at the lowest key up to which some rank has looked ahead.
+        let mut ends = [i64::from(!ahead.is_empty()), ahead.get(share - 1).map_or(i64::MIN, earliness)];
         ranks.max(&mut ends);
         if ends[0] == 0 {
             return;
         }
-        let mut window: Vec<_> = ahead.drain(..ahead.partition_point(|row| key(row) <= !ends[1])).collect();
+        let mut window: Vec<_> = ahead.drain(..ahead.partition_point(|row| earliness(row) >= ends[1])).collect();
         if ranks.is_root() {
             window.extend(ranks.exchange(&[], &senders).iter().flat_map(|bytes| packet::records::<T>(bytes)));
             window.sort_by_key(&key);

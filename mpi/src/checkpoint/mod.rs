@@ -3,7 +3,10 @@
 //! ```text
 //! | header | blocks, each a packet of bodies | index: the blocks' places, then the settings as a scene in JSON |
 //! ```
+//!
+//! There may be gaps between them.
 
+mod file;
 mod load;
 mod save;
 

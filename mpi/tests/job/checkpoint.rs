@@ -1,10 +1,11 @@
 //! Saving, and going on with another number of ranks.
 
 use std::fs;
+use std::process::Command;
 
 use jostle::Scene;
 
-use crate::launch::Folder;
+use crate::launch::{Folder, PROGRAM, assert_one_error};
 use crate::scenes;
 
 /// Two ranks wrote it with `run pile --bodies 40 --steps 120 --checkpoint version_1.save`. Never write it again.
@@ -58,4 +59,33 @@ fn a_damaged_checkpoint_is_refused() {
         fs::write(folder.path("bad.save"), bytes).unwrap();
         folder.fails(2, "--resume bad.save --steps 200", 2, message);
     }
+}
+
+#[test]
+fn no_two_ranks_write_into_one_page() {
+    let folder = Folder::with(&scenes::cloud());
+    folder.run(3, "scene.json --steps 1 --checkpoint my.save");
+    let file = fs::read(folder.path("my.save")).unwrap();
+    let word = |at: usize| usize::from_le_bytes(file[at..at + 8].try_into().unwrap());
+    let (blocks, index) = (word(24), word(32));
+    let mut parts = vec![(0, 64)];
+    parts.extend((0..blocks).map(|block| (word(index + 24 * block), word(index + 24 * block + 8))));
+    parts.push((index, word(40)));
+    assert_eq!(blocks, 3);
+    assert!(parts.windows(2).all(|pair| (pair[0].0 + pair[0].1 - 1) >> 16 < pair[1].0 >> 16), "{parts:?}");
+}
+
+#[test]
+fn a_checkpoint_that_reads_back_wrong_does_not_replace_the_last() {
+    let folder = Folder::with(&scenes::cloud());
+    folder.run(2, "scene.json --steps 1 --checkpoint my.save");
+    let (good, disk) = (fs::read(folder.path("my.save")).unwrap(), folder.path("disk.so"));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/job/lossy_disk.c");
+    assert!(Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&disk).status().unwrap().success());
+
+    let mut job = folder.mpirun(2);
+    job.args(["env", &format!("LD_PRELOAD={}", disk.display()), PROGRAM]);
+    let output = job.args("run --resume my.save --steps 2 --checkpoint my.save".split(' ')).output().unwrap();
+    assert_one_error(&output, 1, "does not match its checksum");
+    assert_eq!(fs::read(folder.path("my.save")).unwrap(), good);
 }

@@ -89,7 +89,7 @@ fn a_folder_that_goes_away_leaves_no_rank_waiting() {
 /// Starts an endless job, calls `meanwhile` once it has saved `my.save`, and then signals rank 1.
 fn signalled(folder: &Folder, signal: &str, options: &str, meanwhile: impl FnOnce()) -> Output {
     let script = format!(
-        "echo $$ >pid-$OMPI_COMM_WORLD_RANK; exec env --default-signal={signal} \"$0\" run scene.json --steps 1e9 \
+        "echo $$ >pid-$OMPI_COMM_WORLD_RANK$PMI_RANK; exec env --default-signal={signal} \"$0\" run scene.json --steps 1e9 \
         --checkpoint my.save --checkpoint-every 2 {options}"
     );
     let mut job = folder.mpirun(2).args(["sh", "-c", &script, PROGRAM]).spawn().unwrap();

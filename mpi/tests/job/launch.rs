@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_jostle-mpi");
 /// Ranks on this machine alone, as many as are asked for, and an end to a job that hangs.
-const OPTIONS: &str = "--quiet --allow-run-as-root --oversubscribe --bind-to none --timeout 200 --mca pml ob1 \
+const OPEN_MPI: &str = "mpirun --quiet --allow-run-as-root --oversubscribe --bind-to none --timeout 200 --mca pml ob1 \
     --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1";
 
 pub struct Folder(tempfile::TempDir);
@@ -34,8 +34,10 @@ impl Folder {
     }
 
     pub fn mpirun(&self, ranks: usize) -> Command {
-        let mut command = Command::new("mpirun");
-        command.args(OPTIONS.split_whitespace()).args(["-np", &ranks.to_string()]).current_dir(&self.0);
+        let launcher = std::env::var("JOSTLE_MPIRUN").unwrap_or(OPEN_MPI.into());
+        let mut words = launcher.split_whitespace();
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).args(["-np", &ranks.to_string()]).current_dir(&self.0);
         // Jobs that start at the same moment must not share a session folder.
         command.env("TMPDIR", self.0.path()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

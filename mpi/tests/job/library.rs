@@ -10,7 +10,7 @@ use crate::launch::Folder;
 /// Starts four copies of itself, which make two worlds of two ranks each.
 #[test]
 fn worlds_live_on_the_callers_communicators() {
-    if std::env::var_os("OMPI_COMM_WORLD_RANK").is_none() {
+    if ["OMPI_COMM_WORLD_RANK", "PMI_RANK"].iter().all(|name| std::env::var_os(name).is_none()) {
         let (folder, this) = (Folder::with(&Scene::default()), std::env::current_exe().unwrap());
         let output = folder.mpirun(4).arg(this).arg("worlds_live_on").output().unwrap();
         let said = String::from_utf8_lossy(&output.stdout);

@@ -1,4 +1,4 @@
-//! Real jobs, started with Open MPI's `mpirun`.
+//! Real jobs, started with Open MPI's `mpirun`, or with the command in `JOSTLE_MPIRUN`.
 
 mod checkpoint;
 mod failures;
