@@ -48,9 +48,9 @@ def silo(jostle: str, axes: Axes) -> str:
         flows.append(np.polyfit(steady["time"], steady["removed_mass"], 1)[0])
     widths, flow = openings - EMPTY_RIM, np.array(flows) / (DENSITY * GRAVITY**0.5 * DIAMETER**1.5)
     factor = np.mean(flow / widths**1.5)
-    axes.plot(widths, factor * widths**1.5, label=f"Beverloo: {factor:.2f} (D/d − 2)^1.5", color="grey")
+    axes.plot(widths, factor * widths**1.5, label=f"fit: {factor:.2f} (D/d − 2)^1.5", color="grey")
     axes.plot(widths, flow, "o", label="jostle")
-    axes.set(title="Silo", xlabel="D/d − 2", ylabel="Q / (ρ √g d^1.5)")
+    axes.set(title="Silo (Beverloo)", xlabel="D/d − 2", ylabel="Q / (ρ √g d^1.5)")
     return f"silo: the flow has an exponent of {np.polyfit(np.log(widths), np.log(flow), 1)[0]:.2f}"
 
 
@@ -66,9 +66,9 @@ def shear(jostle: str, axes: Axes) -> str:
     inertial, friction = np.transpose(points)
     slope, least = np.polyfit(inertial, friction, 1)
     ends = np.array([0, inertial.max()])
-    axes.plot(ends, least + slope * ends, label=f"da Cruz: {least:.2f} + {slope:.2f} I", color="grey")
+    axes.plot(ends, least + slope * ends, label=f"fit: {least:.2f} + {slope:.2f} I", color="grey")
     axes.plot(inertial, friction, "o", label="jostle")
-    axes.set(title="Shear cell", xlabel="inertial number I", ylabel="shear stress / pressure")
+    axes.set(title="Shear cell (da Cruz)", xlabel="inertial number I", ylabel="shear stress / pressure")
     return f"shear: the friction is {least:.2f} + {slope:.2f} I"
 
 
@@ -81,9 +81,9 @@ def drum(jostle: str, axes: Axes) -> str:
         angles.append(np.degrees(np.arctan2(rows["x"].mean(), -rows["y"].mean())))
     froude = spins**2 * setup["bodies"][0]["shape"]["points"][0][0] / GRAVITY
     slope, least = np.polyfit(froude, angles, 1)
-    axes.plot(froude, least + slope * froude, label=f"Rajchenbach: {least:.0f}° + {slope:.0f}° Fr", color="grey")
+    axes.plot(froude, least + slope * froude, label=f"fit: {least:.0f}° + {slope:.0f}° Fr", color="grey")
     axes.plot(froude, angles, "o", label="jostle")
-    axes.set(title="Drum", xlabel="Froude number ω² R / g", ylabel="tilt of the bed, degrees")
+    axes.set(title="Drum (Rajchenbach)", xlabel="Froude number ω² R / g", ylabel="tilt of the bed, degrees")
     return f"drum: the tilt is {least:.1f} + {slope:.0f} Fr degrees"
 
 
