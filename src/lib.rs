@@ -66,9 +66,9 @@ mod scene;
 #[cfg(feature = "scene")]
 pub use scene::{BuiltinScene, Scene};
 
-// For jostle-mpi, whose ranks write one checkpoint together.
+// For jostle-mpi.
 #[doc(hidden)]
-pub use persist::disk::Draft;
+pub use {persist::disk::Draft, world::distributed};
 
 #[cfg(feature = "_command")]
 #[doc(hidden)]

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::halo::Sizes;
 use crate::ranks::Ranks;
 use crate::rect::Rect;
 
@@ -13,6 +14,8 @@ type Point = [f64; 2];
 /// A cut is narrowed down `ROUNDS` times, each time to one of so many bins.
 const BINS: usize = 128;
 const ROUNDS: usize = 5;
+/// Typical radii within which a body is near a cut.
+const NEAR: f64 = 6.0;
 /// Turning a cut moves half of the bodies, so the other axis must be this many times as good, and some bodies more.
 const HYSTERESIS: [u64; 2] = [2, 16];
 
@@ -41,8 +44,8 @@ fn middle(ranks: &Range<usize>) -> usize {
 }
 
 impl Decomposition {
-    /// Gives each rank as many of all ranks' `points` as the next. `halo` is about the width of the halo. Collective.
-    pub fn new(ranks: &Ranks, points: &mut [Point], halo: f64, before: Option<&Self>) -> Self {
+    /// Gives each rank as many of all ranks' `points` as the next. Collective.
+    pub fn new(ranks: &Ranks, points: &mut [Point], sizes: &Sizes, before: Option<&Self>) -> Self {
         let mut decomposition =
             Self { cuts: vec![Cut::default(); ranks.count - 1], cells: vec![Rect::PLANE; ranks.count] };
         let mut level = vec![Run { ranks: 0..ranks.count, cell: Rect::PLANE, points }];
@@ -52,7 +55,7 @@ impl Decomposition {
             if level.is_empty() {
                 return decomposition;
             }
-            let [across_x, across_y] = [0, 1].map(|axis| candidates(ranks, &level, axis, halo));
+            let [across_x, across_y] = [0, 1].map(|axis| candidates(ranks, &level, axis, NEAR * sizes.typical));
             for ((run, x), y) in std::mem::take(&mut level).into_iter().zip(across_x).zip(across_y) {
                 let number = middle(&run.ranks) - 1;
                 decomposition.cuts[number] = choose([x, y], before.map(|before| before.cuts[number].axis));
@@ -69,13 +72,6 @@ impl Decomposition {
             ranks = if point[axis] < at { ranks.start..middle } else { middle..ranks.end };
         }
         ranks.start
-    }
-
-    /// The other ranks whose cells are within `range` of this one's. Each of them finds this one in turn.
-    pub fn neighbours(&self, rank: usize, range: f64) -> Vec<usize> {
-        (0..self.cells.len())
-            .filter(|&other| other != rank && self.cells[rank].separation(&self.cells[other]) <= range)
-            .collect()
     }
 }
 

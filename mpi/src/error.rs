@@ -50,6 +50,11 @@ impl Error {
         Self::new(self.kind, format_args!("{prefix}: {self}"))
     }
 
+    /// For one that begins with a key.
+    pub(crate) fn inside(self, prefix: impl Display) -> Self {
+        Self::new(self.kind, format_args!("{prefix}.{self}"))
+    }
+
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let kind = KINDS.iter().position(|&kind| kind == self.kind).unwrap_or_default();
         [&[kind as u8], self.message.as_bytes()].concat()

@@ -17,7 +17,6 @@ mod decomposition;
 mod error;
 mod halo;
 mod measure;
-mod packet;
 mod ranks;
 mod rect;
 mod rows;

@@ -1,9 +1,9 @@
 //! Figures of the whole world.
 
-use jostle::{BodyId, BodyKind, Energy};
+use jostle::distributed::packet::Motion;
+use jostle::{BodyKind, Energy};
 
-use crate::packet::Motion;
-use crate::{Error, World, subdomain};
+use crate::{Error, World};
 
 /// Counts over all ranks. Those that add up do so from when the world was built or loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,9 +37,9 @@ impl World {
         let moving = self.bodies().filter(|(_, body)| body.kind() != BodyKind::Static);
         let awake = moving.map(|(_, body)| body.pieces().count()).sum();
         let counts = [self.bodies().count(), awake, self.touching_pairs(), self.halo.ghosts.len()];
-        let (mut counts, traffic) = (counts.map(|count| count as u64), self.halo.traffic);
+        let (mut counts, [messages, bytes]) = (counts.map(|count| count as u64), self.traffic);
         let (mut sent, mut most_owned) =
-            ([traffic.messages, traffic.bytes, traffic.handovers], [self.halo.owned as i64]);
+            ([messages, bytes, self.halo.handovers], [self.subdomain.residents().count() as i64]);
         self.ranks.sum(&mut counts);
         self.ranks.sum(&mut sent);
         self.ranks.max(&mut most_owned);
@@ -58,7 +58,7 @@ impl World {
     /// The two points of one pair follow each other, and agree in all of this.
     fn touching_pairs(&self) -> usize {
         let (pairs, mut last) =
-            (self.kept_contacts().map(|point| (point.a, point.b, point.normal, point.colour)), None);
+            (self.subdomain.world.contacts().map(|point| (point.a, point.b, point.normal, point.colour)), None);
         pairs.filter(|&pair| last.replace(pair) != Some(pair)).count()
     }
 
@@ -66,49 +66,15 @@ impl World {
     ///
     /// It is not [`jostle::World::hash`], which only one rank with all the bodies could work out.
     pub fn hash(&self) -> u64 {
-        let own = self
-            .subdomain
-            .reported()
-            .map(|member| hash(self.subdomain.motion(member.handle)))
-            .fold(0, u64::wrapping_add);
+        let own =
+            self.subdomain.reported().map(|handle| hash(self.subdomain.motion(handle))).fold(0, u64::wrapping_add);
         self.ranks.gather(own).into_iter().fold(0, u64::wrapping_add)
     }
 
     /// The energy now. Collective.
     pub fn energy(&self) -> Result<Energy, Error> {
-        let own = self.ranks.agree(self.own_energy())?;
-        let mut energy = Energy::default();
-        [energy.kinetic, energy.potential, energy.stored] = self.ranks.total(own);
-        Ok(energy)
+        Ok(self.share().energy())
     }
-
-    /// The subdomain's energy, less that of the ghosts and half of that in the contacts with them.
-    fn own_energy(&self) -> Result<[f64; 3], Error> {
-        let all = terms(self.subdomain.world.energy());
-        let dynamic =
-            |bodies: &[BodyId]| bodies.iter().copied().filter(|&handle| self.subdomain.is_dynamic(handle)).collect();
-        let (ghosts, exported): (Vec<_>, Vec<_>) =
-            (dynamic(&self.halo.ghosts), dynamic(&self.halo.exported(&self.subdomain)));
-        let both = self.energy_of(&[&ghosts[..], &exported].concat())?;
-        let (ghosts, exported) = (self.energy_of(&ghosts)?, self.energy_of(&exported)?);
-        Ok([0, 1, 2].map(|term| all[term] - ghosts[term] - (both[term] - ghosts[term] - exported[term]) / 2.0))
-    }
-
-    /// Of a world with these dynamic bodies alone, and all of the subdomain's others.
-    fn energy_of(&self, bodies: &[BodyId]) -> Result<[f64; 3], Error> {
-        let (subdomain, mut world) = (&self.subdomain, subdomain::single_threaded_world(self.settings().clone())?);
-        let walls = subdomain.world.bodies().filter(|&handle| !bodies.is_empty() && !subdomain.is_dynamic(handle));
-        for handle in walls.chain(bodies.iter().copied()) {
-            let body = subdomain.body(handle).definition();
-            world.add(body).map_err(Error::of_body(subdomain[handle].id))?;
-        }
-        world.prepare();
-        Ok(terms(world.energy()))
-    }
-}
-
-fn terms(energy: Energy) -> [f64; 3] {
-    [energy.kinetic, energy.potential, energy.stored]
 }
 
 fn hash(Motion { id, position: [x, y], angle, velocity: [vx, vy], spin, .. }: Motion) -> u64 {

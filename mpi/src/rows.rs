@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use bytemuck::{Pod, Zeroable};
+use jostle::distributed::{Peers, packet};
 
+use crate::World;
 use crate::ranks::Ranks;
-use crate::{World, packet};
 
 /// Rows in a window: from all ranks together, unless that leaves each fewer than the second number.
 const WINDOW_ROWS: [usize; 2] = [1 << 14, 1 << 8];
@@ -56,9 +57,9 @@ struct ContactRow([u64; 2], [[f64; 2]; 4], u64);
 impl World {
     /// The contacts of the last step that this rank reports. Each contact of the world is listed on exactly one rank.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        self.kept_contacts().map(
+        self.subdomain.world.contacts().map(
             |jostle::Contact { a, b, point, normal, depth, separation, touching, force, .. }| {
-                let [a, b] = [a, b].map(|handle| self.subdomain[handle].id);
+                let [a, b] = [a, b].map(|handle| self.subdomain.id(handle));
                 let [normal, force] =
                     [normal, force].map(|vector| vector.map(|value| if a < b { value } else { -value }));
                 Contact { a: a.min(b), b: a.max(b), point, normal, depth, separation, touching, force }
@@ -66,16 +67,9 @@ impl World {
         )
     }
 
-    pub(crate) fn kept_contacts(&self) -> impl Iterator<Item = jostle::Contact> {
-        self.subdomain
-            .world
-            .contacts()
-            .filter(|contact| self.subdomain.owns(self.subdomain.keeper([contact.a, contact.b])))
-    }
-
     /// Calls `visit` on rank 0 with the state of every body, in the order of their ids. Collective.
     pub fn stream_states(&self, mut visit: impl FnMut(State)) {
-        let mut members: Vec<_> = self.subdomain.reported().map(|member| (member.id, member.handle)).collect();
+        let mut members: Vec<_> = self.subdomain.reported().map(|handle| (self.subdomain.id(handle), handle)).collect();
         members.sort_unstable();
         let motions = members.into_iter().map(|(_, handle)| self.subdomain.motion(handle));
         merge(

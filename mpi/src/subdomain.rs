@@ -2,35 +2,41 @@
 
 use std::ops::Index;
 
-use jostle::{Body, BodyId, BodyKind, BodyRef, ErrorKind, Settings, Threads, WarmStart};
+use jostle::distributed::packet::{Motion, Packet, WarmStartRecord};
+use jostle::distributed::{self, Flow, Globals, is_free};
+use jostle::{Body, BodyId, BodyKind, BodyRef, ErrorKind, Threads};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-use crate::packet::{ALL_RANKS, Motion, Packet, WarmStartRecord};
+use crate::ranks::Ranks;
+use crate::rect::Rect;
+
+/// The owner of a body that every rank holds.
+pub(crate) const ALL_RANKS: u32 = u32::MAX;
+/// In a packet: the receiver owns the body for good, wherever it goes.
+pub(crate) const PINNED: u32 = u32::MAX - 1;
 
 pub(crate) struct Member {
-    pub id: u64,
     pub handle: BodyId,
     /// A rank, or [`ALL_RANKS`].
     pub owner: u32,
     pub radius: f32,
+    pub is_pinned: bool,
 }
 
 pub(crate) struct Subdomain {
     pub world: jostle::World,
     pub rank: u32,
-    /// The bodies that every rank holds.
-    pub replicated: Vec<BodyId>,
     /// By the index of the handle.
+    pub ids: Vec<u64>,
     members: Vec<Option<Member>>,
     handles: FxHashMap<u64, BodyId>,
-}
-
-/// A world that starts no threads until it is told to.
-pub(crate) fn single_threaded_world(settings: Settings) -> Result<jostle::World, Error> {
-    let mut world = jostle::World::new(settings).map_err(|error| Error::within("world", &error))?;
-    world.set_threads(Threads::One)?;
-    Ok(world)
+    /// No body on any rank has had this id, or a higher one.
+    pub next_id: u64,
+    /// The pinned and the kinematic bodies that the rank has owned.
+    roaming: Vec<BodyId>,
+    /// The largest radius of the others.
+    pub largest: f64,
 }
 
 /// Of the disc about a body's centre that holds it.
@@ -41,56 +47,79 @@ pub(crate) fn bounding_radius(body: BodyRef) -> f32 {
     radii.fold(0.0, f64::max) as f32
 }
 
-/// A body without what its [`Motion`] says.
-pub(crate) fn at_rest(body: Body) -> Body {
-    body.at([0.0; 2]).angle(0.0).velocity([0.0; 2]).spin(0.0)
-}
-
 pub(crate) fn repeated(id: u64) -> Error {
     Error::new(ErrorKind::Invalid, format_args!("bodies[{id}]: two bodies have this id"))
 }
 
 impl Subdomain {
-    pub fn new(settings: Settings, rank: usize) -> Result<Self, Error> {
-        let (replicated, members, handles) = Default::default();
-        Ok(Self { world: single_threaded_world(settings)?, rank: rank as u32, replicated, members, handles })
+    /// Its world starts no threads until it is told to.
+    pub fn new(globals: &Globals, ranks: &Ranks) -> Result<Self, Error> {
+        let (mut world, (ids, members, handles, roaming, largest)) = (globals.world()?, Default::default());
+        world.set_threads(Threads::One)?;
+        if ranks.count > 1 {
+            distributed::make_share(&mut world);
+        }
+        Ok(Self { world, rank: ranks.own as u32, ids, members, handles, next_id: globals.next_id, roaming, largest })
     }
 
-    pub fn add(&mut self, motion: &Motion, body: Body) -> Result<BodyId, Error> {
-        let (id, body) = (motion.id, motion.applied_to(body));
-        let handle = self.world.add(&body).map_err(Error::of_body(id))?;
+    pub fn add(&mut self, motion: &Motion, body: Body) -> Result<(), Error> {
+        let body = motion.applied_to(body);
+        let is_ghost = ![self.rank, ALL_RANKS, PINNED].contains(&motion.owner);
+        let added = if is_ghost { distributed::add_ghost(&mut self.world, &body) } else { self.world.add(&body) };
+        self.enrol(motion.id, added.map_err(Error::of_body(motion.id))?, motion.owner)
+    }
+
+    /// Takes note of what the engine has removed and added by itself.
+    pub fn follow(&mut self, Flow { drained, added, count }: Flow) -> Result<(), Error> {
+        let used_up = || Error::new(ErrorKind::Limit, "there is no id left for a new body, above the highest");
+        let first = self.next_id;
+        self.next_id = first.checked_add(count).ok_or_else(used_up)?;
+        drained.into_iter().for_each(|handle| self.forget(handle));
+        added.into_iter().try_for_each(|(number, handle)| self.enrol(first + number, handle, self.rank))
+    }
+
+    fn enrol(&mut self, id: u64, handle: BodyId, owner: u32) -> Result<(), Error> {
         if self.handles.insert(id, handle).is_some() {
             return Err(repeated(id));
         }
-        let radius = bounding_radius(self.world.body(handle)?);
-        self.replicated.extend((motion.owner == ALL_RANKS).then_some(handle));
+        let (radius, is_pinned) = (bounding_radius(self.body(handle)), owner == PINNED);
         self.members.resize_with(self.world.row_count(), || None);
-        self.members[handle.index()] = Some(Member { id, handle, owner: motion.owner, radius });
-        Ok(handle)
+        self.ids.resize(self.world.row_count(), 0);
+        (self.ids[handle.index()], self.members[handle.index()]) =
+            (id, Some(Member { handle, owner, radius, is_pinned }));
+        self.set_owner(handle, if is_pinned { self.rank } else { owner });
+        Ok(())
     }
 
     pub fn remove(&mut self, handle: BodyId) -> Result<(), Error> {
         self.world.remove(handle)?;
-        if let Some(member) = self.members[handle.index()].take() {
-            self.handles.remove(&member.id);
-        }
+        self.forget(handle);
         Ok(())
     }
 
-    /// Puts a body where `motion` says, and gives it to its owner there. Its contacts stay.
-    pub fn update(&mut self, handle: BodyId, motion: &Motion) -> Result<(), Error> {
-        self.set_owner(handle, motion.owner);
-        if self.body(handle).kind() == BodyKind::Static {
-            return Ok(());
-        }
-        let mut body = self.world.body_mut(handle)?;
-        body.set_velocity(motion.velocity.map(f64::from), motion.spin.into())
-            .and_then(|()| body.set_pose(motion.position, motion.angle))
-            .map_err(Error::of_body(motion.id))
+    fn forget(&mut self, handle: BodyId) {
+        self.members[handle.index()] = None;
+        self.handles.remove(&self.ids[handle.index()]);
     }
 
     pub fn set_owner(&mut self, handle: BodyId, owner: u32) {
-        self.members[handle.index()].iter_mut().for_each(|member| member.owner = owner);
+        let is_kinematic = self.body(handle).kind() == BodyKind::Kinematic;
+        let Some(member) = &mut self.members[handle.index()] else { return };
+        member.owner = owner;
+        if owner == self.rank {
+            self.roaming.extend((member.is_pinned || is_kinematic).then_some(handle));
+            self.largest = self.largest.max(if member.is_pinned { 0.0 } else { member.radius.into() });
+        }
+    }
+
+    /// The rank's pinned and kinematic bodies, which a search of a region would be slow to find.
+    pub fn roaming(&mut self) -> Vec<BodyId> {
+        self.roaming = in_order(self.roaming.iter().copied().filter(|&handle| self.owns(handle)));
+        self.roaming.clone()
+    }
+
+    pub fn id(&self, handle: BodyId) -> u64 {
+        self.ids[handle.index()]
     }
 
     pub fn handle(&self, id: u64) -> Option<BodyId> {
@@ -101,69 +130,64 @@ impl Subdomain {
         self.members.iter().flatten()
     }
 
-    /// A body that has been removed is not owned.
+    /// A body that has been removed has none.
+    pub fn owner(&self, handle: BodyId) -> Option<u32> {
+        self.members[handle.index()].as_ref().filter(|member| member.handle == handle).map(|member| member.owner)
+    }
+
     pub fn owns(&self, handle: BodyId) -> bool {
-        self.members[handle.index()].as_ref().is_some_and(|member| (member.handle, member.owner) == (handle, self.rank))
+        self.owner(handle) == Some(self.rank)
+    }
+
+    /// The bodies that belong to the rank because of where they are.
+    pub fn residents(&self) -> impl Iterator<Item = BodyId> {
+        self.members().filter(|member| member.owner == self.rank && !member.is_pinned).map(|member| member.handle)
     }
 
     /// The bodies that this rank speaks for: its own, and on rank 0 those that all hold.
-    pub fn reported(&self) -> impl Iterator<Item = &Member> {
-        self.members().filter(|member| member.owner == self.rank || (member.owner == ALL_RANKS && self.rank == 0))
+    pub fn reported(&self) -> impl Iterator<Item = BodyId> {
+        let speaks_for = |member: &&Member| member.owner == self.rank || (member.owner == ALL_RANKS && self.rank == 0);
+        self.members().filter(speaks_for).map(|member| member.handle)
     }
 
     pub fn body(&self, handle: BodyId) -> BodyRef<'_> {
         self.world.body(handle).expect("a member's body is in the world")
     }
 
+    pub fn is_free(&self, handle: BodyId) -> bool {
+        is_free(self.body(handle))
+    }
+
+    /// Holds a body through the coming step, if nothing deflects it.
+    pub fn bounds(&self, handle: BodyId) -> Rect {
+        let (body, dt) = (self.body(handle), self.world.settings().dt);
+        Rect::swept(body.centre(), self[handle].radius.into(), body.velocity().map(|speed| speed * dt))
+    }
+
     pub fn motion(&self, handle: BodyId) -> Motion {
-        Motion::new(self[handle].id, self.body(handle), self[handle].owner)
+        Motion::new(self.id(handle), self.body(handle), self[handle].owner)
     }
 
-    /// A packet that defines the `new` bodies, and has the motions of those and the `known`.
-    pub fn packet(&self, new: &[BodyId], known: &[BodyId]) -> Packet {
-        Packet {
-            motions: new.iter().chain(known).map(|&handle| self.motion(handle)).collect(),
-            definitions: new.iter().map(|&handle| at_rest(self.body(handle).definition())).collect(),
-            ..Packet::default()
-        }
+    pub fn pack(&self, handle: BodyId, packet: &mut Packet) {
+        packet.push(self.id(handle), self.body(handle), self[handle].owner);
     }
 
-    /// A contact between ranks is solved on both. It is reported and remembered by the owner of its *keeper*: the
-    /// dynamic body with the lower id.
-    pub fn keeper(&self, bodies: [BodyId; 2]) -> BodyId {
-        let [a, b] = bodies.map(|handle| (!self.is_dynamic(handle), self[handle].id));
-        bodies[usize::from(b < a)]
+    /// The warm starts of those of `bodies` that are free, each with its keeper. They are in order. A contact of two is
+    /// listed for each.
+    pub fn starts(&self, bodies: &[BodyId]) -> Vec<WarmStartRecord> {
+        let free = Vec::from_iter(bodies.iter().copied().filter(|&handle| self.is_free(handle)));
+        let starts =
+            if free.is_empty() { Vec::new() } else { self.world.warm_starts(&free).expect("members are in the world") };
+        let ends = starts.iter().flat_map(|start| [(start, 0), (start, 1)]);
+        let kept = ends.filter(|&(start, end)| holds(&free, start.bodies[end]));
+        kept.map(|(start, end)| WarmStartRecord::new(start, end, |handle| self.id(handle))).collect()
     }
 
-    pub fn is_dynamic(&self, handle: BodyId) -> bool {
-        self.body(handle).kind() == BodyKind::Dynamic
-    }
-
-    /// The warm starts of those contacts of `bodies` whose keeper is `wanted`.
-    pub fn starts(&self, bodies: &[BodyId], wanted: impl Fn(BodyId) -> bool) -> Result<Vec<WarmStartRecord>, Error> {
-        let kept = |WarmStart { bodies: pair, pieces: colliders, impulses, .. }| {
-            let keeper = self.keeper(pair);
-            let start = WarmStartRecord {
-                keeper: self[keeper].id,
-                bodies: pair.map(|handle| self[handle].id),
-                colliders,
-                impulses,
-            };
-            wanted(keeper).then_some(start)
-        };
-        Ok(self.world.warm_starts(bodies)?.into_iter().filter_map(kept).collect())
-    }
-
-    /// Replaces the warm starts of `bodies`. Those with a body that is not here are left out.
-    pub fn set_starts(&mut self, bodies: &[BodyId], starts: &[WarmStartRecord]) -> Result<(), Error> {
-        let local = |start: &WarmStartRecord| {
-            let mut local = WarmStart::default();
-            local.bodies = [self.handle(start.bodies[0])?, self.handle(start.bodies[1])?];
-            (local.pieces, local.impulses) = (start.colliders, start.impulses);
-            Some(local)
-        };
-        let starts: Vec<_> = starts.iter().filter_map(local).collect();
-        Ok(self.world.set_warm_starts(bodies, &starts)?)
+    /// Replaces all warm starts of these ones' keepers. Those with a body that is not here are left out.
+    pub fn set_starts(&mut self, starts: &[WarmStartRecord]) -> Result<(), Error> {
+        let keepers = in_order(starts.iter().filter_map(|start| self.handle(start.keeper)));
+        let starts = Vec::from_iter(starts.iter().filter_map(|start| start.local(|id| self.handle(id))));
+        Ok(if starts.is_empty() { Ok(()) } else { self.world.set_warm_starts(&keepers, &starts) }?)
     }
 }
 
@@ -173,4 +197,15 @@ impl Index<BodyId> for Subdomain {
     fn index(&self, handle: BodyId) -> &Member {
         self.members[handle.index()].as_ref().expect("every body of the world is a member")
     }
+}
+
+pub(crate) fn in_order(bodies: impl IntoIterator<Item = BodyId>) -> Vec<BodyId> {
+    let mut bodies = Vec::from_iter(bodies);
+    bodies.sort_unstable();
+    bodies.dedup();
+    bodies
+}
+
+pub(crate) fn holds(in_order: &[BodyId], handle: BodyId) -> bool {
+    in_order.binary_search(&handle).is_ok()
 }

@@ -12,17 +12,15 @@ fn refuse<const N: usize>(within: &dyn std::fmt::Display, features: [(bool, &str
 }
 
 pub(crate) fn check_settings(settings: &Settings) -> Result<(), Error> {
-    let model = format!("the {} model; use rigid or soft", settings.model);
+    let model = format!("the {} model; use rigid, soft or grains", settings.model);
     let features = [
-        (!matches!(settings.model, Model::Rigid | Model::Soft), "model", model.as_str()),
-        (settings.wrap_x.is_some(), "wrap_x", "wrapped edges"),
-        (settings.wrap_y.is_some(), "wrap_y", "wrapped edges"),
+        (!matches!(settings.model, Model::Rigid | Model::Soft | Model::Grains), "model", model.as_str()),
         (settings.events, "events", "events"),
     ];
     refuse(&"world", features)
 }
 
-pub(crate) fn check_body(id: u64, body: &Body) -> Result<(), Error> {
+pub(crate) fn check_body(place: &dyn std::fmt::Display, body: &Body) -> Result<(), Error> {
     let features = [(body.bullet, "bullet", "bullets"), (body.one_way.is_some(), "one_way", "one-way bodies")];
-    refuse(&format_args!("bodies[{id}]"), features)
+    refuse(place, features)
 }

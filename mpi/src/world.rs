@@ -2,13 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use jostle::{BodyKind, BodyRef, ErrorKind, Settings, Threads, VectorWidth};
+use jostle::distributed::packet::WarmStartRecord;
+use jostle::distributed::{self, Share};
+use jostle::{BodyRef, ErrorKind, Fill, Settings, Sink, Source, Threads, VectorWidth};
 
 use crate::Error;
 use crate::decomposition::Decomposition;
-use crate::halo::{Halo, Occasion, Overhang, Sizes};
-use crate::packet::{self, Motion, WarmStartRecord};
+use crate::halo::{Halo, Sizes};
 use crate::ranks::Ranks;
+use crate::rect::Rect;
 use crate::subdomain::Subdomain;
 
 /// Steps between two looks at the balance.
@@ -24,21 +26,14 @@ pub struct World {
     pub(crate) ranks: Ranks,
     pub(crate) subdomain: Subdomain,
     pub(crate) halo: Halo,
-    pub(crate) steps: u64,
     pub(crate) recuts: u64,
+    steps: u64,
+    /// The messages and the bytes that this rank has sent in all steps.
+    pub(crate) traffic: [u64; 2],
     /// Of this rank's last step: in metres, and as a share.
     pub(crate) max_overlap: [f64; 2],
     decomposition: Decomposition,
-    /// Set while the halo is out of date. A step leaves it so, since renewing it ends the engine's list of contacts.
-    due: Option<Maxima>,
     failure: Option<Error>,
-}
-
-/// What the next renewal of the halo needs to know: each figure's largest value on any rank.
-#[derive(Clone, Copy)]
-struct Maxima {
-    overhang: Overhang,
-    owned: f64,
 }
 
 /// The times of one step on this rank.
@@ -47,50 +42,64 @@ struct Maxima {
 pub struct Step {
     /// The step of this rank's subdomain. Its counts include ghosts.
     pub local: jostle::Step,
-    /// Moving the cuts, and exchanging ghosts with the neighbours.
+    /// Pouring and draining, moving the cuts, and renewing the halo.
     pub exchange: Duration,
-    /// Waiting for the slowest rank.
+    /// Messages within the step, and waiting for slower ranks.
     pub wait: Duration,
     early_broadphase: Duration,
+    /// The share of `wait` that is within the engine's step.
+    solver_wait: Duration,
 }
 
 impl Step {
     /// The name and wall time of each of the engine's stages, and then of `exchange` and `wait`.
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
-        let early = self.early_broadphase;
-        let engine = self.local.stages();
-        let engine = engine.map(move |(name, time)| (name, if name == "broadphase" { time + early } else { time }));
+        let (early, waited) = (self.early_broadphase, self.solver_wait);
+        let engine = self.local.stages().map(move |(name, time)| match name {
+            "broadphase" => (name, time + early),
+            "solver" => (name, time.saturating_sub(waited)),
+            _ => (name, time),
+        });
         engine.chain([("exchange", self.exchange), ("wait", self.wait)])
     }
 }
 
 impl World {
-    pub(crate) fn new(
-        ranks: Ranks,
-        mut subdomain: Subdomain,
-        decomposition: Decomposition,
-        sizes: Sizes,
-        starts: Vec<WarmStartRecord>,
-        steps: u64,
-    ) -> Result<Self, Error> {
-        subdomain.world.prepare();
-        let halo = Halo::new(&subdomain, sizes);
-        let mut world = Self {
+    pub(crate) fn new(ranks: Ranks, subdomain: Subdomain, decomposition: Decomposition, sizes: Sizes) -> Self {
+        let (halo, (recuts, traffic, max_overlap, failure)) = (Halo::new(&ranks, sizes), Default::default());
+        Self {
             ranks,
+            steps: subdomain.world.step_count(),
             subdomain,
             halo,
-            steps,
-            recuts: 0,
-            max_overlap: [0.0; 2],
+            recuts,
+            traffic,
+            max_overlap,
             decomposition,
-            due: None,
-            failure: None,
-        };
-        let renewed = world.survey_and_renew(Occasion::Start(starts));
-        world.ranks.agree(renewed)?;
-        world.subdomain.world.prepare();
-        world.halo.traffic = Default::default();
-        Ok(world)
+            failure,
+        }
+    }
+
+    /// Adds each rank's share of a fill. Collective.
+    pub(crate) fn fill(&mut self, fill: &Fill) -> Result<(), Error> {
+        let subdomain = &mut self.subdomain;
+        let own = subdomain.members().filter(|member| member.owner == subdomain.rank);
+        let bounds = own.map(|member| subdomain.bounds(member.handle)).fold(Rect::EMPTY, Rect::union);
+        let images = Vec::from_iter(bounds.images(subdomain.world.settings()));
+        let is_near =
+            |place, radius| images.iter().any(|image| image.separation(&Rect::swept(place, radius, [0.0; 2])) <= 0.0);
+        let cut = self.halo.cut(&self.ranks, &self.decomposition, &subdomain.ids);
+        let flow = self.ranks.settle(distributed::fill(&mut subdomain.world, fill, cut, &is_near))?;
+        self.ranks.agree(subdomain.follow(flow))
+    }
+
+    /// Makes the first halo, once all bodies are there. Collective.
+    pub(crate) fn start(&mut self, starts: Vec<WarmStartRecord>) -> Result<(), Error> {
+        self.halo.lasts(&self.ranks, &self.subdomain);
+        self.halo.renew(&self.ranks, &mut self.subdomain, &self.decomposition, starts)?;
+        self.halo.handovers = 0;
+        self.ranks
+            .agree(distributed::check_step(&mut self.subdomain.world).map_err(|error| Error::within("world", &error)))
     }
 
     /// Advances the world by one `dt`. Collective.
@@ -100,17 +109,17 @@ impl World {
     /// agree after that, so later steps and saves fail too.
     pub fn step(&mut self) -> Result<Step, Error> {
         self.check_sound()?;
-        let (began, mut step) = (Instant::now(), Step::default());
-        let stepped = self.refresh().and_then(|early_broadphase| {
-            (step.early_broadphase, step.local) = (early_broadphase, self.step_subdomain()?);
-            self.halo.survey(&self.subdomain, &self.decomposition, &Occasion::Step)
+        let (began, before, mut step) = (Instant::now(), self.ranks.spent(), Step::default());
+        let stepped = self.begin_step().and_then(|early_broadphase| {
+            (step.exchange, step.early_broadphase) =
+                (began.elapsed().saturating_sub(early_broadphase), early_broadphase);
+            self.step_subdomain(&mut step)
         });
-        let worked = began.elapsed();
-        self.due = Some(self.reduce(stepped).inspect_err(|error| self.failure = Some(error.clone()))?);
-        self.steps += 1;
+        stepped.inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.traffic = [0, 1].map(|sum| self.traffic[sum] + self.ranks.spent()[sum] - before[sum]);
         self.max_overlap = [step.local.max_overlap, step.local.max_overlap_share];
-        step.exchange = worked.saturating_sub(step.local.time + step.early_broadphase);
-        step.wait = began.elapsed() - worked;
+        step.wait =
+            began.elapsed().saturating_sub(step.exchange + step.early_broadphase + step.local.time) + step.solver_wait;
         Ok(step)
     }
 
@@ -118,77 +127,73 @@ impl World {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    fn step_subdomain(&mut self) -> Result<jostle::Step, Error> {
-        let step = self.subdomain.world.step()?;
-        let overflowed = self.subdomain.world.set_aside().iter().map(|&handle| self.subdomain[handle].id).min();
-        overflowed.map_or(Ok(step), |id| {
-            Err(Error::new(ErrorKind::Limit, format_args!("bodies[{id}]: its speed or place has left all limits")))
-        })
-    }
-
-    /// The one message among all ranks that a step needs.
-    fn reduce(&self, own: Result<Overhang, Error>) -> Result<Maxima, Error> {
-        let Overhang { past_home, past_owner } = own.clone().unwrap_or_default();
-        let mut values = [f64::from(own.is_err()), past_home, past_owner, self.halo.owned as f64];
-        self.ranks.max(&mut values);
-        let [failed, past_home, past_owner, owned] = values;
-        if failed > 0.0 {
-            self.ranks.agree(own)?;
+    /// Runs the experiment, and brings the halo up to date, and now and then the decomposition.
+    fn begin_step(&mut self) -> Result<Duration, Error> {
+        let turnover =
+            |world: &Self| (world.subdomain.next_id, world.sinks().iter().map(|sink| sink.removed).sum::<u64>());
+        let (before, subdomain) = (turnover(self), &mut self.subdomain);
+        let cut = self.halo.cut(&self.ranks, &self.decomposition, &subdomain.ids);
+        let flow = self.ranks.settle(distributed::begin_step(&mut subdomain.world, cut))?;
+        // This fails alike on all.
+        subdomain.follow(flow)?;
+        let lasts = self.halo.lasts(&self.ranks, &self.subdomain) && turnover(self) == before;
+        let is_recut = self.step_count().is_multiple_of(REVIEW_PERIOD) && self.balance();
+        if (lasts && !is_recut) || self.ranks.count == 1 {
+            return Ok(Duration::ZERO);
         }
-        Ok(Maxima { overhang: Overhang { past_home, past_owner }, owned })
+        self.halo.renew(&self.ranks, &mut self.subdomain, &self.decomposition, Vec::new())
     }
 
-    /// Brings the halo up to date, and now and then the decomposition.
-    fn refresh(&mut self) -> Result<Duration, Error> {
-        let Some(Maxima { overhang, owned }) = self.due else { return Ok(Duration::ZERO) };
-        if !self.steps.is_multiple_of(REVIEW_PERIOD) {
-            return self.renew(overhang, Occasion::Step);
+    /// Cuts the plane again if a rank has too many bodies, and returns whether it did.
+    fn balance(&mut self) -> bool {
+        let counts = self.ranks.gather(self.subdomain.residents().count() as f64);
+        let most = IMBALANCE.0 * counts.iter().sum::<f64>() / counts.len() as f64 + IMBALANCE.1;
+        if counts.iter().all(|&count| count <= most) {
+            return false;
         }
-        let aligned = self.align_kinematic();
-        let mut total = [self.halo.owned as u64];
-        self.ranks.sum(&mut total);
-        let balanced = owned <= IMBALANCE.0 * total[0] as f64 / self.ranks.count as f64 + IMBALANCE.1;
-        let renewed = if balanced { self.renew(overhang, Occasion::Review) } else { self.recut() };
-        aligned.and(renewed)
-    }
-
-    fn recut(&mut self) -> Result<Duration, Error> {
-        let owned = self.subdomain.members().filter(|member| member.owner == self.subdomain.rank);
-        let mut centres: Vec<_> = owned.map(|member| self.subdomain.body(member.handle).centre()).collect();
-        self.decomposition =
-            Decomposition::new(&self.ranks, &mut centres, self.halo.sizes.depth, Some(&self.decomposition));
+        let mut centres = Vec::from_iter(self.subdomain.residents().map(|handle| self.subdomain.body(handle).centre()));
+        self.decomposition = Decomposition::new(&self.ranks, &mut centres, &self.halo.sizes, Some(&self.decomposition));
+        self.halo.forget_old_cells();
         self.recuts += 1;
-        self.survey_and_renew(Occasion::Recut)
+        true
     }
 
-    fn survey_and_renew(&mut self, occasion: Occasion) -> Result<Duration, Error> {
-        let overhang = self.halo.survey(&self.subdomain, &self.decomposition, &occasion);
-        let maxima = self.reduce(overhang)?;
-        self.renew(maxima.overhang, occasion)
-    }
-
-    fn renew(&mut self, overhang: Overhang, occasion: Occasion) -> Result<Duration, Error> {
-        self.halo.renew(&self.ranks, &mut self.subdomain, &self.decomposition, overhang, occasion)
-    }
-
-    /// Every rank moves its own copy of a wide kinematic body, and may round otherwise. Rank 0's is the true one.
-    fn align_kinematic(&mut self) -> Result<(), Error> {
-        let moving = self
-            .subdomain
-            .replicated
-            .iter()
-            .filter(|&&handle| self.subdomain.body(handle).kind() == BodyKind::Kinematic);
-        let motions: Vec<_> = moving.map(|&handle| self.subdomain.motion(handle)).collect();
-        let from_root = packet::records::<Motion>(&self.ranks.broadcast(bytemuck::cast_slice(&motions).to_vec()));
-        for motion in from_root.iter().filter(|_| !self.ranks.is_root()) {
-            self.subdomain.handle(motion.id).map_or(Ok(()), |handle| self.subdomain.update(handle, motion))?;
-        }
+    fn step_subdomain(&mut self, step: &mut Step) -> Result<(), Error> {
+        let (subdomain, waited) = (&mut self.subdomain, self.ranks.spent()[2]);
+        let cut = self.halo.cut(&self.ranks, &self.decomposition, &subdomain.ids);
+        let local = distributed::step(&mut subdomain.world, cut);
+        step.solver_wait = Duration::from_nanos(self.ranks.spent()[2] - waited);
+        let overflowed = subdomain.world.set_aside().iter().map(|&handle| subdomain.id(handle)).min();
+        self.ranks.agree(overflowed.map_or(Ok(()), |id| {
+            Err(Error::new(ErrorKind::Limit, format_args!("bodies[{id}]: its speed or place has left all limits")))
+        }))?;
+        step.local = self.ranks.settle(local)?;
+        self.steps += 1;
         Ok(())
     }
 
     /// Steps taken since the start of the scene.
     pub fn step_count(&self) -> u64 {
         self.steps
+    }
+
+    /// The sources, with what they have poured on all ranks.
+    pub fn sources(&self) -> &[Source] {
+        self.subdomain.world.sources()
+    }
+
+    /// The sinks, with what they have removed on all ranks.
+    pub fn sinks(&self) -> &[Sink] {
+        self.subdomain.world.sinks()
+    }
+
+    /// For the command.
+    #[doc(hidden)]
+    pub fn share(&self) -> Share<'_> {
+        Share {
+            world: &self.subdomain.world,
+            cut: self.halo.cut(&self.ranks, &self.decomposition, &self.subdomain.ids),
+        }
     }
 
     /// The settings in force.
@@ -198,12 +203,12 @@ impl World {
 
     /// This rank's bodies with their ids, in no order. Each body of the world is listed on exactly one rank.
     pub fn bodies(&self) -> impl Iterator<Item = (u64, BodyRef<'_>)> {
-        self.subdomain.reported().map(|member| (member.id, self.subdomain.body(member.handle)))
+        self.subdomain.reported().map(|handle| (self.subdomain.id(handle), self.subdomain.body(handle)))
     }
 
     /// By rank, the lower left and upper right corners of its cell of the plane. Outer sides are at infinity.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = [[f64; 2]; 2]> {
-        self.decomposition.cells.iter().map(|cell| [cell.min, cell.max])
+        self.decomposition.cells.iter().map(|cell| cell.corners())
     }
 
     /// Chooses where this rank's steps run. Collective, but the ranks need not choose alike.

@@ -74,6 +74,7 @@ impl ContactModel for Arcade {
             );
         };
         let mut schedule = Schedule {
+            turns: job.turns,
             scheduler: job.scheduler,
             layout,
             regions: job.outcomes,

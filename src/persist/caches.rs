@@ -153,7 +153,8 @@ fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
         store.drift[slot] = drift;
         store.has_drifts |= drift != [0.0; 4];
     }
-    (catalog.layout, catalog.free_inactive, catalog.seen) = (Layout { base, tiles, tile_len }, free_inactive, seen);
+    (catalog.layout, catalog.free_inactive, catalog.seen) =
+        (Layout { base, tiles, tile_len, has_cut: false }, free_inactive, seen);
     (catalog.used, catalog.awake) = (slots.len(), live().filter(|&(slot, _)| slot >= base).count());
     Ok(())
 }

@@ -56,10 +56,14 @@ pub(super) fn take_into(state: &mut State, input: &mut Input) -> Result<(), Erro
     (settings.cohesion, settings.shear_rate) = (cohesion, shear_rate);
     [state.time, state.shear_offset] = take(input, "time")?;
     state.experiment = take(input, "experiment")?;
+    check(state)
+}
 
+pub(crate) fn check(state: &State) -> Result<(), Error> {
     let (Experiment { sources, sinks, drives, .. }, model) = (&state.experiment, state.settings.model);
     let offset = if model.has_particles() { state.wrap().period.x } else { 0.0 };
-    let is_sound = (0.0..f64::INFINITY).contains(&state.time)
+    let is_sound = state.steps < MAX_COUNTED
+        && (0.0..f64::INFINITY).contains(&state.time)
         && state.shear_offset.abs() <= offset
         && sources.iter().all(|it| (0.0..=1.0).contains(&it.credit) && it.poured.max(it.tries) < MAX_COUNTED)
         && sinks.iter().all(|it| it.mass >= 0.0 && it.removed < MAX_COUNTED)

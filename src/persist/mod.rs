@@ -27,6 +27,9 @@ use crate::codec::damaged;
 use crate::pipeline::Simulation;
 use crate::{Error, ErrorKind};
 
+#[cfg(feature = "scene")]
+pub(crate) use experiment::check as check_counters;
+
 /// `has_law` says that the world cannot step until it is given its own force law again.
 pub(crate) fn to_bytes(simulation: &Simulation, has_law: bool) -> Vec<u8> {
     envelope::seal(|out| contents::put(simulation, has_law, out))

@@ -204,6 +204,10 @@ impl Simulation {
         self.invalidate(Change::Moved(body));
     }
 
+    pub(super) fn note_move(&mut self, body: u32) {
+        self.invalidate(Change::Moved(body));
+    }
+
     /// Sets the velocity that a body will have once it is enabled, if it is not.
     pub fn set_later_velocity(&mut self, body: u32, velocity: [f32; 3]) {
         if let Some(resumes) = self.state.store.catalog.notes(body).resumes {

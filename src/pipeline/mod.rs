@@ -9,6 +9,7 @@ mod advance;
 pub(crate) mod broadphase;
 pub(crate) mod bundle;
 pub(crate) mod colouring;
+pub(crate) mod cut;
 mod edit;
 pub(crate) mod events;
 pub(crate) mod narrowphase;

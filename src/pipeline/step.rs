@@ -3,6 +3,7 @@
 use super::advance::Advance;
 use super::broadphase::PairList;
 use super::colouring::colour;
+use super::cut::{Cut, Turns};
 use super::events::{self, Recorder};
 use super::narrowphase::{ContactList, Narrowphase};
 use super::sleep::{Sleepers, Transfer, keep_one_share};
@@ -26,26 +27,27 @@ macro_rules! stage {
 }
 
 impl Simulation {
-    pub fn step(&mut self, start: Stopwatch) -> Result<Step, Error> {
+    pub fn step(&mut self, start: Stopwatch, cut: Cut) -> Result<Step, Error> {
         let recording = self.timeline.take().map(|old| Recording::new(old, start, self.max_threads()));
         let scheduler = self.scheduler().recording(recording);
-        let step = zone!("step").around(|| self.run_stages(&scheduler, start));
+        let step = zone!("step").around(|| self.run_stages(&scheduler, start, cut));
         self.timeline = scheduler.into_timeline();
         step
     }
 
-    fn run_stages(&mut self, scheduler: &Scheduler, start: Stopwatch) -> Result<Step, Error> {
+    fn run_stages(&mut self, scheduler: &Scheduler, start: Stopwatch, cut: Cut) -> Result<Step, Error> {
         let clock = &mut Clock::new(scheduler, start);
         self.begin_step();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
         while due > 0 {
-            self.begin_pass(scheduler, clock)?;
+            cut.agree(self.begin_pass(scheduler, clock), !self.set_aside.is_empty())?;
             stage!(clock, "narrowphase", self.collide(scheduler));
             stage!(clock, "colouring", self.colour(scheduler));
             // The model may cover only some of the substeps with these contacts.
-            due -= stage!(clock, "solver", self.solve(scheduler, due));
+            let turns = &Turns::new(cut, &self.state.store, &self.state.broadphase.lists);
+            due -= stage!(clock, "solver", self.solve(scheduler, due, turns));
             deepest = self.results().deepest().max(deepest);
-            self.end_pass(scheduler, clock);
+            self.end_pass(scheduler, clock, turns);
         }
         self.end_step(scheduler, clock);
         let mut step = stage!(clock, "solver", self.count(scheduler, deepest.max(self.state.sleeping.deepest())));
@@ -75,10 +77,14 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn end_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock) {
+    pub(super) fn end_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock, turns: &Turns) {
         let margins = self.model.margins_after(self.margins);
         if margins.is_some() {
             stage!(clock, "sweep", self.sweep(scheduler));
+        }
+        if self.state.store.layout().has_cut {
+            let store = &self.state.store;
+            stage!(clock, "solver", turns.share(store, &mut self.scratch.rows.bodies(store.layout())));
         }
         if self.state.settings.events {
             stage!(clock, "events", self.record_events(scheduler));
@@ -87,6 +93,10 @@ impl Simulation {
         stage!(clock, "advance", self.advance(scheduler, margins));
         if margins.is_some() || self.state.broadphase.has_stale_pairs {
             stage!(clock, "broadphase", self.state.broadphase.tree.refit(scheduler, self.isa, &self.state.store));
+        }
+        if margins.is_none() {
+            // The model has vouched for their boxes without knowing where they went.
+            turns.cut.borrowed.iter().flat_map(|link| &link.bodies).for_each(|id| self.note_move(id.0.index));
         }
         self.forget_sheared_pairs();
         self.quarantine_escaped();
@@ -198,7 +208,7 @@ impl Simulation {
         colour(scheduler, self.state.store.layout(), &self.solved.contacts, &mut self.solved.plans);
     }
 
-    pub(super) fn solve(&mut self, scheduler: &Scheduler, substeps: u32) -> u32 {
+    pub(super) fn solve(&mut self, scheduler: &Scheduler, substeps: u32, turns: &Turns) -> u32 {
         let pace = self.state.pace();
         let (State { settings, store, forces, broadphase, .. }, solved) = (&mut self.state, &mut self.solved);
         solved.outcomes.resize_with(solved.plans.len(), Default::default);
@@ -208,6 +218,7 @@ impl Simulation {
             settings,
             context: StepContext::new(settings.substep(), self.margins, forces),
             wrap: self.wrap,
+            turns,
             substeps,
             pace,
             store,

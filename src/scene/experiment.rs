@@ -70,6 +70,16 @@ impl Scene {
         self.experiment.drives.push(((body, drive), None));
     }
 
+    /// Copies of its fills, sources, sinks and drives.
+    #[allow(clippy::type_complexity)]
+    pub(crate) fn experiment(&self) -> (Vec<Fill>, Vec<Source>, Vec<[[f64; 2]; 2]>, Vec<(usize, Drive)>) {
+        fn copy<T: Clone>(list: &[(T, Option<usize>)]) -> Vec<T> {
+            items(list).cloned().collect()
+        }
+        let Experiment { fills, sources, sinks, drives } = &self.experiment;
+        (copy(fills), copy(sources), copy(sinks), copy(drives))
+    }
+
     /// Whether it has any fill, source, sink or drive, and so is more than its bodies and joints tell.
     pub fn has_experiment(&self) -> bool {
         self.experiment != Experiment::default()

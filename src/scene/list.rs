@@ -66,6 +66,10 @@ impl BodyList {
         self.0.push(Entry { shape, position, angle, velocity, spin, density, user_data, rest, line });
     }
 
+    pub fn get(&self, index: usize) -> Body {
+        self.0[index].clone().into_body()
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Body> {
         self.0.iter().cloned().map(Entry::into_body)
     }

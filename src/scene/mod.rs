@@ -160,6 +160,10 @@ impl Scene {
         self.bodies.iter()
     }
 
+    pub(crate) fn body(&self, index: usize) -> Body {
+        self.bodies.get(index)
+    }
+
     /// Each joint, after the indices of its two bodies. For a gear they are those of its two joints.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = (usize, usize, &Joint)> {
         self.joints.iter().map(|entry| (entry.a, entry.b, &entry.joint))

@@ -35,6 +35,8 @@ pub(crate) struct Layout {
     pub tiles: usize,
     /// Slots in a tile. The first is always empty, for idle lanes to point at.
     pub tile_len: usize,
+    /// Whether one more level follows the top, for the [cut](crate::pipeline::cut).
+    pub has_cut: bool,
 }
 
 impl Layout {
@@ -53,7 +55,7 @@ impl Layout {
 
     fn with_tiles(base: usize, colliders: usize, tiles: usize) -> Self {
         let tile_len = colliders.div_ceil(tiles).div_ceil(LEAF_FILL) * BATCH;
-        Self { base, tiles: if colliders == 0 { 0 } else { tiles }, tile_len }
+        Self { base, tiles: if colliders == 0 { 0 } else { tiles }, tile_len, has_cut: false }
     }
 
     #[inline]
@@ -92,7 +94,15 @@ impl Layout {
     }
 
     pub fn levels(self) -> usize {
-        if self.tiles == 0 { 0 } else { 1 + (self.tiles.ilog2() as usize).div_ceil(FAN_BITS) }
+        if self.tiles == 0 {
+            0
+        } else {
+            1 + (self.tiles.ilog2() as usize).div_ceil(FAN_BITS) + usize::from(self.has_cut)
+        }
+    }
+
+    pub fn is_cut(self, level: usize) -> bool {
+        self.has_cut && level + 1 == self.levels()
     }
 
     /// The regions of a level. Those of level 0 are the tiles.

@@ -181,7 +181,8 @@ impl Store {
     }
 
     pub fn layout_for(&self, base: usize, colliders: usize) -> Layout {
-        if self.catalog.tiny_tiles { Layout::tiny(base, colliders) } else { Layout::new(base, colliders) }
+        let layout = if self.catalog.tiny_tiles { Layout::tiny(base, colliders) } else { Layout::new(base, colliders) };
+        Layout { has_cut: self.catalog.seen.has(Flags::GHOST), ..layout }
     }
 
     /// Whether a sort would give back half of the tiles' slots.

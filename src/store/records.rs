@@ -145,6 +145,8 @@ impl Flags {
     /// Its filter is not the default, which meets all others like it.
     pub const FILTERED: Self = Self(1 << 16);
     pub const GROUPED: Self = Self(1 << 17);
+    /// A copy of another rank's dynamic body. In `Catalog::seen`: the world is one rank's share of a larger one.
+    pub const GHOST: Self = Self(1 << 27);
     /// Only in `Catalog::seen`: some body's centre of mass is not at its origin.
     pub const OFF_CENTRE: Self = Self(1 << 23);
     /// Likewise: some part is not number 0, some surface has a speed, and some body ignores another.

@@ -92,6 +92,7 @@ impl Store {
         one.body != two.body
             && (!either.has(Flags::FILTERED) || self.filter(a).meets(self.filter(b)))
             && either.has(Flags::DYNAMIC | Flags::SENSOR) & !either.has(Flags::SET_ASIDE) & !both.has(Flags::SENSOR)
+            && (!either.has(Flags::GHOST) || both.has(Flags::DYNAMIC) & !both.has(Flags::GHOST))
             && !(catalog.joints.len() > 0 && catalog.kept_apart(one.body, two.body))
             && !catalog.ignores(one.body, two.body)
     }

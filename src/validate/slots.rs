@@ -18,7 +18,7 @@ pub(super) fn live_slots(store: &Store) -> impl Iterator<Item = usize> {
 }
 
 fn layout(store: &Store) -> Verdict {
-    let (catalog, Layout { base, tiles, tile_len }) = (&*store.catalog, store.layout());
+    let (catalog, Layout { base, tiles, tile_len, .. }) = (&*store.catalog, store.layout());
     ensure!(base > 0 && base.is_multiple_of(BATCH), "the tiles cannot begin at slot {base}");
     let whole = tile_len.is_multiple_of(BATCH) && (BATCH..=MAX_BRANCHES * BATCH * BATCH).contains(&tile_len);
     ensure!(

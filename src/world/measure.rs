@@ -4,7 +4,9 @@ use glam::DVec2;
 
 use super::World;
 use crate::geometry::Probe;
+use crate::pipeline::cut::Cut;
 use crate::simd::Float;
+use crate::store::Flags;
 use crate::{BodyId, BodyKind, BodyRef};
 
 /// The energy of a world's dynamic bodies, in joules.
@@ -45,7 +47,12 @@ pub struct Summary {
 impl World {
     /// Figures of all dynamic bodies, with the contacts of the last step.
     pub fn summary(&self) -> Summary {
-        let (stresses, mut summary) = (self.stresses(), Summary::default());
+        self.summary_beside(Cut::ALONE)
+    }
+
+    pub(super) fn summary_beside(&self, cut: Cut) -> Summary {
+        let (mut stresses, mut summary) = (self.stresses(), Summary::default());
+        cut.add_to_owners(&mut stresses);
         for body in self.dynamic_bodies() {
             (summary.count, summary.area) = (summary.count + 1, summary.area + body.area());
             summary.stress.iter_mut().zip(stresses[body.id().index()]).for_each(|(sum, own)| *sum += own * body.area());
@@ -60,12 +67,23 @@ impl World {
                 ends += [contact.a, contact.b].into_iter().filter(is_dynamic).count();
             }
         }
-        let stress = summary.stress.map(|sum| if summary.area > 0.0 { sum / summary.area } else { 0.0 });
-        Summary { stress, contacts_per_body: ends as f64 / summary.count.max(1) as f64, ..summary }
+        let [xx, yy, xy] = summary.stress;
+        let [count, ends, area, stress @ ..] = cut.total([summary.count as f64, ends as f64, summary.area, xx, yy, xy]);
+        let stress = stress.map(|sum| if area > 0.0 { sum / area } else { 0.0 });
+        Summary { count: count as usize, area, stress, contacts_per_body: ends / count.max(1.0) }
+    }
+
+    /// Whether a live body is dynamic, and no ghost.
+    pub(super) fn is_own_dynamic(&self, id: BodyId) -> bool {
+        self.store().kind(id.0.index) == BodyKind::Dynamic && !self.is_ghost(id.0.index)
+    }
+
+    fn is_ghost(&self, body: u32) -> bool {
+        self.store().flags(self.store().root_of(body)).has(Flags::GHOST)
     }
 
     pub(super) fn dynamic_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
-        self.bodies().flat_map(|id| self.body(id)).filter(|body| body.kind() == BodyKind::Dynamic)
+        self.bodies().filter(|&id| self.is_own_dynamic(id)).flat_map(|id| self.body(id))
     }
 
     /// The depth and the lower and upper corner of each node of the R-tree over the awake bodies, parents before
@@ -82,7 +100,7 @@ impl World {
     /// The energy now. It is worked out when asked for, and costs a step nothing.
     pub fn energy(&self) -> Energy {
         let (store, mut energy) = (self.store(), Energy::default());
-        for key in store.catalog.bodies.keys() {
+        for key in store.catalog.bodies.keys().filter(|key| !self.is_ghost(key.index)) {
             let (record, root) = (&store.catalog.bodies[key.index], store.root_of(key.index));
             let ([vx, vy, spin, _], mass) = (store.motion[root].map(f64::from), f64::from(record.mass));
             energy.kinetic += (mass * (vx * vx + vy * vy) + f64::from(record.inertia) * spin * spin) / 2.0;

@@ -5,6 +5,7 @@ mod body_mut;
 mod body_ref;
 mod bulk;
 mod contacts;
+pub mod distributed;
 mod experiment;
 mod export;
 mod joint_mut;
@@ -32,6 +33,7 @@ pub use warm_start::WarmStart;
 pub use worlds::{Worlds, WorldsSnapshot};
 
 use crate::models::{self, soft::CustomLaw};
+use crate::pipeline::cut::Cut;
 use crate::pipeline::{Simulation, State};
 use crate::profile::Stopwatch;
 use crate::simd::Isa;
@@ -74,9 +76,13 @@ impl World {
     }
 
     fn step_from(&mut self, start: Stopwatch) -> Result<Step, Error> {
-        self.begin_experiment()?;
-        let step = self.simulation.step(start)?;
-        self.end_experiment();
+        self.step_beside(start, Cut::ALONE)
+    }
+
+    fn step_beside(&mut self, start: Stopwatch, cut: Cut) -> Result<Step, Error> {
+        self.begin_experiment(cut)?;
+        let step = self.simulation.step(start, cut)?;
+        self.end_experiment(cut);
         Ok(step)
     }
 

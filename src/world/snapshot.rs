@@ -85,8 +85,14 @@ impl World {
     }
 
     /// Reads a file that [`World::save`] wrote. See [`World::from_bytes`].
+    ///
+    /// With the `scene` feature, it also reads a checkpoint of `jostle-mpi`. The bodies then come in the order of their ids.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        #[cfg(feature = "scene")]
+        if super::distributed::checkpoint::is_checkpoint(path) {
+            return super::distributed::whole::load(path).map_err(|error| error.within(path.display()));
+        }
         persist::read(path).and_then(|bytes| Self::from_bytes(&bytes)).map_err(|error| error.within(path.display()))
     }
 }

@@ -12,7 +12,7 @@ use crate::profile::Stopwatch;
 use crate::query::Selection;
 use crate::store::{Flags, Store};
 
-/// The impulses with which the rigid model begins its next step at one contact.
+/// The impulses with which the rigid or the grains model begins its next step at one contact.
 ///
 /// A heap that is built anew in another world sags and springs back, unless these go with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,13 +65,18 @@ fn mark(store: &Store, slot: usize) -> u32 {
 }
 
 impl World {
-    /// What the loaded contacts of those of `bodies` that are awake remember. Only the rigid model has any.
+    /// What the loaded contacts of those of `bodies` that are awake remember. Only the rigid and the grains model have any.
     pub fn warm_starts(&self, bodies: &[BodyId]) -> Result<Vec<WarmStart>, Error> {
         let chosen = Selection::new(self.state(), bodies)?;
         let lists = self.state().broadphase.lists.iter().enumerate().filter(|&(region, _)| chosen.reaches(region));
         let pairs = lists.flat_map(|(_, list)| &list.pairs).chain(&self.state().broadphase.woken_pairs);
+        // The pairs of a body that has crossed a wrapped edge are stale, and hand their loads on.
+        let is_live = |slot: u32| self.store().flags(slot as usize).has(Flags::LIVE);
+        let goes_on = |pair: &Pair| self.simulation.wrap.is_on() && is_live(pair.a) && is_live(pair.b);
         let loaded = pairs.filter(|pair| {
-            (chosen.holds(pair.a) || chosen.holds(pair.b)) && pair.impulses != [0.0; 4] && !pair.is_stale(self.store())
+            (chosen.holds(pair.a) || chosen.holds(pair.b))
+                && pair.impulses != [0.0; 4]
+                && (!pair.is_stale(self.store()) || goes_on(pair))
         });
         Ok(loaded.map(|pair| WarmStart::of(self.store(), pair)).collect())
     }

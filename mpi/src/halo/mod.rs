@@ -1,134 +1,118 @@
-//! The halo: copies of other ranks' bodies, several layers deep, around a rank's own.
+//! The halo: copies of other ranks' bodies around a rank's own.
 //!
-//! These *ghosts* are ordinary bodies of the rank's world. Those at the outer edge go wrong during a step, but the
-//! step ends before that spreads to the rank's own bodies, and then every ghost is put right by its owner. A body that
-//! crosses a border was a ghost on the other side already, so changing owner is one field of the same message.
+//! These *ghosts* are bodies of the rank's world. It holds the dynamic ones of later ranks, whose contacts with its own it
+//! solves in its [turn](Cut), and the static and kinematic ones of any. Each step moves a ghost as it moves the body itself, so
+//! the halo is only *renewed* when something may have come too near unseen.
 
-mod pack;
+mod ghosts;
+mod handover;
 mod sizes;
-mod survey;
-mod unpack;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jostle::BodyId;
-use rustc_hash::FxHashMap;
+use jostle::distributed::packet::WarmStartRecord;
+use jostle::distributed::{self, Cut, Link};
 
 pub(crate) use sizes::Sizes;
-pub(crate) use survey::Overhang;
 
 use crate::Error;
 use crate::decomposition::Decomposition;
-use crate::packet::{Packet, WarmStartRecord};
 use crate::ranks::Ranks;
-use crate::subdomain::Subdomain;
-
-/// Bodies that have just been loaded have no forces for the halo's edge, so their first halo is this much deeper.
-const FIRST_DEPTH: f64 = 3.0;
-
-/// Why the halo is renewed.
-pub(crate) enum Occasion {
-    /// Ghosts that have drifted off stay, since removing any costs the world a scan of its pairs.
-    Step,
-    /// They go.
-    Review,
-    /// The cells have changed, so any body may have to move.
-    Recut,
-    /// The world is new. These are the warm starts that the rank's own bodies keep.
-    Start(Vec<WarmStartRecord>),
-}
-
-/// What this rank has sent to its neighbours.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Traffic {
-    pub messages: u64,
-    pub bytes: u64,
-    /// Bodies that changed owner.
-    pub handovers: u64,
-}
+use crate::rect::Rect;
+use crate::subdomain::{Subdomain, in_order};
 
 pub(crate) struct Halo {
     pub sizes: Sizes,
+    /// In order.
     pub ghosts: Vec<BodyId>,
-    /// How many bodies the rank owns.
-    pub owned: usize,
-    pub traffic: Traffic,
-    /// By neighbour: the bodies that it was last told of, in order.
-    sent: FxHashMap<usize, Vec<BodyId>>,
-    /// The largest displacement of any body in the coming step.
+    /// How often the rank has given a body away.
+    pub handovers: u64,
+    /// By rank: the bodies that it was last told of, in order.
+    sent: Vec<Vec<BodyId>>,
+    lent: Vec<Link>,
+    borrowed: Vec<Link>,
+    /// The farthest that any body goes in the coming step, and has gone since the renewal.
     displacement: f64,
-    /// This is the deep halo of a new world, whose outer ghosts need not linger.
-    is_first: bool,
+    travel: f64,
 }
 
 impl Halo {
-    pub fn new(subdomain: &Subdomain, sizes: Sizes) -> Self {
-        let (ghosts, traffic, sent, displacement) = Default::default();
-        let owned = subdomain.members().filter(|member| member.owner == subdomain.rank).count();
-        Self { sizes, ghosts, owned, traffic, sent, displacement, is_first: false }
+    pub fn new(ranks: &Ranks, sizes: Sizes) -> Self {
+        let (ghosts, handovers, lent, borrowed, displacement, travel) = Default::default();
+        Self { sizes, ghosts, handovers, sent: vec![Vec::new(); ranks.count], lent, borrowed, displacement, travel }
     }
 
-    /// How far this rank's bodies stick out of cells.
-    pub fn survey(
-        &mut self,
-        subdomain: &Subdomain,
-        decomposition: &Decomposition,
-        occasion: &Occasion,
-    ) -> Result<Overhang, Error> {
-        if decomposition.cells.len() > 1 {
-            self.displacement = subdomain.world.top_speed() * subdomain.world.settings().dt;
+    pub fn cut<'a>(&'a self, ranks: &'a Ranks, decomposition: &Decomposition, ids: &'a [u64]) -> Cut<'a> {
+        Cut {
+            peers: ranks,
+            cell: decomposition.cells[ranks.own].corners(),
+            lent: &self.lent,
+            borrowed: &self.borrowed,
+            ids,
         }
-        Ok(Overhang::of(
-            subdomain,
-            decomposition,
-            self.candidates(subdomain, decomposition, occasion, 0.0)?.into_iter(),
-        ))
     }
 
-    /// At least those of the rank's bodies that come within `width` of another cell, in order.
-    fn candidates(
-        &self,
-        subdomain: &Subdomain,
-        decomposition: &Decomposition,
-        occasion: &Occasion,
-        width: f64,
-    ) -> Result<Vec<BodyId>, Error> {
-        if matches!(occasion, Occasion::Recut) {
-            return Ok(subdomain
-                .members()
-                .map(|member| member.handle)
-                .filter(|&handle| subdomain.owns(handle))
-                .collect());
+    /// The way that a body may go before its ghosts are looked at again. Half is kept for what cannot be foreseen.
+    fn skin(&self) -> f64 {
+        self.sizes.typical
+    }
+
+    /// Call before each step. Returns whether the halo will last through it. Collective.
+    pub fn lasts(&mut self, ranks: &Ranks, subdomain: &Subdomain) -> bool {
+        if ranks.count == 1 {
+            return true;
         }
-        survey::near_borders(subdomain, decomposition, width + self.displacement)
+        let mut displacement = [subdomain.world.top_speed() * subdomain.world.settings().dt + fall(subdomain)];
+        ranks.max(&mut displacement);
+        (self.travel, self.displacement) = (self.travel + self.displacement.max(displacement[0]), displacement[0]);
+        self.travel + self.displacement <= self.skin() / 2.0
     }
 
-    /// Exchanges one message with each neighbour, whatever fails. `overhang` is the largest of all ranks.
+    /// Hands bodies to the ranks whose cells they have entered, and brings all ghosts up to date. Collective.
     ///
-    /// Returns the time that the engine took to list the new pairs.
+    /// `starts` are those that the rank's own bodies have come with. Returns the time that the engine took to list new pairs.
     pub fn renew(
         &mut self,
         ranks: &Ranks,
         subdomain: &mut Subdomain,
         decomposition: &Decomposition,
-        overhang: Overhang,
-        occasion: Occasion,
+        mut starts: Vec<WarmStartRecord>,
     ) -> Result<Duration, Error> {
-        let loaded = matches!(&occasion, Occasion::Start(_));
-        let width = overhang.past_home + self.sizes.depth * if loaded { FIRST_DEPTH } else { 1.0 };
-        let neighbours = decomposition.neighbours(ranks.own, width + overhang.past_owner);
-        let mut packed = self.pack(subdomain, decomposition, &neighbours, width, occasion);
-        let mut packets = packed.as_mut().map(|packed| std::mem::take(&mut packed.packets)).unwrap_or_default();
-        packets.resize_with(neighbours.len(), Packet::default);
-        let outgoing: Vec<_> = neighbours.iter().copied().zip(packets.into_iter().map(Packet::into_bytes)).collect();
-        self.traffic.messages += outgoing.len() as u64;
-        self.traffic.bytes += outgoing.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
-        let incoming = ranks.exchange(&outgoing, &neighbours);
-        self.unpack(subdomain, packed?.kept, &incoming)
+        let cell = decomposition.cells[ranks.own].clipped(subdomain.world.settings());
+        let mut outer = self.near_sides(subdomain, cell);
+        let handed_over = self.hand_over(ranks, subdomain, decomposition, &mut outer, &mut starts);
+        // Every rank has to take part, whatever has failed.
+        let exchanged = self.exchange_ghosts(ranks, subdomain, cell, &outer, &mut starts);
+        let began = Instant::now();
+        let started = handed_over.and(exchanged).and_then(|()| subdomain.set_starts(&starts));
+        let elapsed = began.elapsed();
+        self.travel = 0.0;
+        ranks.agree(started).map(|()| elapsed)
     }
 
-    /// The rank's own bodies that are ghosts elsewhere, in order.
-    pub fn exported(&self, subdomain: &Subdomain) -> Vec<BodyId> {
-        pack::in_order(self.sent.values().flatten().copied().filter(|&handle| subdomain.owns(handle)))
+    /// Static ghosts otherwise stay, since each that comes may cost the world a sort.
+    pub fn forget_old_cells(&mut self) {
+        self.sent.iter_mut().for_each(Vec::clear);
     }
+
+    /// From a body's box to the far side of its bounds, at most.
+    fn search_margin(&self, subdomain: &Subdomain) -> f64 {
+        2.0 * subdomain.largest + self.displacement
+    }
+
+    /// At least those of the rank's residents whose bounds are not within `cell`, in order.
+    fn near_sides(&self, subdomain: &Subdomain, cell: Rect) -> Vec<BodyId> {
+        let mut found = Vec::new();
+        for beyond in cell.outskirts(self.search_margin(subdomain)) {
+            distributed::search(&subdomain.world, beyond.corners(), false, |handle| found.push(handle));
+        }
+        in_order(found.into_iter().filter(|&handle| subdomain.owns(handle) && !subdomain[handle].is_pinned))
+    }
+}
+
+/// What gravity adds to a displacement in one step, at most.
+fn fall(subdomain: &Subdomain) -> f64 {
+    let jostle::Settings { gravity: [x, y], dt, .. } = subdomain.world.settings();
+    (x * x + y * y).sqrt() * dt * dt
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use jostle::Scene;
+use jostle::{Body, Joint, Scene, Shape, World};
 
 use crate::launch::{Folder, PROGRAM, assert_one_error};
 use crate::scenes;
@@ -11,6 +11,9 @@ use crate::scenes;
 /// Two ranks wrote it with `run pile --bodies 40 --steps 120 --checkpoint version_1.save`. Never write it again.
 const VERSION_1: &[u8] = include_bytes!("version_1.save");
 const VERSION_1_HASH: &str = "d3d16a644c493b79";
+/// Likewise, after 150 steps of grains that are poured on to a shaking plate, and fall off into a sink.
+const VERSION_2: &[u8] = include_bytes!("version_2.save");
+const VERSION_2_HASH: &str = "af52210dd9481294";
 
 #[test]
 fn a_wall_stays_at_rest_on_another_number_of_ranks() {
@@ -44,10 +47,49 @@ fn version_1_still_opens() {
 }
 
 #[test]
+fn version_2_still_opens() {
+    let folder = Folder::with(&Scene::default());
+    fs::write(folder.path("old.save"), VERSION_2).unwrap();
+    assert_eq!(folder.run(3, "--resume old.save --steps 150").report["hash"], VERSION_2_HASH);
+    let world = World::load(folder.path("old.save")).unwrap();
+    let (poured, removed) = (world.sources()[0].poured, world.sinks()[0].removed);
+    assert_eq!((world.step_count(), world.drives().count(), world.body_count() as u64), (150, 1, 1 + poured - removed));
+    assert!(removed > 0 && (world.time() - 0.3).abs() < 1e-12);
+}
+
+#[test]
+fn one_process_opens_a_checkpoint_and_a_job_opens_a_snapshot() {
+    for scene in [scenes::wall(), scenes::pressed_grains()] {
+        let (folder, steps) =
+            (Folder::with(&scene), if scene.settings().wrap_x.is_some() { [4, 8] } else { [150, 153] });
+        let ([middle, last], (_, expected)) = (steps, scenes::alone(&scene, steps[1]));
+        folder.run(3, &format!("scene.json --steps {middle} --checkpoint job.save"));
+        let mut world = World::load(folder.path("job.save")).unwrap();
+        (middle..last).for_each(|_| _ = world.step().unwrap());
+        scenes::alone(&scene, middle).0.save(folder.path("one.save")).unwrap();
+        let run = folder.run(4, &format!("--resume one.save --steps {last}"));
+        assert_eq!((run.figure("steps_run") as usize, world.step_count() as usize), (last - middle, last));
+        for states in [run.bodies, scenes::states(&world)] {
+            let off = scenes::difference(&states, &expected, 3..6);
+            assert!(off < 0.02, "{off} m/s");
+        }
+    }
+    let folder = Folder::with(&Scene::default());
+    fs::write(folder.path("old.save"), VERSION_1).unwrap();
+    assert_eq!(World::load(folder.path("old.save")).unwrap().body_count(), 44);
+
+    let mut world = World::default();
+    let [a, b] = [0.0, 2.0].map(|x| world.add(Body::dynamic(Shape::circle(0.5)).at([x, 0.0])).unwrap());
+    world.join(a, b, Joint::weld([0.0; 2])).unwrap();
+    world.save(folder.path("joined.save")).unwrap();
+    folder.fails(2, "--resume joined.save --steps 1", 2, "joined.save: jostle-mpi does not support joints");
+}
+
+#[test]
 fn a_damaged_checkpoint_is_refused() {
     let changed = |at: usize| [&VERSION_1[..at], &[VERSION_1[at] ^ 2], &VERSION_1[at + 1..]].concat();
     let faults = [
-        (changed(3), "not a checkpoint of jostle-mpi"),
+        (changed(3), "not a jostle snapshot"),
         (changed(12), "format version 3"),
         (changed(16), "header's checksum"),
         (VERSION_1[..900].to_vec(), "cut short"),

@@ -4,10 +4,12 @@ use std::process::{Command, Output};
 use std::time::Duration;
 use std::{fs, thread};
 
-use jostle::{Body, Joint, Model, Scene, Shape};
+use jostle::{Body, Drive, Fill, Joint, Model, Scene, Shape};
 
 use crate::launch::{Folder, PROGRAM, assert_one_error};
 use crate::scenes;
+
+const REGION: [[f64; 2]; 2] = [[0.0, 50.0], [10.0, 60.0]];
 
 fn cloud_with(change: impl FnOnce(&mut Scene)) -> Folder {
     let mut scene = scenes::cloud();
@@ -21,13 +23,13 @@ fn what_does_not_work_across_ranks_is_refused_by_name() {
     let ball = || Body::dynamic(Shape::circle(0.5));
     let refusals = [
         (cloud_with(|scene| scene.settings_mut().model = Model::Arcade), "world.model: jostle-mpi does not support"),
-        (cloud_with(|scene| scene.settings_mut().wrap_y = Some([0.0, 44.0])), "world.wrap_y: "),
         (cloud_with(|scene| scene.settings_mut().events = true), "world.events: "),
         (cloud_with(|scene| scene.join(3, 4, Joint::weld([0.0; 2]))), "scene.json: joints: "),
         (cloud_with(|scene| scene.ignore(3, 4)), "scene.json: ignored: "),
         // Rank 1 alone keeps these.
         (cloud_with(|scene| _ = scene.add(ball().bullet(true))), "bodies[1602].bullet: "),
         (cloud_with(|scene| _ = scene.add(ball().one_way([0.0, 1.0]))), "bodies[1602].one_way: "),
+        (cloud_with(|scene| scene.add_source(Fill::new(ball().bullet(true), REGION), 1.0)), "sources[0].body.bullet: "),
     ];
     refusals.into_iter().for_each(|(folder, message)| folder.fails(2, "scene.json --steps 1", 2, message));
 }
@@ -40,6 +42,26 @@ fn bad_input_is_named_once() {
     folder.fails(2, "scene.json --steps many", 2, "--steps");
     folder.fails(2, "- --steps 1", 2, "must be a regular file");
     folder.fails(2, "scene.json --steps 1 --state scene.json", 2, "would overwrite the input");
+}
+
+#[test]
+fn a_bad_experiment_is_named_once() {
+    let ball = || Body::dynamic(Shape::circle(0.5));
+    let faults = [
+        (cloud_with(|scene| scene.fill(Fill::new(ball(), REGION).count(500))), "fills[0].count: is 500, but"),
+        (cloud_with(|scene| scene.fill(Fill::new(ball(), REGION).scale([30.0; 2]))), "fills[0].region: has no room"),
+        (
+            cloud_with(|scene| scene.add_drive(9999, Drive::force([1.0; 2], 0.0))),
+            "drives[0].body: there is no body 9999",
+        ),
+        (cloud_with(|scene| scene.add_drive(0, Drive::force([1.0; 2], 0.0))), "drives[0].body: a force needs"),
+    ];
+    faults.into_iter().for_each(|(folder, message)| folder.fails(3, "scene.json --steps 1", 2, message));
+
+    // One rank alone has the grain that is too light for the step.
+    let mut scene = scenes::pressed_grains();
+    scene.add(ball().at([1.0, 1.0]).mass(1e-3));
+    Folder::with(&scene).fails(4, "scene.json --steps 1", 2, "world.dt: is too long for the stiffness");
 }
 
 #[test]

@@ -17,7 +17,8 @@ pub struct Folder(tempfile::TempDir);
 /// What a run printed, and its state file.
 pub struct Run {
     pub report: Value,
-    /// `x, y, angle, vx, vy, spin`, by id.
+    pub ids: Vec<u64>,
+    /// `x, y, angle, vx, vy, spin`, in the order of the ids.
     pub bodies: Vec<Vec<f64>>,
 }
 
@@ -53,8 +54,9 @@ impl Folder {
         let output = self.launch(ranks, &format!("{line} --json --state state.csv"));
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let (report, rows): (Value, _) = (serde_json::from_slice(&output.stdout).unwrap(), self.table("state.csv"));
-        assert!(rows.iter().map(|row| row[1] as u64).eq(0..report["bodies"].as_u64().unwrap()));
-        Run { report, bodies: rows.into_iter().map(|row| row[2..].to_vec()).collect() }
+        let ids = Vec::from_iter(rows.iter().map(|row| row[1] as u64));
+        assert!(ids.is_sorted_by(|a, b| a < b) && report["bodies"] == ids.len());
+        Run { report, ids, bodies: rows.into_iter().map(|row| row[2..].to_vec()).collect() }
     }
 
     #[track_caller]
@@ -87,7 +89,7 @@ impl Run {
 
     /// The largest distance of a body from its place in `others`.
     pub fn distance(&self, others: &[Vec<f64>]) -> f64 {
-        assert_eq!(self.bodies.len(), others.len());
-        self.bodies.iter().zip(others).map(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1])).fold(0.0, f64::max)
+        assert!(self.ids.iter().copied().eq(0..others.len() as u64));
+        crate::scenes::difference(&self.bodies, others, 0..2)
     }
 }

@@ -1,9 +1,11 @@
 //! Scenes for the tests, and what one process makes of them.
 
-use jostle::{Body, Model, Part, Scene, Settings, Shape, Threads, World};
+use std::ops::Range;
+
+use jostle::{Body, Fill, Model, Part, Scene, Settings, Shape, Threads, World};
 
 /// Scattered over -1 to 1.
-fn scatter(index: usize) -> f64 {
+pub fn scatter(index: usize) -> f64 {
     ((index * index) as f64).sin()
 }
 
@@ -56,10 +58,50 @@ pub fn avalanche() -> Scene {
     scene
 }
 
-/// The world after so many steps in one process, and its bodies' positions.
+/// 900 rough grains, pressed into a periodic cell, which all drift across it at 40 m/s.
+pub fn pressed_grains() -> Scene {
+    let ([pitch, rise], settings) = ([0.945, 0.945 * 0.75_f64.sqrt()], Settings::default().model(Model::Grains));
+    let mut scene =
+        Scene::new(settings.gravity([0.0; 2]).dt(1.0 / 240.0).substeps(16).normal_stiffness(1e5).sleep(false));
+    (scene.settings_mut().wrap_x, scene.settings_mut().wrap_y) = (Some([0.0, 30.0 * pitch]), Some([0.0, 30.0 * rise]));
+    for index in 0..900 {
+        let (row, column) = ((index / 30) as f64, (index % 30) as f64);
+        let grain =
+            Body::dynamic(Shape::circle(0.475 + 0.025 * scatter(index + 3))).mass(1.0).friction(0.5).restitution(0.8);
+        let grain = grain.at([(column + 0.25 + row % 2.0 / 2.0) * pitch, (row + 0.5) * rise]);
+        scene.add(grain.velocity([32.0 + scatter(index), 24.0 + scatter(index + 9)]).spin(2.0 * scatter(index + 5)));
+    }
+    scene
+}
+
+/// Grains of 8 to 12 mm.
+pub fn grains(region: [[f64; 2]; 2]) -> Fill {
+    Fill::new(Body::dynamic(Shape::circle(0.005)).density(15.0).friction(0.5).restitution(0.5), region)
+        .scale([0.8, 1.2])
+}
+
+pub fn for_grains() -> Scene {
+    Scene::new(Settings::default().model(Model::Grains).dt(0.002).substeps(20).normal_stiffness(3e3).sleep(false))
+}
+
+/// The world after so many steps in one process, and its bodies' states.
 pub fn alone(scene: &Scene, steps: usize) -> (World, Vec<Vec<f64>>) {
-    let (mut world, ids) = scene.clone().build_on(Threads::One).unwrap();
+    let (mut world, _) = scene.clone().build_on(Threads::One).unwrap();
     (0..steps).for_each(|_| _ = world.step().unwrap());
-    let positions = ids.into_iter().map(|id| world.body(id).unwrap().position().to_vec()).collect();
-    (world, positions)
+    let states = states(&world);
+    (world, states)
+}
+
+/// `x, y, angle, vx, vy, spin` of each body.
+pub fn states(world: &World) -> Vec<Vec<f64>> {
+    let bodies = world.bodies().flat_map(|id| world.body(id));
+    bodies.map(|body| [&body.position()[..], &[body.angle()], &body.velocity(), &[body.spin()]].concat()).collect()
+}
+
+/// The largest distance between two bodies' states, in some of their columns.
+pub fn difference(states: &[Vec<f64>], others: &[Vec<f64>], columns: Range<usize>) -> f64 {
+    assert_eq!(states.len(), others.len());
+    let distance =
+        |(a, b): (&Vec<f64>, &Vec<f64>)| columns.clone().map(|at| (a[at] - b[at]).powi(2)).sum::<f64>().sqrt();
+    states.iter().zip(others).map(distance).max_by(f64::total_cmp).unwrap_or_default()
 }

@@ -1,10 +1,11 @@
 //! A run in one process.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jostle::World;
+use jostle::distributed::Share;
 
 use jostle::command::failure::Failure;
 use jostle::command::input::{self, SceneInput};
@@ -24,6 +25,10 @@ impl ProcessGroup for OneProcess {
     }
 
     fn any(&self, own: bool) -> bool {
+        own
+    }
+
+    fn announce(&self, own: Option<(PathBuf, u64)>) -> Option<(PathBuf, u64)> {
         own
     }
 }
@@ -48,8 +53,8 @@ impl Runnable for LocalWorld {
         with_width(world, arguments)
     }
 
-    fn whole(&self) -> Option<&World> {
-        Some(&self.0)
+    fn share(&self) -> Share<'_> {
+        Share::whole(&self.0)
     }
 
     fn step_count(&self) -> u64 {

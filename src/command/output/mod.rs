@@ -109,6 +109,22 @@ impl Output {
         Ok(())
     }
 
+    /// The file so far and its length, for other processes to write into. A stream has none.
+    pub(super) fn end(&mut self) -> Result<Option<(PathBuf, u64)>, Failure> {
+        self.write(|_| Ok(()))?;
+        Ok(self.draft.as_ref().map(|draft| (draft.path().into(), self.complete_bytes)))
+    }
+
+    /// Passes over what another process has written.
+    pub(super) fn skip(&mut self, bytes: usize) -> Result<(), Failure> {
+        let skipped = self.draft.as_ref().map_or(Ok(()), |draft| draft.file().seek_relative(bytes as i64));
+        skipped.map_err(|error| unwritable(&self.name, &error))
+    }
+
+    pub(super) fn cut_at(&self, length: u64) -> io::Result<()> {
+        self.draft.as_ref().map_or(Ok(()), |draft| draft.file().set_len(length))
+    }
+
     /// After a failed write, cuts the file back to before it, or to its last whole line if it was the first.
     pub(super) fn cut_back(&self) -> io::Result<()> {
         let Some(mut file) = self.draft.as_ref().map(Draft::file) else { return Ok(()) };

@@ -3,15 +3,18 @@
 use std::io::{self, Write};
 
 use super::{Runnable, TakeRow};
-use crate::{Summary, World};
+use crate::Summary;
+use crate::distributed::{Format, Share};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     State,
-    Contacts { only_touching: bool },
+    Contacts {
+        only_touching: bool,
+    },
     Series,
-    Dump,
-    Vtk,
+    /// These have no rows. See [`particles`](super::particles).
+    Particles(Format),
 }
 
 impl Kind {
@@ -20,7 +23,7 @@ impl Kind {
             Self::State => b"step,id,x,y,angle,vx,vy,spin\n",
             Self::Contacts { .. } => b"step,a,b,x,y,nx,ny,depth,fx,fy\n",
             Self::Series => b"step,count,poured,removed,time,removed_mass,area,kinetic,potential,stored,sxx,syy,sxy,contacts_per_body\n",
-            Self::Dump | Self::Vtk => b"",
+            Self::Particles(_) => b"",
         })
     }
 
@@ -28,18 +31,13 @@ impl Kind {
         match self {
             Self::State => world.state_rows(take),
             Self::Contacts { only_touching } => world.contact_rows(only_touching, take),
-            Self::Series => world.whole().into_iter().for_each(|world| series_row(world, take)),
-            Self::Dump | Self::Vtk => {}
+            Self::Series => series_row(world.share(), take),
+            Self::Particles(_) => {}
         }
     }
 
     /// Takes every row even after a write has failed, since other processes may be waiting to hand theirs in.
     pub fn write_rows(self, world: &impl Runnable, out: &mut dyn Write) -> io::Result<()> {
-        match (self, world.whole()) {
-            (Self::Dump, Some(world)) => return out.write_all(world.to_dump().as_bytes()),
-            (Self::Vtk, Some(world)) => return out.write_all(world.to_vtk().as_bytes()),
-            _ => {}
-        }
         let (mut rows, mut written) = (Rows { out, step: world.step_count(), line: Vec::new() }, Ok(()));
         self.rows(world, &mut |ids, numbers| {
             if written.is_ok() {
@@ -50,8 +48,8 @@ impl Kind {
     }
 }
 
-fn series_row(world: &World, take: TakeRow) {
-    let (Summary { count, area, stress: [xx, yy, xy], contacts_per_body }, energy) = (world.summary(), world.energy());
+fn series_row(share @ Share { world, .. }: Share, take: TakeRow) {
+    let (Summary { count, area, stress: [xx, yy, xy], contacts_per_body }, energy) = (share.summary(), share.energy());
     let (removed, mass) =
         world.sinks().iter().fold((0, 0.0), |(count, mass), sink| (count + sink.removed, mass + sink.mass));
     take(

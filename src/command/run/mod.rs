@@ -5,6 +5,7 @@
 mod checkpoint;
 mod csv;
 mod frames;
+mod particles;
 mod report;
 mod results;
 mod runnable;
@@ -88,24 +89,17 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn particle_files(&self) -> [(&'static str, Option<&Path>); 3] {
-        [("--dump", self.dump.as_deref()), ("--vtk", self.vtk.as_deref()), ("--series", self.series.as_deref())]
-    }
-
     /// Each option that names a file of results, and that file.
     fn tables(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        let rows = [("--state", self.state.as_deref()), ("--contacts", self.contacts.as_deref())];
-        rows.into_iter().chain(self.particle_files()).filter_map(|(option, path)| Some((option, path?)))
+        let Self { state, contacts, dump, vtk, series, .. } = self;
+        let all =
+            [("--state", state), ("--contacts", contacts), ("--dump", dump), ("--vtk", vtk), ("--series", series)];
+        all.into_iter().filter_map(|(option, path)| Some((option, path.as_deref()?)))
     }
 }
 
 pub fn main<S: Runnable>(arguments: &Arguments, group: &S::Group) -> Result<(), Failure> {
     let (mut world, build_time) = open::<S>(arguments, group)?;
-    if let Some((option, _)) =
-        arguments.particle_files().into_iter().find(|(_, path)| path.is_some() && world.whole().is_none())
-    {
-        return Err(Failure::bad_input(format!("{option} needs the whole world in one process; use --state")));
-    }
     let mut results = group.agree(Results::create(arguments, group.is_root()))?;
     let interrupt = group.agree(Interrupt::catch())?;
     let stats = match simulate(&mut world, group, arguments.steps, &interrupt, &mut results) {

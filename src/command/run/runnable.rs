@@ -1,15 +1,15 @@
 //! What a run asks of its world, and of the processes that hold it. All of them make each call together.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Arguments, Totals};
-use crate::World;
 use crate::command::failure::Failure;
 use crate::command::input::SceneInput;
 use crate::command::progress::Progress;
 use crate::command::statistics::Statistics;
+use crate::distributed::Share;
 
 /// Takes the ids and the numbers of a row of a CSV file.
 pub type TakeRow<'a> = &'a mut dyn FnMut(&[u64], &[f64]);
@@ -24,6 +24,9 @@ pub trait ProcessGroup {
 
     /// Whether it is true in any.
     fn any(&self, own: bool) -> bool;
+
+    /// The file and the place in it that the root names.
+    fn announce(&self, own: Option<(PathBuf, u64)>) -> Option<(PathBuf, u64)>;
 }
 
 /// A world that can be run. A call that fails does so in every process.
@@ -38,10 +41,8 @@ pub trait Runnable: Sized {
 
     fn resume(group: &Self::Group, path: &Path, arguments: &Arguments) -> Result<Self, Failure>;
 
-    /// The world, if one process holds all of it.
-    fn whole(&self) -> Option<&World> {
-        None
-    }
+    /// What this process holds of it.
+    fn share(&self) -> Share<'_>;
 
     fn step_count(&self) -> u64;
 

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use super::csv::Kind;
 use super::frames::Frames;
-use super::{Arguments, ProcessGroup, Runnable};
+use super::{Arguments, ProcessGroup, Runnable, particles};
 use crate::command::failure::{Failure, tell};
 use crate::command::output::{Output, PARTIAL};
+use crate::distributed::Format;
 
 struct Table {
     kind: Kind,
@@ -28,7 +29,11 @@ impl Tables {
     pub fn create(arguments: &Arguments, is_root: bool) -> Result<Self, Failure> {
         let (mut tables, contacts) = (Vec::new(), Kind::Contacts { only_touching: arguments.touching });
         let (vtk, frames) = if arguments.every.is_some() { (&None, &arguments.vtk) } else { (&arguments.vtk, &None) };
-        let particles = [(&arguments.series, Kind::Series), (&arguments.dump, Kind::Dump), (vtk, Kind::Vtk)];
+        let particles = [
+            (&arguments.series, Kind::Series),
+            (&arguments.dump, Kind::Particles(Format::Dump)),
+            (vtk, Kind::Particles(Format::Vtk)),
+        ];
         for (path, kind) in
             [(&arguments.state, Kind::State), (&arguments.contacts, contacts)].into_iter().chain(particles)
         {
@@ -39,7 +44,11 @@ impl Tables {
             let has_header = stream.map(|stream| stream.write(|out| kind.write_header(out))).transpose()?.is_some();
             tables.push(Table { kind, output, has_header, recorded: None, has_failed: false });
         }
-        Ok(Self { tables, frames: frames.as_deref().map(Frames::new).transpose()?, every: arguments.every })
+        Ok(Self {
+            tables,
+            frames: frames.as_deref().map(|path| Frames::new(path, is_root)).transpose()?,
+            every: arguments.every,
+        })
     }
 
     pub fn record_if_due(&mut self, world: &impl Runnable, group: &impl ProcessGroup) -> Result<(), Failure> {
@@ -74,7 +83,11 @@ impl Tables {
     ) -> Result<(), Failure> {
         let pending = |table: &&mut Table| !table.has_failed && table.recorded != Some(world.step_count());
         let tables = self.tables.iter_mut().filter(pending).filter(|table| wanted(table.kind));
-        let frames = self.frames.iter_mut().filter(|_| wanted(Kind::Vtk)).map(|frames| frames.record(world));
+        let frames = self
+            .frames
+            .iter_mut()
+            .filter(|_| wanted(Kind::Particles(Format::Vtk)))
+            .map(|frames| frames.record(world, group));
         tables.map(|table| table.record(world, group)).chain(frames).fold(Ok(()), both)
     }
 
@@ -105,6 +118,18 @@ fn both(first: Result<(), Failure>, second: Result<(), Failure>) -> Result<(), F
 
 impl Table {
     fn record(&mut self, world: &impl Runnable, group: &impl ProcessGroup) -> Result<(), Failure> {
+        let written = match self.kind {
+            Kind::Particles(format) => particles::write(world, group, format, self.output.as_mut()),
+            _ => group.agree(self.write_rows(world)),
+        };
+        match written {
+            Ok(()) => self.recorded = Some(world.step_count()),
+            Err(_) => self.has_failed = true,
+        }
+        written
+    }
+
+    fn write_rows(&mut self, world: &impl Runnable) -> Result<(), Failure> {
         let (kind, needs_header) = (self.kind, !std::mem::replace(&mut self.has_header, true));
         let mut taken = false;
         let written = self.output.as_mut().map_or(Ok(()), |output| {
@@ -121,11 +146,6 @@ impl Table {
         if !taken {
             // The other processes hand in their rows whether or not there is a file for them.
             kind.rows(world, &mut |_, _| {});
-        }
-        let written = group.agree(written);
-        match written {
-            Ok(()) => self.recorded = Some(world.step_count()),
-            Err(_) => self.has_failed = true,
         }
         written
     }

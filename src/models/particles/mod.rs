@@ -147,14 +147,16 @@ impl<K: Law> ContactModel for Particles<K> {
         self.law.configure(job.settings, job.store);
         self.regions.resize_with(job.plans.len(), Region::default);
         self.exchange(&mut job);
-        let SolverJob { scheduler, isa, settings, context, wrap, substeps, contacts, plans, .. } = job;
-        let (store, law, h, skin) = (&*job.store, &self.law, context.h, self.skin(job.store));
+        let SolverJob { scheduler, isa, settings, context, wrap, substeps, contacts, plans, turns, .. } = job;
+        let (store, law, h, skin) = (&*job.store, &self.law, context.h, turns.cut.max(self.skin(job.store).to_bits()));
+        let skin = f32::from_bits(skin);
         let (layout, source) = (store.layout(), RegionSource { isa, law, settings, store, wrap, contacts, plans });
         let tile =
             |tile: usize| TileContext { store, context: context.in_tile(tile), first: layout.tile_slots(tile).start };
 
         let bodies = job.rows.bodies(layout);
-        let mut schedule = Schedule { scheduler, layout, regions: &mut self.regions, bodies, is_busy: Region::is_busy };
+        let mut schedule =
+            Schedule { scheduler, layout, regions: &mut self.regions, bodies, turns, is_busy: Region::is_busy };
         schedule.tiles(zone!("prepare tiles"), |number, region, bodies| {
             with_simd!(isa, |l| region.balls.start::<_, K>(l, tile(number), skin, bodies));
             region.prepare(&source, number, bodies.velocity, bodies.displacement);
@@ -177,7 +179,7 @@ impl<K: Law> ContactModel for Particles<K> {
             let leaves = with_simd!(isa, |l| region.balls.finish::<_, K>(l, tile(number), end, bodies));
             escapes.fetch_or(leaves || !contacts[number].sunk.is_empty(), Relaxed);
         };
-        while done < substeps && max_deviation.load(Relaxed) <= skin.to_bits() {
+        while done < substeps && (done == 0 || turns.cut.max(max_deviation.load(Relaxed)) <= skin.to_bits()) {
             let (substep, last) =
                 (&Substep { law, time: (done as f32 + 0.5) * h, slide: wrap.slide as f32 }, done + 1 == substeps);
             schedule.borders(zone!("push borders"), |_, region, bodies| {

@@ -171,8 +171,14 @@ impl ContactModel for Rigid {
         };
 
         let bodies = job.rows.bodies(layout);
-        let mut schedule =
-            Schedule { scheduler: job.scheduler, layout, regions, bodies, is_busy: RigidRegion::is_busy };
+        let mut schedule = Schedule {
+            scheduler: job.scheduler,
+            layout,
+            regions,
+            bodies,
+            turns: job.turns,
+            is_busy: RigidRegion::is_busy,
+        };
         let start_tile = |tile: usize, bodies: &mut Bodies| {
             with_simd!(isa, |l| start(l, &context.in_tile(tile), store, layout.tile_slots(tile).start, bodies))
         };

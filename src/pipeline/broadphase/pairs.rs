@@ -70,6 +70,7 @@ impl NewPair {
             | bit(Pair::B_IMMOVABLE, !flags_b.has(Flags::DYNAMIC))
             | bit(Pair::SENSOR, (flags_a | flags_b).has(Flags::SENSOR))
             | bit(Pair::ONE_WAY, (flags_a | flags_b).has(Flags::ONE_WAY))
+            | bit(Pair::ACROSS_CUT, (flags_a | flags_b).has(Flags::GHOST))
             | bit(Pair::SHIFT_A, shift_a && image != Image::ZERO)
             | (image.x as u32 & 3) << 28
             | (image.y as u32) << 30;
@@ -80,6 +81,9 @@ impl NewPair {
     #[inline(always)]
     pub fn region(self, store: &Store) -> usize {
         let (mut a, mut b, layout) = (self.a as usize, self.b as usize, store.layout());
+        if self.tag & Pair::ACROSS_CUT != 0 {
+            return layout.regions() - 1;
+        }
         if store.catalog.seen.has(Flags::MOVING_OFFSET) {
             (a, b) = (store.root(a), store.root(b));
         }
@@ -107,6 +111,7 @@ impl Pair {
     pub const PASSING: u32 = 1 << 7;
     /// The image applies to `a`, not `b`. Rounding makes that matter to the test of the boxes.
     pub const SHIFT_A: u32 = 1 << 8;
+    const ACROSS_CUT: u32 = 1 << 9;
     pub const IMAGE: u32 = 15 << 28;
 
     pub fn scale_impulses(&mut self, factor: f32) {

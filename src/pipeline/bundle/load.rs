@@ -77,7 +77,8 @@ impl Merged {
         let states = || worlds.iter().map(|world| &world.state);
         let ends = states().map(|state| state.broadphase.pairs() + 2 * state.store.catalog.joints.len());
         let base = (1 + ends.sum::<usize>()).next_multiple_of(BATCH);
-        let layout = Layout { base, tiles: 1, tile_len: states().map(|state| state.store.layout().len()).sum() };
+        let layout =
+            Layout { base, tiles: 1, tile_len: states().map(|state| state.store.layout().len()).sum(), has_cut: false };
         if self.homes.len() < layout.end() {
             self.store.resize(layout.end());
             self.homes.resize(layout.end(), [0; 2]);

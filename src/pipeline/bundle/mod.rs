@@ -14,6 +14,7 @@ use arrayvec::ArrayVec;
 
 use super::broadphase::PairList;
 use super::colouring::Plan;
+use super::cut::{Cut, Turns};
 use super::narrowphase::ContactList;
 use super::solver::{ContactModel, Erased, Outcomes, Rows};
 use super::{Clock, Scratch, Simulation};
@@ -85,7 +86,8 @@ impl<'a> Bundle<'a> {
     /// Steps a world, now or by the next flush.
     pub fn step(&mut self, world: &'a mut Simulation) -> Result<(), Error> {
         if world.model.for_bundles().is_none() {
-            return world.borrowing(&mut self.memory.scratch, |world, _| world.step(Stopwatch::OFF).map(drop));
+            return world
+                .borrowing(&mut self.memory.scratch, |world, _| world.step(Stopwatch::OFF, Cut::ALONE).map(drop));
         }
         world.borrowing(&mut self.memory.scratch, |world, scheduler| {
             world.begin_step();
@@ -131,10 +133,10 @@ impl BundleMemory {
                 if are_solved {
                     merged.return_results(number, world);
                 } else {
-                    world.solve(scheduler, world.state.settings.substeps);
+                    world.solve(scheduler, world.state.settings.substeps, &Turns::ALONE);
                 }
                 let clock = &mut Clock::new(scheduler, Stopwatch::OFF);
-                world.end_pass(scheduler, clock);
+                world.end_pass(scheduler, clock, &Turns::ALONE);
                 world.end_step(scheduler, clock);
                 zone!("sleep").around(|| world.sleep(scheduler));
             });

@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::{Merged, SMALL, WORLDS};
 use crate::pipeline::Simulation;
 use crate::pipeline::colouring::{COLOURS, MIN_MEMBERS};
+use crate::pipeline::cut::Turns;
 use crate::pipeline::narrowphase::Kind;
 use crate::pipeline::solver::{SolverJob, StepContext};
 use crate::simd::BATCH;
@@ -24,6 +25,7 @@ impl Merged {
         (context.worlds, context.gravity.by_slot) = (&contexts, &self.gravities);
         let Some(new_model) = first.model.for_bundles() else { return false };
         let done = self.model.get_or_insert_with(new_model).solve(SolverJob {
+            turns: &Turns::ALONE,
             scheduler,
             isa: first.isa,
             settings,

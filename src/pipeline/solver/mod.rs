@@ -15,6 +15,7 @@ pub(crate) use rows::Rows;
 use super::Margins;
 use super::broadphase::PairList;
 use super::colouring::Plan;
+use super::cut::Turns;
 use super::narrowphase::{ContactList, Request};
 use super::sort::Sorter;
 use crate::codec::Input;
@@ -96,6 +97,7 @@ pub(crate) struct SolverJob<'a> {
     pub settings: &'a Settings,
     pub context: StepContext<'a>,
     pub wrap: Wrap,
+    pub turns: &'a Turns<'a>,
     /// Substeps due.
     pub substeps: u32,
     /// This step's length as a share of the usual one.

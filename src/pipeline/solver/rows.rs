@@ -1,5 +1,6 @@
 //! The solver's working copy of the awake bodies, and how it is shared out among regions.
 
+use crate::pipeline::cut::Turns;
 use crate::profile::Zone;
 use crate::simd::{BATCH, Column, Row};
 use crate::store::Layout;
@@ -39,6 +40,7 @@ pub(crate) struct Schedule<'a, R> {
     pub layout: Layout,
     pub regions: &'a mut [R],
     pub bodies: Bodies<'a>,
+    pub turns: &'a Turns<'a>,
     /// Whether a region has any constraints.
     pub is_busy: fn(&R) -> bool,
 }
@@ -68,8 +70,15 @@ impl<R: Send> Schedule<'_, R> {
     /// The regions above the tiles, one level after another.
     pub fn borders(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         for level in 1..self.layout.levels() {
+            if self.layout.is_cut(level) {
+                self.turns.lend(&mut self.bodies);
+                self.turns.borrow(&mut self.bodies);
+            }
             if self.regions[self.layout.level(level)].iter().any(self.is_busy) {
                 self.level(zone, level, &task);
+            }
+            if self.layout.is_cut(level) {
+                self.turns.give_back(&mut self.bodies);
             }
         }
     }

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 
 use crate::def::check;
 use crate::limits::MAX_SPEED;
+use crate::pipeline::cut::Cut;
 use crate::{BodyId, Drive, Error, World};
 
 impl World {
@@ -24,15 +25,21 @@ impl World {
     /// # Ok::<(), jostle::Error>(())
     /// ```
     pub fn set_drive(&mut self, id: BodyId, drive: Option<Drive>) -> Result<(), Error> {
-        let body = self.resolve(id)?;
-        if let Some(drive) = &drive {
-            drive.validate()?;
-            drive.check_body(self.store().kind(body), self.settings().model)?;
-        }
+        self.check_drive(id, drive.as_ref())?;
         if let Some(Drive::Path { poses, repeat, time }) = &drive {
             let DVec3 { x, y, z: angle } = pose_at(poses, within_table(poses, *repeat, *time));
             self.body_mut(id)?.set_pose([x, y], angle)?;
         }
+        self.resume_drive(id, drive)
+    }
+
+    pub(in crate::world) fn check_drive(&self, id: BodyId, drive: Option<&Drive>) -> Result<(), Error> {
+        let kind = self.store().kind(self.resolve(id)?);
+        drive.map_or(Ok(()), |drive| drive.validate().and_then(|()| drive.check_body(kind, self.settings().model)))
+    }
+
+    /// Leaves the body where it is.
+    pub(in crate::world) fn resume_drive(&mut self, id: BodyId, drive: Option<Drive>) -> Result<(), Error> {
         self.body_mut(id)?.wake();
         let drives = &mut self.experiment().drives;
         let first = drives.partition_point(|&(other, _)| other < id);
@@ -57,7 +64,7 @@ impl World {
     }
 
     /// The velocity and the spin of each that follows an oscillation or a path.
-    pub(super) fn plan_drives(&self) -> Result<Vec<(u32, DVec3)>, Error> {
+    pub(super) fn plan_drives(&self, cut: Cut) -> Result<Vec<(u32, DVec3)>, Error> {
         let (store, dt, mut motions) = (self.store(), self.settings().dt, Vec::new());
         for (body, drive) in self.active_drives() {
             let way = match *drive {
@@ -73,7 +80,7 @@ impl World {
             };
             let motion = way / dt;
             let checked = check::velocity("velocity", motion.truncate().into()).and(check::spin("spin", motion.z));
-            checked.map_err(|error| error.within(format_args!("the drive of bodies[{body}]")))?;
+            checked.map_err(|error| error.within(format_args!("the drive of bodies[{}]", cut.id_of(body as usize))))?;
             motions.push((body, motion));
         }
         Ok(motions)
@@ -98,9 +105,9 @@ impl World {
     }
 
     /// Call after a step.
-    pub(super) fn follow_drives(&mut self) {
+    pub(super) fn follow_drives(&mut self, cut: Cut) {
         let pistons = Vec::from_iter(self.active_drives().filter_map(|(body, drive)| match *drive {
-            Drive::Press { force, mass } => Some((body, self.pressed(body, force.into(), mass))),
+            Drive::Press { force, mass } => Some((body, self.pressed(body, force.into(), mass, cut))),
             _ => None,
         }));
         pistons.into_iter().for_each(|(body, motion)| self.steer(body, motion));
@@ -127,16 +134,18 @@ impl World {
     ///
     /// That is implicit in the springs, so it holds at a step much longer than their period. The bound is for balls that are
     /// loose, and give way in place of their springs.
-    fn pressed(&self, body: u32, force: DVec2, mut mass: f64) -> DVec3 {
+    fn pressed(&self, body: u32, force: DVec2, mass: f64, cut: Cut) -> DVec3 {
         let (store, results, axis) = (self.store(), self.simulation.results(), force.normalize());
         let (root, dt, h) = (store.root_of(body), self.settings().dt, f64::from(self.settings().substep()));
-        let (mut net, mut stiffness) = (force, 0.0);
+        let (mut net, mut mass, mut stiffness) =
+            if cut.peers.place()[0] == 0 { (force, mass, 0.0) } else { Default::default() };
         for touch in results.listed_touches().filter(|touch| touch.contact.a as usize == root) {
             let (load, ball) = (results.force(touch, 0), 1.0 / f64::from(store.motion[touch.contact.b as usize][3]));
             // Twice the secant covers a spring that stiffens. None is stiffer than a substep can follow.
             let secant = load.length() / f64::from(-touch.contact.separation).max(f64::MIN_POSITIVE);
             (net, mass, stiffness) = (net - load, mass + ball, stiffness + (2.0 * secant).min(ball / (h * h)));
         }
+        [net.x, net.y, mass, stiffness] = cut.total([net.x, net.y, mass, stiffness]);
         let [vx, vy, spin, _] = store.motion[root].map(f64::from);
         let (velocity, before) = (DVec2::new(vx, vy), DVec2::new(vx, vy).dot(axis));
         let (free, bound) = (before + dt * net.dot(axis) / mass, dt * (net - force).dot(axis).abs() / mass);

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use jostle::distributed::Share;
 use jostle::{Body, ErrorKind, Scene, Settings};
 use jostle_mpi::{Builder, Census, Contact, State, World};
 use mpi::traits::Communicator;
@@ -39,6 +40,10 @@ impl Runnable for DistributedWorld {
 
     fn resume(group: &MpiGroup, path: &Path, arguments: &Arguments) -> Result<Self, Failure> {
         configure(World::load(&group.0, path).map_err(Failure::bad_input)?, arguments)
+    }
+
+    fn share(&self) -> Share<'_> {
+        self.0.share()
     }
 
     fn step_count(&self) -> u64 {
@@ -124,9 +129,7 @@ fn read_share(
     if rest.ignored().len() > 0 {
         return Err(refuse("ignored: jostle-mpi does not support ignored pairs; give the two a negative `group`"));
     }
-    if rest.has_experiment() {
-        return Err(refuse("jostle-mpi does not support `fills`, `sources`, `sinks` or `drives`"));
-    }
+    builder.set_experiment(&rest);
     Ok(rest.settings().clone())
 }
 

@@ -23,6 +23,12 @@ pub(super) enum Work {
     Joined = 8,
 }
 
+impl Work {
+    pub fn reads_inbox(self) -> bool {
+        matches!(self, Self::Suspects | Self::Changed)
+    }
+}
+
 /// The flag of a region with letters, or with jointed bodies that have bounced.
 const SENDS: u8 = 16;
 
@@ -35,6 +41,8 @@ pub(super) struct Mail {
     pub flags: Vec<u8>,
     /// The slots of the jointed bodies that have bounced in this wave.
     pub struck: Vec<u32>,
+    /// The entries that other ranks may have to hear of.
+    pub news: Vec<u32>,
 }
 
 impl Mail {
@@ -58,10 +66,15 @@ impl Mail {
                 _ => region.contacts.each_body(|_, _, body| routes[body] |= 1 << level),
             });
         }
+        schedule.turns.lent_rows().for_each(|row| self.routes[row] |= 1 << (layout.levels() - 1));
     }
 
-    pub fn has(&self, work: Work) -> bool {
-        self.flags.iter().fold(0, |all, flags| all | flags) & work as u8 != 0
+    /// Whether there is such work anywhere, and whether at the cut.
+    pub fn has(&self, layout: Layout, work: Work) -> [bool; 2] {
+        let is_in = |flags: &u8| flags & work as u8 != 0;
+        let at_cut =
+            layout.has_cut && (self.flags.last().is_some_and(is_in) || work.reads_inbox() && !self.news.is_empty());
+        [at_cut || is_in(&self.flags.iter().fold(0, |all, flags| all | flags)), at_cut]
     }
 
     /// Lists those of some regions that have `work`, counted from the first.
@@ -95,8 +108,15 @@ impl Mail {
     }
 
     fn post(&mut self, schedule: &mut Schedule<RigidRegion>, [region, entry]: [u32; 2]) {
-        schedule.regions[region as usize].impacts.inbox.push(entry);
-        self.flags[region as usize] |= Work::Suspects as u8 | Work::Changed as u8;
+        self.put(schedule, region as usize, entry);
+        if schedule.layout.has_cut && region as usize + 1 == self.flags.len() {
+            self.news.push(entry);
+        }
+    }
+
+    pub fn put(&mut self, schedule: &mut Schedule<RigidRegion>, region: usize, entry: u32) {
+        schedule.regions[region].impacts.inbox.push(entry);
+        self.flags[region] |= Work::Suspects as u8 | Work::Changed as u8;
     }
 }
 

@@ -17,6 +17,7 @@ mod graph;
 mod kernel;
 mod list;
 mod mail;
+mod turn;
 
 pub(super) use list::WorkList;
 
@@ -65,7 +66,9 @@ impl Impacts {
     ) {
         let (SolverConstants { h, elapsed, .. }, colliders) =
             (*constants, &joints.store.catalog.collider[schedule.layout.base..]);
-        if schedule.regions.iter().all(|region| region.impacts.suspects.is_empty()) {
+        if schedule.turns.cut.any([schedule.regions.iter().any(|region| !region.impacts.suspects.is_empty())])
+            == [false]
+        {
             return;
         }
         if self.stamp > u32::MAX / 2 {
@@ -79,28 +82,28 @@ impl Impacts {
             let mut phase =
                 Phase { isa, h, elapsed, first_round, round: self.next_stamp(), stamp: 0, relaxation: 1.0, waits };
             self.run(schedule, (colliders, &groups.seats), phase, Work::Suspects, |task| task.find_hits());
-            if !self.mail.has(Work::Hits) {
+            if !self.run(schedule, (colliders, &groups.seats), phase, Work::Hits, |task| task.start_hits()) {
                 return;
             }
-            self.run(schedule, (colliders, &groups.seats), phase, Work::Hits, |task| task.start_hits());
             let waves = MAX_WAVES[usize::from(round > 0)];
             self.struck.clear();
             for wave in 1..=waves {
                 if self.strike(schedule, groups, wave <= MAX_JOINT_WAVES && !waits) {
                     groups.run(schedule.scheduler, GroupPass::Bounce, joints, constants, &mut schedule.bodies);
                 }
-                if wave == waves || !self.mail.has(Work::Changed) {
-                    break;
-                }
-
                 // Successive over-relaxation (Young, 1950), the more the longer it takes to converge. To end on an
                 // overshoot would make energy.
                 phase.relaxation = if wave + 1 < waves { 2.0 - 4.0 / wave.max(4) as f32 } else { 1.0 };
-                self.run(schedule, (colliders, &groups.seats), phase, Work::Changed, |task| task.wave());
+                if wave == waves
+                    || !self.run(schedule, (colliders, &groups.seats), phase, Work::Changed, |task| task.wave())
+                {
+                    break;
+                }
             }
             self.run(schedule, (colliders, &groups.seats), phase, Work::Joined, |task| task.finish_round());
         }
         schedule.regions.iter_mut().for_each(|region| region.impacts.abandon());
+        self.mail.news.clear();
     }
 
     fn next_stamp(&mut self) -> u32 {
@@ -108,39 +111,61 @@ impl Impacts {
         self.stamp
     }
 
-    /// Runs `task` on each region that has `work`. The tiles come last because they hold the walls, which must have
-    /// the last word.
+    /// Runs `task` on each region that has `work`, and returns whether any has. The tiles come last because they hold the
+    /// walls, which must have the last word.
     fn run(
+        &mut self,
+        schedule: &mut Schedule<RigidRegion>,
+        tables: (&[Collider], &[u32]),
+        phase: Phase,
+        work: Work,
+        task: impl Fn(&mut Task) + Sync,
+    ) -> bool {
+        let layout = schedule.layout;
+        let [anywhere, at_cut] = schedule.turns.cut.any(self.mail.has(layout, work));
+        for level in
+            (1..layout.levels()).chain([0]).filter(|&level| if layout.is_cut(level) { at_cut } else { anywhere })
+        {
+            if layout.is_cut(level) {
+                self.begin_turn(schedule, phase, work);
+            }
+            self.run_level(schedule, tables, phase, (work, level), &task);
+            if layout.is_cut(level) {
+                self.end_turn(schedule, phase);
+            }
+        }
+        anywhere
+    }
+
+    fn run_level(
         &mut self,
         schedule: &mut Schedule<RigidRegion>,
         (colliders, seats): (&[Collider], &[u32]),
         mut phase: Phase,
-        work: Work,
-        task: impl Fn(&mut Task) + Sync,
+        (work, level): (Work, usize),
+        task: &(impl Fn(&mut Task) + Sync),
     ) {
-        let (layout, alone) = (schedule.layout, Scheduler::default());
-        for level in (1..layout.levels()).chain([0]) {
-            self.mail.find(layout.level(level), work, &mut self.busy);
-            if self.busy.is_empty() {
-                continue;
-            }
-            phase.stamp = self.next_stamp();
-            let (Mail { routes, flags, .. }, span) = (&mut self.mail, layout.span(level));
-            let Bodies { velocity, displacement, spare } = &mut schedule.bodies;
-            let rows = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
-            let (regions, flags) = (&mut schedule.regions[layout.level(level)], &mut flags[layout.level(level)]);
-            let items = self.busy.iter().map(|&region| regions[region as usize].impacts.items(work));
-            let scheduler = if is_worth_sharing(items) { schedule.scheduler } else { &alone };
-            let all = (each(regions), each(flags), rows, chunks(self.states.get::<BodyState>(layout.len()), span));
-            scheduler.run(zone!("impacts"), only(all, &self.busy), |_, (number, (region, flags, rows, states))| {
-                let (first, RigidRegion { contacts, impacts: list, .. }) = (number * span, region);
-                let (bodies, levels) = (rows.into(), &routes[first..][..span]);
-                let (colliders, seats) = (&colliders[first..], seats.get(first..).unwrap_or_default());
-                task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
-                *flags = mail::address(list, layout, routes, level, first as u32);
-            });
-            self.mail.deliver(schedule, level, &self.busy);
+        let layout = schedule.layout;
+        self.mail.find(layout.level(level), work, &mut self.busy);
+        if self.busy.is_empty() {
+            return;
         }
+        phase.stamp = self.next_stamp();
+        let (Mail { routes, flags, .. }, span, alone) = (&mut self.mail, layout.span(level), Scheduler::default());
+        let Bodies { velocity, displacement, spare } = &mut schedule.bodies;
+        let rows = (chunks(velocity, span), chunks(displacement, span), chunks(spare, span));
+        let (regions, flags) = (&mut schedule.regions[layout.level(level)], &mut flags[layout.level(level)]);
+        let items = self.busy.iter().map(|&region| regions[region as usize].impacts.items(work));
+        let scheduler = if is_worth_sharing(items) { schedule.scheduler } else { &alone };
+        let all = (each(regions), each(flags), rows, chunks(self.states.get::<BodyState>(layout.len()), span));
+        scheduler.run(zone!("impacts"), only(all, &self.busy), |_, (number, (region, flags, rows, states))| {
+            let (first, RigidRegion { contacts, impacts: list, .. }) = (number * span, region);
+            let (bodies, levels) = (rows.into(), &routes[first..][..span]);
+            let (colliders, seats) = (&colliders[first..], seats.get(first..).unwrap_or_default());
+            task(&mut Task { colliders, phase, contacts, list, bodies, states, levels, level, seats });
+            *flags = mail::address(list, layout, routes, level, first as u32);
+        });
+        self.mail.deliver(schedule, level, &self.busy);
     }
 
     /// If joints `answer`, marks the groups that the last wave has struck, and returns whether there are any. All that

@@ -86,7 +86,7 @@ pub(super) struct BodyState {
     unreported: f32,
     /// The round that all this is of, or the later phase that last listed the body as changed, plus one unless
     /// slightly.
-    stamp: u32,
+    pub stamp: u32,
 }
 
 #[derive(Clone, Copy)]
