@@ -115,7 +115,7 @@ impl Cut<'_> {
 
     /// Fails on all ranks if it has on one, or one cannot go on.
     pub(crate) fn agree<T>(&self, own: Result<T, Error>, is_stuck: bool) -> Result<T, Error> {
-        let [stops] = self.any([own.is_err() || (is_stuck && !self.is_alone())]);
+        let [stops] = self.any([own.is_err() || is_stuck]);
         own.and_then(|value| if stops { Err(Error::new(ErrorKind::Limit, "", STOPPED)) } else { Ok(value) })
     }
 

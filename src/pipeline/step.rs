@@ -40,7 +40,8 @@ impl Simulation {
         self.begin_step();
         let (mut due, mut deepest) = (self.state.settings.substeps, Overlap::default());
         while due > 0 {
-            cut.agree(self.begin_pass(scheduler, clock), !self.set_aside.is_empty())?;
+            let begun = self.begin_pass(scheduler, clock);
+            if cut.is_alone() { begun } else { stage!(clock, "solver", cut.agree(begun, !self.set_aside.is_empty())) }?;
             stage!(clock, "narrowphase", self.collide(scheduler));
             stage!(clock, "colouring", self.colour(scheduler));
             // The model may cover only some of the substeps with these contacts.

@@ -112,7 +112,7 @@ fn driven_bodies_go_as_in_one_process_also_across_a_resume() {
     let [floor, lid] = [-0.01, 0.061].map(|y| scene.add(wall(y)));
     scene.add_drive(floor, Drive::oscillation([0.0, 0.0002, 0.0], 3.0, 0.0));
     scene.add_drive(lid, Drive::press([0.0, -20.0], 0.5));
-    let pushed = scene.add(Body::dynamic(Shape::circle(0.005)).mass(0.002).at([0.01, 0.5]));
+    let pushed = scene.add(Body::dynamic(Shape::circle(0.005)).mass(0.002).restitution(0.5).at([0.01, 0.5]));
     scene.add_drive(pushed, Drive::force([0.002, 0.0], 0.0));
     let path = scene.add(Body::kinematic(Shape::circle(0.005)));
     scene.add_drive(path, Drive::path(vec![[0.0, 0.1, 1.0, 0.0], [1.0, 0.5, 1.0, 1.0]], false));

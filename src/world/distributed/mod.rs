@@ -19,7 +19,7 @@ pub use globals::Globals;
 use super::World;
 pub use super::experiment::Flow;
 pub use super::export::{Format, Section, Share};
-use crate::geometry::{Aabb, Probe};
+use crate::geometry::Probe;
 use crate::pipeline::State;
 pub use crate::pipeline::cut::{Cut, Link, Peers};
 use crate::profile::Stopwatch;
@@ -60,8 +60,7 @@ pub fn add_ghost(world: &mut World, body: &Body) -> Result<BodyId, Error> {
 pub fn search(world: &World, corners: [[f64; 2]; 2], static_only: bool, mut visit: impl FnMut(BodyId)) {
     let State { store, broadphase, .. } = world.state();
     let [low, high] = corners.map(|corner| DVec2::from(corner).clamp(-FAR, FAR) - store.box_origin());
-    let (mut probe, mut visit) =
-        (Probe::at_rest(Aabb::around(low, high, 0.0)), |slot, _: &mut Probe| visit(store.body_at(slot)));
+    let (mut probe, mut visit) = (Probe::between(low, high), |slot, _: &mut Probe| visit(store.body_at(slot)));
     if !static_only {
         return world.state().search(probe, visit);
     }
