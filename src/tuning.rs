@@ -24,6 +24,8 @@ pub(crate) const UPWARD_BIAS: f64 = 6.0;
 pub(crate) const BOX_MARGIN: f32 = 6.0;
 /// Further steps of displacement that a new broadphase box covers.
 pub(crate) const BOX_LOOKAHEAD: f32 = 1.0;
+/// A box that only grows may become this many margins too large.
+pub(crate) const GROW_ONLY_MARGINS: f32 = 8.0;
 /// A collider is fast, and has a drift, once it moves by this share of its box in a step.
 pub(crate) const DRIFT_THRESHOLD: f32 = 0.6;
 /// Bounding radii of displacement in one step over which a body that is no bullet looks for other moving bodies.

@@ -15,7 +15,7 @@ use crate::Settings;
 use crate::geometry::{Aabb, Hulls, Node, RoundedBox, hull_extent};
 use crate::simd::{BATCH, Float, Indices, Lanes, Mask, Row, Scalar, V2, reduce_angle, used_bits};
 use crate::store::{Catalog, Flags, Frame, Store, Wrap, rotation};
-use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, SWEEP_RADIUS};
+use crate::tuning::{BOX_LOOKAHEAD, BOX_MARGIN, CONTACT_MARGIN, DRIFT_THRESHOLD, GROW_ONLY_MARGINS, SWEEP_RADIUS};
 
 /// How far ahead boxes and contacts must look. The contact model decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +40,7 @@ pub(crate) struct Margins {
     pub slide: f32,
     /// A box is renewed early if it has less than this share of a new one's room.
     pub early: f32,
-    /// Whether a box that is far too large is renewed.
+    /// Whether a box that is far too large is renewed. If not, a new box takes in the old one, so that no pair parts.
     pub shrinks: bool,
     /// Whether fast colliders have drifts. A model that keeps its pairs for many steps wants none.
     pub drifts: bool,
@@ -166,10 +166,15 @@ pub(super) fn update_aabbs<L: Lanes>(
         (renew, lookahead) = (renew | is_fast | (x.abs() + y.abs()).positive(), lookahead.masked(!is_fast));
         *has_drifts = true;
     }
-    let (new_low, new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
+    let (mut new_low, mut new_high) = (low - margin + back * lookahead, high + margin + forth * lookahead);
     if margins.shrinks {
         let waste = (old_high - old_low) - (new_high - new_low);
         renew = renew | waste.x.max(waste.y).above(slop * (2.0 * BOX_MARGIN) + radius * margins.room);
+    } else {
+        let (all_low, all_high) = (old_low.min(new_low), old_high.max(new_high));
+        let waste = (all_high - all_low) - (new_high - new_low);
+        let modest = waste.x.max(waste.y).below(margin.x * GROW_ONLY_MARGINS);
+        (new_low, new_high) = (V2::select(modest, all_low, new_low), V2::select(modest, all_high, new_high));
     }
     l.store2(&mut fat.min, at, V2::select(renew & chosen, new_low, old_low));
     l.store2(&mut fat.max, at, V2::select(renew & chosen, new_high, old_high));

@@ -79,7 +79,7 @@ impl Simulation {
     }
 
     pub(super) fn end_pass(&mut self, scheduler: &Scheduler, clock: &mut Clock, turns: &Turns) {
-        let margins = self.model.margins_after(self.margins);
+        let margins = self.model.margins_after(self.margins, self.state.steps);
         if margins.is_some() {
             stage!(clock, "sweep", self.sweep(scheduler));
         }

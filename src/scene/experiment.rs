@@ -79,9 +79,4 @@ impl Scene {
         let Experiment { fills, sources, sinks, drives } = &self.experiment;
         (copy(fills), copy(sources), copy(sinks), copy(drives))
     }
-
-    /// Whether it has any fill, source, sink or drive, and so is more than its bodies and joints tell.
-    pub fn has_experiment(&self) -> bool {
-        self.experiment != Experiment::default()
-    }
 }

@@ -11,7 +11,9 @@ pub(super) const FEW_BALLS: usize = 800;
 
 /// Share of its radius by which a ball's new box is larger than it must be.
 pub(super) const BOX_ROOM: f32 = 0.2;
-/// Once one ball is about to leave its box, each gets a new one that has less than this share of that room left.
+/// Boxes are renewed at most once in so many steps, since a pair that parts has its whole region coloured again.
+pub(super) const RENEWAL_PERIOD: u64 = 8;
+/// Each ball then gets a new one that has less than this share of that room left.
 pub(super) const EARLY_RENEWAL: f32 = 0.85;
 /// Radii by which a box may be longer than its ball needs, before that calls for new boxes too.
 pub(super) const MOST_SPARE: f32 = 2.0;

@@ -8,7 +8,7 @@
 //! There are two neighbour lists (Verlet, 1967), one inside the other:
 //!
 //! - The broadphase's pairs last until some ball is about to leave its box. Until then the boxes, the sweep and the
-//!   broadphase are skipped.
+//!   broadphase are skipped. Then boxes grow, which only adds pairs, until all are renewed together.
 //! - Each pass [filters](filter) those to the *active* pairs, which can touch if every ball stays within a *skin* of its
 //!   predicted path. If one leaves that, the pass ends early and another begins, so no contact is ever missed.
 
@@ -44,7 +44,9 @@ use crate::store::{Flags, Store, Wrap};
 use crate::tasks::{Scheduler, each};
 use crate::{Body, Error, Settings};
 use balls::{TileContext, clear_sums};
-use constants::{BOX_ROOM, DEVIATION_MEMORY, EARLY_RENEWAL, FEW_BALLS, MIN_SKIN, SKIN_PER_DEVIATION, SWEEP_RADIUS};
+use constants::{
+    BOX_ROOM, DEVIATION_MEMORY, EARLY_RENEWAL, FEW_BALLS, MIN_SKIN, RENEWAL_PERIOD, SKIN_PER_DEVIATION, SWEEP_RADIUS,
+};
 use push::Substep;
 use region::{Region, RegionSource};
 
@@ -120,11 +122,13 @@ impl<K: Law> ContactModel for Particles<K> {
         self.law.check_step(scheduler, settings, store)
     }
 
-    fn margins_after(&self, margins: Margins) -> Option<Margins> {
+    fn margins_after(&self, margins: Margins, step: u64) -> Option<Margins> {
         match self.upkeep {
             Upkeep::Nothing => None,
-            Upkeep::Walls => Some(margins),
-            Upkeep::Renewal => Some(Margins { early: EARLY_RENEWAL, shrinks: true, ..margins }),
+            Upkeep::Renewal if step.is_multiple_of(RENEWAL_PERIOD) => {
+                Some(Margins { early: EARLY_RENEWAL, shrinks: true, ..margins })
+            }
+            Upkeep::Walls | Upkeep::Renewal => Some(margins),
         }
     }
 

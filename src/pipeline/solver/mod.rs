@@ -32,7 +32,7 @@ pub(crate) trait ContactModel: Any + Send + Sync {
 
     /// The margins of the boxes that the last pass leaves. There are none if it knows that no box needs a look, and that
     /// nothing needs a sweep.
-    fn margins_after(&self, margins: Margins) -> Option<Margins> {
+    fn margins_after(&self, margins: Margins, _step: u64) -> Option<Margins> {
         Some(margins)
     }
 
