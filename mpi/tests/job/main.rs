@@ -5,6 +5,7 @@ mod conservation;
 mod experiments;
 mod failures;
 mod files;
+mod halo;
 mod launch;
 mod library;
 mod physics;
