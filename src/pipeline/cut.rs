@@ -167,7 +167,7 @@ impl Cargo for Bodies<'_> {
 /// The cut in one pass. Its links have the rows of only those bodies that have a pair across it.
 pub(crate) struct Turns<'a> {
     pub cut: Cut<'a>,
-    lent: Vec<Link<usize>>,
+    pub lent: Vec<Link<usize>>,
     borrowed: Vec<Link<usize>>,
 }
 
@@ -186,13 +186,9 @@ impl<'a> Turns<'a> {
         Self { cut, lent, borrowed: rows(store, cut.borrowed, |id| paired[id.index()]) }
     }
 
-    pub fn lent_rows(&self) -> impl Iterator<Item = usize> {
-        self.lent.iter().flat_map(|link| link.bodies.iter().copied())
-    }
-
-    /// Lets the earlier ranks take their turns.
-    pub fn lend(&self, cargo: &mut impl Cargo) {
-        self.lent.chunks(1).for_each(|link| self.carry(link, link, cargo));
+    /// Lets those of the earlier ranks take their turns that `want` one.
+    pub fn lend(&self, cargo: &mut impl Cargo, want: impl Fn(usize) -> bool) {
+        self.lent.chunks(1).filter(|link| want(link[0].rank)).for_each(|link| self.carry(link, link, cargo));
     }
 
     /// Begins this rank's.

@@ -71,7 +71,7 @@ impl<R: Send> Schedule<'_, R> {
     pub fn borders(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         for level in 1..self.layout.levels() {
             if self.layout.is_cut(level) {
-                self.turns.lend(&mut self.bodies);
+                self.turns.lend(&mut self.bodies, |_| true);
                 self.turns.borrow(&mut self.bodies);
             }
             if self.regions[self.layout.level(level)].iter().any(self.is_busy) {

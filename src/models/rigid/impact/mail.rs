@@ -66,15 +66,16 @@ impl Mail {
                 _ => region.contacts.each_body(|_, _, body| routes[body] |= 1 << level),
             });
         }
-        schedule.turns.lent_rows().for_each(|row| self.routes[row] |= 1 << (layout.levels() - 1));
+        schedule
+            .turns
+            .lent
+            .iter()
+            .flat_map(|link| &link.bodies)
+            .for_each(|&row| self.routes[row] |= 1 << (layout.levels() - 1));
     }
 
-    /// Whether there is such work anywhere, and whether at the cut.
-    pub fn has(&self, layout: Layout, work: Work) -> [bool; 2] {
-        let is_in = |flags: &u8| flags & work as u8 != 0;
-        let at_cut =
-            layout.has_cut && (self.flags.last().is_some_and(is_in) || work.reads_inbox() && !self.news.is_empty());
-        [at_cut || is_in(&self.flags.iter().fold(0, |all, flags| all | flags)), at_cut]
+    pub fn has(&self, work: Work) -> bool {
+        self.flags.iter().fold(0, |all, flags| all | flags) & work as u8 != 0
     }
 
     /// Lists those of some regions that have `work`, counted from the first.

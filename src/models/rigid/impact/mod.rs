@@ -32,6 +32,7 @@ use crate::store::Collider;
 use crate::tasks::{Scheduler, Zeros, chunks, each, only};
 use list::{BodyState, Phase, SLIGHT, Task};
 use mail::{Mail, Work};
+use turn::Agenda;
 
 /// Fewer items than this, beyond those of the busiest region, are not worth another thread.
 const MIN_PARALLEL: usize = 16;
@@ -46,6 +47,7 @@ pub(super) struct Impacts {
     busy: Vec<u32>,
     /// The slots of the jointed bodies that have bounced in this round.
     struck: Vec<u32>,
+    agenda: Agenda,
     /// Counts phases and rounds, so that what older ones left in the states need not be cleared.
     stamp: u32,
 }
@@ -121,20 +123,19 @@ impl Impacts {
         work: Work,
         task: impl Fn(&mut Task) + Sync,
     ) -> bool {
+        if !self.agree_on_work(schedule, work) {
+            return false;
+        }
         let layout = schedule.layout;
-        let [anywhere, at_cut] = schedule.turns.cut.any(self.mail.has(layout, work));
-        for level in
-            (1..layout.levels()).chain([0]).filter(|&level| if layout.is_cut(level) { at_cut } else { anywhere })
-        {
-            if layout.is_cut(level) {
-                self.begin_turn(schedule, phase, work);
-            }
-            self.run_level(schedule, tables, phase, (work, level), &task);
-            if layout.is_cut(level) {
+        for level in (1..layout.levels()).chain([0]) {
+            if !layout.is_cut(level) {
+                self.run_level(schedule, tables, phase, (work, level), &task);
+            } else if self.begin_turn(schedule, phase) {
+                self.run_level(schedule, tables, phase, (work, level), &task);
                 self.end_turn(schedule, phase);
             }
         }
-        anywhere
+        true
     }
 
     fn run_level(

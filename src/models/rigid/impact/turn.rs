@@ -36,7 +36,7 @@ impl Cargo for Luggage<'_, '_> {
     fn read(&self, row: usize) -> Record {
         let mut state = self.states[row];
         state.stamp = self.ages[1..].iter().filter(|&&age| state.stamp >= age).count() as u32;
-        let [much, slightly] = [0, SLIGHT].map(|mark| u8::from(self.told.binary_search(&(row as u32 | mark)).is_ok()));
+        let [much, slightly] = marks(self.told, row);
         Record { rows: self.bodies.read(row), state: bytemuck::cast(state), news: [much, slightly, 0, 0] }
     }
 
@@ -49,24 +49,70 @@ impl Cargo for Luggage<'_, '_> {
     }
 }
 
+/// What a phase has to do at the cut.
+#[derive(Default)]
+pub(super) struct Agenda {
+    /// A bit for each rank that takes a turn, and one more if any has work at all.
+    bits: Vec<u64>,
+    /// The entries that this rank tells them of, sorted.
+    news: Vec<u32>,
+}
+
+impl Agenda {
+    fn set(&mut self, bit: usize, is_set: bool) {
+        self.bits[bit / 64] |= u64::from(is_set) << (bit % 64);
+    }
+
+    fn has(&self, bit: usize) -> bool {
+        self.bits[bit / 64] >> (bit % 64) & 1 != 0
+    }
+}
+
 impl Impacts {
-    /// Waits for this rank's turn.
-    pub(super) fn begin_turn(&mut self, schedule: &mut Schedule<RigidRegion>, phase: Phase, work: Work) {
-        let (turns, mut news) = (schedule.turns, Vec::new());
-        if work.reads_inbox() {
-            std::mem::swap(&mut news, &mut self.mail.news);
+    /// Whether any rank has such work. Most phases need few turns, or none.
+    pub(super) fn agree_on_work(&mut self, schedule: &Schedule<RigidRegion>, work: Work) -> bool {
+        let (Self { mail, agenda, .. }, turns) = (self, schedule.turns);
+        if turns.cut.is_alone() {
+            return mail.has(work);
         }
-        for entry in self.carry(schedule, phase, &mut news, |luggage| turns.lend(luggage)) {
+        let [rank, ranks] = turns.cut.peers.place();
+        agenda.bits.clear();
+        agenda.bits.resize(ranks / 64 + 1, 0);
+        agenda.news.clear();
+        if work.reads_inbox() {
+            agenda.news.append(&mut mail.news);
+            agenda.news.sort_unstable();
+        }
+        for link in if agenda.news.is_empty() { &[] } else { &turns.lent[..] } {
+            let is_due = link.bodies.iter().any(|&row| marks(&agenda.news, row) != [0; 2]);
+            [link.rank, ranks].into_iter().for_each(|bit| agenda.set(bit, is_due));
+        }
+        agenda.set(rank, mail.flags.last().is_some_and(|flags| flags & work as u8 != 0));
+        agenda.set(ranks, mail.has(work));
+        turns.cut.peers.union(&mut agenda.bits);
+        agenda.has(ranks)
+    }
+
+    /// Waits for this rank's turn, and returns whether it takes one.
+    pub(super) fn begin_turn(&mut self, schedule: &mut Schedule<RigidRegion>, phase: Phase) -> bool {
+        let (turns, agenda) = (schedule.turns, std::mem::take(&mut self.agenda));
+        for entry in self.carry(schedule, phase, &agenda.news, |luggage| turns.lend(luggage, |rank| agenda.has(rank))) {
             self.mail.tell_all(schedule, entry);
         }
-        for entry in self.carry(schedule, phase, &mut [], |luggage| turns.borrow(luggage)) {
-            self.mail.put(schedule, schedule.regions.len() - 1, entry);
+        let takes_one = agenda.has(turns.cut.peers.place()[0]);
+        self.agenda = agenda;
+        if takes_one {
+            for entry in self.carry(schedule, phase, &[], |luggage| turns.borrow(luggage)) {
+                self.mail.put(schedule, schedule.regions.len() - 1, entry);
+            }
         }
+        takes_one
     }
 
     pub(super) fn end_turn(&mut self, schedule: &mut Schedule<RigidRegion>, phase: Phase) {
         let (turns, mut changed) = (schedule.turns, schedule.regions[schedule.regions.len() - 1].impacts.inbox.clone());
-        self.carry(schedule, phase, &mut changed, |luggage| turns.give_back(luggage));
+        changed.sort_unstable();
+        self.carry(schedule, phase, &changed, |luggage| turns.give_back(luggage));
         self.mail.news.append(&mut changed);
     }
 
@@ -74,13 +120,17 @@ impl Impacts {
         &mut self,
         schedule: &mut Schedule<RigidRegion>,
         Phase { first_round, round, .. }: Phase,
-        told: &mut [u32],
+        told: &[u32],
         travel: impl FnOnce(&mut Luggage),
     ) -> Vec<u32> {
-        told.sort_unstable();
         let (states, ages) = (self.states.get(schedule.layout.len()), [0, first_round + 1, round, round + 1]);
         let mut luggage = Luggage { bodies: &mut schedule.bodies, states, ages, told, heard: Vec::new() };
         travel(&mut luggage);
         luggage.heard
     }
+}
+
+/// Whether sorted `entries` list a body as changed, and as slightly changed.
+fn marks(entries: &[u32], row: usize) -> [u8; 2] {
+    [0, SLIGHT].map(|mark| u8::from(entries.binary_search(&(row as u32 | mark)).is_ok()))
 }
