@@ -75,6 +75,7 @@ impl ContactModel for Arcade {
         };
         let mut schedule = Schedule {
             turns: job.turns,
+            adds: false,
             scheduler: job.scheduler,
             layout,
             regions: job.outcomes,

@@ -3,7 +3,7 @@
 //! Ranks stand in an order. Each holds *ghosts* of the later ranks' nearby bodies, and it alone solves their contacts with
 //! its own. Those make one more region, above all others. To solve it, a rank takes its *turn*: it borrows the ghosts' rows
 //! from their owners, and gives them back. So a body is in one rank's hands at a time, each contact has one answer, and a cut
-//! changes the order of the contacts and nothing else.
+//! changes the order of the contacts and nothing else. Where contacts only add up forces, all take their turns at once.
 
 use bytemuck::Pod;
 
@@ -198,6 +198,22 @@ impl<'a> Turns<'a> {
 
     pub fn give_back(&self, cargo: &mut impl Cargo) {
         self.carry(&self.borrowed, &[], cargo);
+    }
+
+    /// Begins all ranks' turns at once. Each ghost's sums, the first three numbers of its velocity row, start from zero.
+    pub fn copy_out(&self, bodies: &mut Bodies) {
+        for (row, [velocity, spare]) in
+            send(self.cut.peers, &self.lent, &self.borrowed, |row| [bodies.velocity[row], bodies.spare[row]])
+        {
+            (bodies.velocity[row], bodies.spare[row]) = ([0.0, 0.0, 0.0, velocity[3]], spare);
+        }
+    }
+
+    /// Ends them.
+    pub fn add_up(&self, bodies: &mut Bodies) {
+        for (row, sums) in send(self.cut.peers, &self.borrowed, &self.lent, |row| bodies.velocity[row]) {
+            bodies.velocity[row][..3].iter_mut().zip(sums).for_each(|(sum, part)| *sum += part);
+        }
     }
 
     /// Gives every ghost its owner's rows, so that the two advance to the same bits.

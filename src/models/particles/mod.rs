@@ -159,8 +159,15 @@ impl<K: Law> ContactModel for Particles<K> {
             |tile: usize| TileContext { store, context: context.in_tile(tile), first: layout.tile_slots(tile).start };
 
         let bodies = job.rows.bodies(layout);
-        let mut schedule =
-            Schedule { scheduler, layout, regions: &mut self.regions, bodies, turns, is_busy: Region::is_busy };
+        let mut schedule = Schedule {
+            scheduler,
+            layout,
+            regions: &mut self.regions,
+            bodies,
+            turns,
+            adds: K::GRIPS,
+            is_busy: Region::is_busy,
+        };
         schedule.tiles(zone!("prepare tiles"), |number, region, bodies| {
             with_simd!(isa, |l| region.balls.start::<_, K>(l, tile(number), skin, bodies));
             region.prepare(&source, number, bodies.velocity, bodies.displacement);

@@ -177,6 +177,7 @@ impl ContactModel for Rigid {
             regions,
             bodies,
             turns: job.turns,
+            adds: false,
             is_busy: RigidRegion::is_busy,
         };
         let start_tile = |tile: usize, bodies: &mut Bodies| {

@@ -41,6 +41,8 @@ pub(crate) struct Schedule<'a, R> {
     pub regions: &'a mut [R],
     pub bodies: Bodies<'a>,
     pub turns: &'a Turns<'a>,
+    /// Whether the borders only add to sums, so that no rank need wait for another's turn.
+    pub adds: bool,
     /// Whether a region has any constraints.
     pub is_busy: fn(&R) -> bool,
 }
@@ -70,14 +72,19 @@ impl<R: Send> Schedule<'_, R> {
     /// The regions above the tiles, one level after another.
     pub fn borders(&mut self, zone: Zone, task: impl Fn(usize, &mut R, &mut Bodies) + Sync) {
         for level in 1..self.layout.levels() {
-            if self.layout.is_cut(level) {
+            let is_cut = self.layout.is_cut(level);
+            if is_cut && self.adds {
+                self.turns.copy_out(&mut self.bodies);
+            } else if is_cut {
                 self.turns.lend(&mut self.bodies, |_| true);
                 self.turns.borrow(&mut self.bodies);
             }
             if self.regions[self.layout.level(level)].iter().any(self.is_busy) {
                 self.level(zone, level, &task);
             }
-            if self.layout.is_cut(level) {
+            if is_cut && self.adds {
+                self.turns.add_up(&mut self.bodies);
+            } else if is_cut {
                 self.turns.give_back(&mut self.bodies);
             }
         }
