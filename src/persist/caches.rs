@@ -146,7 +146,7 @@ fn take_slots(store: &mut Store, input: &mut Input) -> Result<(), Error> {
         let (shape_data, collider, old) = (&mut catalog.shape_data[slot], &mut catalog.collider[slot], source[slot]);
         (shape_data.root, collider.next) = (target[shape_data.root as usize], target[collider.next as usize]);
         [shape_data.slop, collider.bounding_radius, collider.inner_radius, collider.max_lookahead] = sizes;
-        collider.flags = flags;
+        collider.flags = flags.without(Flags::GHOST);
         store.still[slot / BATCH].0[slot % BATCH] = still[old / BATCH].0[old % BATCH];
         store.fat[slot / BATCH].set(slot, fat);
         store.previous[slot / BATCH].set(slot, previous);

@@ -109,6 +109,8 @@ pub(crate) struct Catalog {
     pub seen: Flags,
     /// Sorts make a [`Layout::tiny`].
     pub tiny_tiles: bool,
+    /// The world is one rank's share of a larger one. A file does not keep that.
+    pub has_cut: bool,
 }
 
 impl Catalog {
@@ -128,7 +130,7 @@ impl Catalog {
         self.free_inactive.copy_from(&other.free_inactive, way);
         (self.hulls.free, self.layout, self.box_origin) = (other.hulls.free, other.layout, other.box_origin);
         (self.lightest, self.used, self.awake) = (other.lightest, other.used, other.awake);
-        (self.seen, self.tiny_tiles) = (other.seen, other.tiny_tiles);
+        (self.seen, self.tiny_tiles, self.has_cut) = (other.seen, other.tiny_tiles, other.has_cut);
     }
 }
 
@@ -182,7 +184,7 @@ impl Store {
 
     pub fn layout_for(&self, base: usize, colliders: usize) -> Layout {
         let layout = if self.catalog.tiny_tiles { Layout::tiny(base, colliders) } else { Layout::new(base, colliders) };
-        Layout { has_cut: self.catalog.seen.has(Flags::GHOST), ..layout }
+        Layout { has_cut: self.catalog.has_cut, ..layout }
     }
 
     /// Whether a sort would give back half of the tiles' slots.

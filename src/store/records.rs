@@ -145,7 +145,7 @@ impl Flags {
     /// Its filter is not the default, which meets all others like it.
     pub const FILTERED: Self = Self(1 << 16);
     pub const GROUPED: Self = Self(1 << 17);
-    /// A copy of another rank's dynamic body. In `Catalog::seen`: the world is one rank's share of a larger one.
+    /// A copy of another rank's dynamic body.
     pub const GHOST: Self = Self(1 << 27);
     /// Only in `Catalog::seen`: some body's centre of mass is not at its origin.
     pub const OFF_CENTRE: Self = Self(1 << 23);

@@ -81,7 +81,7 @@ impl NewPair {
     #[inline(always)]
     pub fn region(self, store: &Store) -> usize {
         let (mut a, mut b, layout) = (self.a as usize, self.b as usize, store.layout());
-        if self.tag & Pair::ACROSS_CUT != 0 {
+        if layout.has_cut && self.tag & Pair::ACROSS_CUT != 0 {
             return layout.regions() - 1;
         }
         if store.catalog.seen.has(Flags::MOVING_OFFSET) {

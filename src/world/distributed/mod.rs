@@ -31,8 +31,7 @@ pub const PAGE_BYTES: u64 = 64 << 10;
 
 /// Gives an empty world a region for its [`Cut`].
 pub fn make_share(world: &mut World) {
-    let catalog = world.simulation.state.store.edit();
-    catalog.seen = catalog.seen | Flags::GHOST;
+    world.simulation.state.store.edit().has_cut = true;
 }
 
 /// Whether contacts move it.
