@@ -9,7 +9,7 @@ use crate::codec::{Field, Input, damaged, put_list, record, take, take_list};
 use crate::pipeline::State;
 use crate::pipeline::broadphase::Pair;
 use crate::pipeline::sleep::{Resting, RestingContact};
-use crate::store::{Arena, Flags, JointRecord, NONE, Store, Wrap};
+use crate::store::{Arena, JointRecord, NONE, Store, Wrap};
 use crate::{Error, Settings};
 
 /// The state as it has been read, and not yet validated. All bodies are in the pending slots, in order.
@@ -83,9 +83,9 @@ record!(SavedForce { body: u32, push: [f32; 3] });
 
 /// Whether a pair has an entry among the state's contacts.
 pub(super) fn is_lasting(store: &Store, wrap: Wrap, pair: &Pair) -> bool {
-    let (load, slots) = (Load::of(pair), [pair.a, pair.b].map(|slot| slot as usize));
+    let load = Load::of(pair);
     // A stale pair hands its load on only across an edge.
-    let goes_on = || wrap.is_on() && load.is_finite() && slots.iter().all(|&slot| store.flags(slot).has(Flags::LIVE));
+    let goes_on = || wrap.is_on() && load.is_finite() && pair.is_live(store);
     (!load.is_zero() || pair.tag & Pair::PASSING != 0) && (!pair.is_stale(store) || goes_on())
 }
 

@@ -94,11 +94,11 @@ impl Cut<'_> {
         (0..2).all(|axis| (self.cell[0][axis]..self.cell[1][axis]).contains(&point[axis]))
     }
 
-    /// Whether each is true on any rank.
-    pub(crate) fn any<const N: usize>(&self, own: [bool; N]) -> [bool; N] {
-        let mut bits = own.map(u64::from);
+    /// Whether it is true on any rank.
+    pub(crate) fn any(&self, own: bool) -> bool {
+        let mut bits = [own.into()];
         self.peers.union(&mut bits);
-        bits.map(|bit| bit != 0)
+        bits != [0]
     }
 
     pub(crate) fn max(&self, own: u32) -> u32 {
@@ -115,7 +115,7 @@ impl Cut<'_> {
 
     /// Fails on all ranks if it has on one, or one cannot go on.
     pub(crate) fn agree<T>(&self, own: Result<T, Error>, is_stuck: bool) -> Result<T, Error> {
-        let [stops] = self.any([own.is_err() || is_stuck]);
+        let stops = self.any(own.is_err() || is_stuck);
         own.and_then(|value| if stops { Err(Error::new(ErrorKind::Limit, "", STOPPED)) } else { Ok(value) })
     }
 

@@ -147,6 +147,12 @@ impl Simulation {
         }
     }
 
+    /// The same for a new world, whose step is refused if it is too long for its bodies.
+    pub fn prepare_and_check(&mut self) -> Result<(), Error> {
+        self.prepare();
+        self.check_step(&self.scheduler())
+    }
+
     fn sort_pending(&mut self, scheduler: &Scheduler) {
         if !self.state.store.pending().is_empty() {
             self.solved.elapsed = 0.0;

@@ -208,9 +208,7 @@ impl Scene {
             joints.push(joined.map_err(|error| error.within(format_args!("joints[{index}]")).at_line(line))?);
         }
         self.experiment.add_to(&mut world, &mut ids)?;
-        world.prepare();
-        let scheduler = world.simulation.scheduler();
-        world.simulation.check_step(&scheduler).map_err(|error| error.within("world"))?;
+        world.simulation.prepare_and_check().map_err(|error| error.within("world"))?;
         Ok((world, ids))
     }
 }

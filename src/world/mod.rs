@@ -72,14 +72,10 @@ impl World {
     /// the step is too long for the stiffness of its grains, or if a drive would move a body faster than any may go.
     pub fn step(&mut self) -> Result<Step, Error> {
         self.check_law()?;
-        self.step_from(Stopwatch::start())
+        self.step_from(Stopwatch::start(), Cut::ALONE)
     }
 
-    fn step_from(&mut self, start: Stopwatch) -> Result<Step, Error> {
-        self.step_beside(start, Cut::ALONE)
-    }
-
-    fn step_beside(&mut self, start: Stopwatch, cut: Cut) -> Result<Step, Error> {
+    fn step_from(&mut self, start: Stopwatch, cut: Cut) -> Result<Step, Error> {
         self.begin_experiment(cut)?;
         let step = self.simulation.step(start, cut)?;
         self.end_experiment(cut);

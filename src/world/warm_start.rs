@@ -71,8 +71,7 @@ impl World {
         let lists = self.state().broadphase.lists.iter().enumerate().filter(|&(region, _)| chosen.reaches(region));
         let pairs = lists.flat_map(|(_, list)| &list.pairs).chain(&self.state().broadphase.woken_pairs);
         // The pairs of a body that has crossed a wrapped edge are stale, and hand their loads on.
-        let is_live = |slot: u32| self.store().flags(slot as usize).has(Flags::LIVE);
-        let goes_on = |pair: &Pair| self.simulation.wrap.is_on() && is_live(pair.a) && is_live(pair.b);
+        let goes_on = |pair: &Pair| self.simulation.wrap.is_on() && pair.is_live(self.store());
         let loaded = pairs.filter(|pair| {
             (chosen.holds(pair.a) || chosen.holds(pair.b))
                 && pair.impulses != [0.0; 4]

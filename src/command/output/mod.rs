@@ -129,7 +129,7 @@ impl Output {
     pub(super) fn cut_back(&self) -> io::Result<()> {
         let Some(mut file) = self.draft.as_ref().map(Draft::file) else { return Ok(()) };
         if self.complete_bytes > 0 {
-            return file.set_len(self.complete_bytes);
+            return self.cut_at(self.complete_bytes);
         }
         let (start, mut end) = (file.metadata()?.len().saturating_sub(BUFFER_BYTES as u64), Vec::new());
         file.seek(SeekFrom::Start(start))?;

@@ -150,13 +150,18 @@ impl Pair {
         store.previous_aabb(self.a as usize).is_empty() | store.previous_aabb(self.b as usize).is_empty()
     }
 
+    /// Whether both colliders are still there.
+    #[inline(always)]
+    pub fn is_live(&self, store: &Store) -> bool {
+        [self.a, self.b].iter().all(|&slot| store.flags(slot as usize).has(Flags::LIVE))
+    }
+
     /// Takes on new slots and their region. Returns false if the pair is to be dropped. A stale one stays until the next
     /// update if it `hands_on` a load, as across a wrapped edge.
     #[inline(always)]
     pub(super) fn renumber(&mut self, store: &Store, target: impl Fn(u32) -> u32, hands_on: bool) -> bool {
         (self.a, self.b) = (target(self.a), target(self.b));
-        let are_live = || [self.a, self.b].iter().all(|&slot| store.flags(slot as usize).has(Flags::LIVE));
-        let kept = !self.is_stale(store) || (hands_on && self.impulses != [0.0; 4] && are_live());
+        let kept = !self.is_stale(store) || (hands_on && self.impulses != [0.0; 4] && self.is_live(store));
         if kept {
             self.region = NewPair { a: self.a, b: self.b, tag: self.tag }.region(store) as u32;
         }

@@ -69,7 +69,7 @@ impl Globals {
         Ok(world)
     }
 
-    /// Gives the drives to those of their bodies that `find` finds. It says whether one may be missing.
+    /// Gives the drives to those of their bodies that `find` finds. Unless the world `has_all`, some may be missing.
     pub fn drive(&self, world: &mut World, find: impl Fn(u64) -> Option<BodyId>, has_all: bool) -> Result<(), Error> {
         let mut driven = std::collections::BTreeSet::new();
         self.drives.iter().enumerate().try_for_each(|(index, (id, drive))| {

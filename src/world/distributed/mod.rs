@@ -82,9 +82,7 @@ pub fn sample_sites(world: &World, fill: &Fill, peers: &dyn Peers) -> Result<Vec
 
 /// Refuses a step that is too long for this rank's bodies.
 pub fn check_step(world: &mut World) -> Result<(), Error> {
-    world.prepare();
-    let scheduler = world.simulation.scheduler();
-    world.simulation.check_step(&scheduler)
+    world.simulation.prepare_and_check()
 }
 
 /// Drives, drains and pours ahead of the next step. Collective.
@@ -94,5 +92,5 @@ pub fn begin_step(world: &mut World, cut: Cut) -> Result<Flow, Error> {
 
 /// Collective.
 pub fn step(world: &mut World, cut: Cut) -> Result<Step, Error> {
-    world.step_beside(Stopwatch::start(), cut)
+    world.step_from(Stopwatch::start(), cut)
 }

@@ -11,24 +11,24 @@ use crate::{BodyId, Error, Scene, World};
 /// The bodies come in the order of their ids.
 pub(in crate::world) fn load(path: &Path) -> Result<World, Error> {
     let file = Reader::open(path)?;
-    let (mut world, mut blocks, mut places, mut starts) = (file.globals.world()?, Vec::new(), Vec::new(), Vec::new());
+    let (mut world, mut bodies, mut places, mut starts) =
+        (file.globals.world()?, Scene::default(), Vec::new(), Vec::new());
     for block in file.share(0, 1) {
-        let (mut packet, mut bodies) = (Packet::from_bytes(&block?)?, Scene::default());
+        let mut packet = Packet::from_bytes(&block?)?;
         for (motion, body) in packet.motions.iter().zip(packet.definitions) {
-            places.push((motion.id, blocks.len(), bodies.add(motion.applied_to(body))));
+            places.push((motion.id, bodies.add(motion.applied_to(body))));
         }
         starts.append(&mut packet.starts);
-        blocks.push(bodies);
     }
     places.sort_unstable();
     if let Some(twins) = places.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         return Err(damaged(format!("two bodies have the id {}", twins[0].0)));
     }
-    let add = |&(id, block, row): &(u64, usize, usize)| {
-        world.add(blocks[block].body(row)).map_err(|error| error.within(format_args!("bodies[{id}]")))
+    let add = |&(id, row): &(u64, usize)| {
+        world.add(bodies.body(row)).map_err(|error| error.within(format_args!("bodies[{id}]")))
     };
     let handles: Vec<_> = places.iter().map(add).collect::<Result<_, _>>()?;
-    drop(blocks);
+    drop(bodies);
     let find = |id| places.binary_search_by_key(&id, |place| place.0).ok().map(|row| handles[row]);
     file.globals.drive(&mut world, find, true)?;
     world.set_warm_starts(&handles, &Vec::from_iter(starts.iter().filter_map(|start| start.local(find))))?;

@@ -91,7 +91,7 @@ impl World {
             source.tries += 1;
             let is_taken =
                 !placer.is_free(self, new)? || placements.iter().any(|&other| placer.collide(self, new, other));
-            if cut.any([is_taken]) == [false] {
+            if !cut.any(is_taken) {
                 placements.push(new);
                 (credit, failures) = (credit - 1.0, 0);
             } else {

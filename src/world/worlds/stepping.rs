@@ -4,6 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::share::share_stretches;
 use crate::pipeline::bundle::{Bundle, BundleMemory, WORLDS};
+use crate::pipeline::cut::Cut;
 use crate::profile::Stopwatch;
 use crate::simd::{prefetch, prefetch_at};
 use crate::{Error, World, Worlds};
@@ -64,7 +65,7 @@ fn step_each(worlds: &mut [World], memory: &mut BundleMemory, mut failed: impl F
         rest.first().filter(|it| it.is_small()).inspect(|it| it.state().broadphase.prefetch_inactive(it.store()));
         let stepped = world.check_law().and_then(|()| match world.state().experiment.is_empty() {
             true => bundle.step(&mut world.simulation),
-            false => world.step_from(Stopwatch::OFF).map(drop),
+            false => world.step_from(Stopwatch::OFF, Cut::ALONE).map(drop),
         });
         if let Err(error) = stepped {
             failed(count - rest.len() - 1, error);

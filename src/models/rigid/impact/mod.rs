@@ -68,9 +68,7 @@ impl Impacts {
     ) {
         let (SolverConstants { h, elapsed, .. }, colliders) =
             (*constants, &joints.store.catalog.collider[schedule.layout.base..]);
-        if schedule.turns.cut.any([schedule.regions.iter().any(|region| !region.impacts.suspects.is_empty())])
-            == [false]
-        {
+        if !schedule.turns.cut.any(schedule.regions.iter().any(|region| !region.impacts.suspects.is_empty())) {
             return;
         }
         if self.stamp > u32::MAX / 2 {
